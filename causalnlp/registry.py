@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from importlib.metadata import entry_points
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +48,7 @@ class Registry:
             if isinstance(plugin, str | Path):
                 self._add(import_file(Path(plugin).expanduser()), Path(plugin).name)
             else:
-                self._add(plugin, self._manager.get_canonical_name(plugin))
+                self._add(plugin, self._name(plugin))
 
     def entries(self, kind: str) -> list[Entry]:
         """All parts of one kind (`backbone`, `recipe`, ...), sorted by name."""
@@ -101,6 +102,14 @@ class Registry:
             elif not part["distribution"]:
                 advice = f"Give its plugin '{part['plugin']}' with --plugin, or in a Registry."
             raise UserError(f"the model needs the {part['kind']} '{part['name']}'. {advice}")
+
+    def _name(self, plugin: object) -> str:
+        """An object goes by its class, numbered from the second on."""
+        if name := self._manager.get_name(plugin) or getattr(plugin, "__name__", None):
+            return str(name)
+        kind = type(plugin).__name__
+        names = chain([kind], (f"{kind} {number}" for number in count(2)))
+        return next(name for name in names if not self._manager.has_plugin(name))
 
     def _add(self, plugin: object, name: str) -> None:
         known = [f"register_{kind}s" for kind in hooks.KINDS]

@@ -27,3 +27,15 @@ def test_two_claims_to_one_name_are_an_error_that_names_both():
     registry = Registry([plugin("mine", lambda register: register("bert", "mine.yaml"))])
     with pytest.raises(UserError, match="'causalnlp_baselines' and 'mine'"):
         registry.get("recipe", "bert")
+
+
+def test_an_object_is_named_by_its_class():
+    class Ideas:
+        @hookimpl
+        def register_recipes(self, register):
+            register("idea", "idea.yaml")
+
+    with pytest.raises(UserError, match="the plugins 'Ideas' and 'Ideas 2' each register"):
+        Registry([Ideas(), Ideas()]).get("recipe", "idea")
+    with pytest.raises(UserError, match="two plugins are called 'Ideas'"):
+        Registry([Ideas()] * 2)
