@@ -12,10 +12,10 @@ from causalnlp.hardware import processor
 
 _ONEDNN = (
     torch.backends.mkldnn.is_available()
-    and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+    and torch.backends.cpu.get_cpu_capability() == "AVX512"
     and "Intel" not in processor()
 )
-"""Torch's default product (MKL) is half as fast on AMD processors, and the faster on Intel's."""
+"""Torch's default product (MKL) is half as fast on AMD processors with AVX-512, else the faster."""
 ROWS_ROUNDED_TO = 32
 """oneDNN compiles and keeps a kernel for each shape, which costs time and up to a gigabyte."""
 
