@@ -29,7 +29,7 @@ docs: $(VENV)/installed
 # About a day on two cores. It can be stopped and started again.
 results: $(VENV)/installed
 	@test -n "$(MAMS)" || { echo "Give MAMS's validation file: make results MAMS=ATSA_val.xml"; exit 2; }
-	$(BIN)/python -m benchmarks.results "$(MAMS)"
+	$(BIN)/python -m benchmarks.results "$(MAMS)" --precision $(or $(PRECISION),auto)
 
 # Needs no network: it uses the libraries that $(PYTHON) has, and adds only this project to them.
 cuda:

@@ -39,11 +39,11 @@ def jobs(results: Path) -> Iterator[Job]:
             yield Job(*words)
 
 
-def train(job: Job) -> Run:
+def train(job: Job, precision: str) -> Run:
     """Through `compare`, so that a finished `bert` run serves as a first stage."""
     preset = None if job.preset == "paper" else job.preset
     rows = ["bert", job.recipe] if job.recipe in ("senta", "distill") else [job.recipe]
-    overrides = [f"data={job.domain}", f"seed={job.seed}"]
+    overrides = [f"data={job.domain}", f"seed={job.seed}", f"train.precision={precision}"]
     (run,) = causalnlp.compare(rows, overrides, preset=preset).runs[job.recipe]
     return run
 
@@ -60,13 +60,14 @@ def main() -> None:
     parser.add_argument("mams", type=Path, help="MAMS's ATSA_val.xml, for the restaurant models")
     parser.add_argument("only", nargs="*", default=["*"], help="as in 'laptop/*-short/seed-0'")
     parser.add_argument("--results", type=Path, default=Path("results"))
+    parser.add_argument("--precision", default="auto", help="as train.precision")
     arguments = parser.parse_args()
     mams_rows(arguments.mams, "reporting")  # before hours of training
     for job in jobs(arguments.results):
         folder = arguments.results / job.place
         if is_finished(folder) or not any(fnmatch(job.place.as_posix(), p) for p in arguments.only):
             continue
-        run = train(job)
+        run = train(job, arguments.precision)
         folder.mkdir(parents=True, exist_ok=True)
         if job.domain == "restaurant":
             score_mams(run, arguments.mams, folder)

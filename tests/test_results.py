@@ -27,7 +27,8 @@ def test_every_folder_is_listed_and_every_listed_recipe_exists():
 def test_a_run_is_of_todays_recipe_and_its_scores_follow_from_its_predictions(job):
     run = causalnlp.Run.open(RESULTS / job.place)
     preset = None if job.preset == "paper" else job.preset
-    today = load_recipe(job.recipe, {"seed": int(job.seed)}, preset, tiny.REGISTRY).to_dict()
+    given = {"seed": int(job.seed), "train": {"precision": run.recipe["train"]["precision"]}}
+    today = load_recipe(job.recipe, given, preset, tiny.REGISTRY).to_dict()
     assert (run.recipe["data"], differences(run.recipe, {}, today, {})) == (job.domain, [])
     scored = {"predictions.jsonl": run.metrics["test"]}
     if job.domain == "restaurant":
