@@ -78,7 +78,8 @@ CLAIMS: dict[str, list[Claim]] = {
         for claim in _both("senta-short", "bert-short", "original", 0.01, 0.80)
     ],
     "robust beats them all on ARTS": [
-        claim for name in _RIVALS for claim in _both("robust_roberta-short", f"{name}-short", "ars")
+        *(c for name in _RIVALS for c in _both("robust_roberta-short", f"{name}-short", "ars")),
+        *(Claim("laptop", "robust_roberta-short", name, "ars") for name in _DINER_PAPER),
     ],
     "robust beats them all on natural MAMS sentences": [
         Claim("restaurant", "robust_roberta-short", f"{name}-short", "mams") for name in _RIVALS
