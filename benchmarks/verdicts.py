@@ -41,6 +41,14 @@ def difference(row: Seeds, reference: Seeds, score: str) -> tuple[float, float, 
     return gain(np.ones(tally.groups))[0], low, high
 
 
+def by_seed(row: Seeds, reference: Seeds, score: str) -> str:
+    """The number of seeds and, if there are several, each one's difference."""
+    if len(row) == 1:
+        return "1"
+    each = (difference([a], [b], score)[0] for a, b in zip(row, reference, strict=True))
+    return f"{len(row)} ({', '.join(f'{gain:+.1f}' for gain in each)})"
+
+
 def verdicts(results: Path, registry: Registry) -> str:
     """Markdown: a table for each claim that has runs."""
     parts, waiting = [], []
@@ -73,13 +81,14 @@ def _line(claim: Claim, results: Path, registry: Registry) -> list[str] | None:
         file, column = (ALTERNATIVES, setting) if setting else (file, "prediction")
         return [read_outcomes(folder / seed / file, column, registry) for seed in seeds]
 
-    mean, low, high = difference(read(row, None), read(reference, claim.setting), claim.score)
+    ours, theirs = read(row, None), read(reference, claim.setting)
+    mean, low, high = difference(ours, theirs, claim.score)
     return [
         f"{claim.row} over {claim.setting or claim.reference}",
         claim.domain,
         (TITLES | {"mams": "MAMS accuracy"}).get(claim.score, claim.score),
         "-" if claim.published is None else f"{claim.published:+.2f}",
         f"{mean:+.2f} ({low:+.2f} to {high:+.2f})",
-        str(len(seeds)),
+        by_seed(ours, theirs, claim.score),
         verdict(low, high, claim.margin),
     ]

@@ -8,7 +8,7 @@ import pytest
 import causalnlp
 from benchmarks.claims import CLAIMS
 from benchmarks.results import MAMS_PREDICTIONS, MAMS_SCORES, jobs
-from benchmarks.verdicts import difference, verdict
+from benchmarks.verdicts import by_seed, difference, verdict
 from causalnlp.evaluation.scores import Outcome
 from causalnlp.recipes.loading import load_recipe
 from causalnlp.runs.identity import differences
@@ -59,6 +59,8 @@ def test_differences_and_verdicts():
     wanted = {"ars": 50, "accuracy": 25, "original": -50, "revtgt less original": 150}
     assert {score: difference(row, reference, score)[0] for score in wanted} == wanted
     assert difference(row, reference, "revtgt") == (100, 100, 100)
+    assert by_seed(row, reference, "ars") == "1"
+    assert by_seed(row + reference, reference + row, "ars") == "2 (+50.0, -50.0)"
     said = [verdict(1, 2), verdict(-1, 2), verdict(-2, -1), verdict(-1, 2, margin=2)]
     assert said == ["holds", "cannot tell", "does not hold", "holds"]
 
