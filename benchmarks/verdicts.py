@@ -19,7 +19,9 @@ from causalnlp.runs.folder import is_finished
 Seeds = Sequence[Sequence[Outcome]]
 
 
-def verdict(low: float, high: float, margin: float = 0) -> str:
+def verdict(low: float, high: float, margin: float = 0, seeds: Sequence[float] = ()) -> str:
+    """The interval and each seed's difference must agree: the interval leaves out their spread."""
+    low, high = min([low, *seeds]), max([high, *seeds])
     return "holds" if low > -margin else "does not hold" if high < -margin else "cannot tell"
 
 
@@ -41,12 +43,11 @@ def difference(row: Seeds, reference: Seeds, score: str) -> tuple[float, float, 
     return gain(np.ones(tally.groups))[0], low, high
 
 
-def by_seed(row: Seeds, reference: Seeds, score: str) -> str:
-    """The number of seeds and, if there are several, each one's difference."""
+def by_seed(row: Seeds, reference: Seeds, score: str) -> list[float]:
+    """Each seed's own difference, if there are several."""
     if len(row) == 1:
-        return "1"
-    each = (difference([a], [b], score)[0] for a, b in zip(row, reference, strict=True))
-    return f"{len(row)} ({', '.join(f'{gain:+.1f}' for gain in each)})"
+        return []
+    return [difference([a], [b], score)[0] for a, b in zip(row, reference, strict=True)]
 
 
 def verdicts(results: Path, registry: Registry) -> str:
@@ -83,12 +84,13 @@ def _line(claim: Claim, results: Path, registry: Registry) -> list[str] | None:
 
     ours, theirs = read(row, None), read(reference, claim.setting)
     mean, low, high = difference(ours, theirs, claim.score)
+    each = by_seed(ours, theirs, claim.score)
     return [
         f"{claim.row} over {claim.setting or claim.reference}",
         claim.domain,
         (TITLES | {"mams": "MAMS accuracy"}).get(claim.score, claim.score),
         "-" if claim.published is None else f"{claim.published:+.2f}",
         f"{mean:+.2f} ({low:+.2f} to {high:+.2f})",
-        by_seed(ours, theirs, claim.score),
-        verdict(low, high, claim.margin),
+        f"{len(each)} ({', '.join(f'{gain:+.1f}' for gain in each)})" if each else "1",
+        verdict(low, high, claim.margin, each),
     ]

@@ -59,10 +59,16 @@ def test_differences_and_verdicts():
     wanted = {"ars": 50, "accuracy": 25, "original": -50, "revtgt less original": 150}
     assert {score: difference(row, reference, score)[0] for score in wanted} == wanted
     assert difference(row, reference, "revtgt") == (100, 100, 100)
-    assert by_seed(row, reference, "ars") == "1"
-    assert by_seed(row + reference, reference + row, "ars") == "2 (+50.0, -50.0)"
+    assert by_seed(row, reference, "ars") == []
+    assert by_seed(row + reference, reference + row, "ars") == [50, -50]
     said = [verdict(1, 2), verdict(-1, 2), verdict(-2, -1), verdict(-1, 2, margin=2)]
     assert said == ["holds", "cannot tell", "does not hold", "holds"]
+
+
+def test_seeds_that_disagree_give_no_verdict():
+    assert verdict(1, 5, seeds=[15, -9]) == verdict(-5, -1, seeds=[-15, 9]) == "cannot tell"
+    assert verdict(1, 5, seeds=[0.5, 5.5]) == verdict(-1, 1, 2, seeds=[-1.5, 1.5]) == "holds"
+    assert verdict(-5, -1, seeds=[-0.5, -5.5]) == "does not hold"
 
 
 def test_a_runs_other_settings_can_be_scored_again(finished):
