@@ -12,10 +12,11 @@ from pydantic import PositiveFloat, PositiveInt
 from causalnlp.backbones import pieces
 from causalnlp.components import Options, validate
 from causalnlp.data.example import Example
-from causalnlp.errors import UserError, needing_extra, parsing
+from causalnlp.errors import UserError, parsing
 from causalnlp.evaluation.answers import Logits
 from causalnlp.files import read_versioned
 from causalnlp.inference.classifier import Classifier
+from causalnlp.inference.onnx_session import open_session
 from causalnlp.progress import Progress
 from causalnlp.registry import Registry
 
@@ -65,8 +66,6 @@ class Manifest(Options):
 
 class ExportedClassifier(Classifier):
     def __init__(self, folder: Path, device: str, registry: Registry) -> None:
-        with needing_extra("onnx"):
-            import onnxruntime
         from tokenizers import Tokenizer
 
         if device not in ("auto", "cpu"):
@@ -84,16 +83,7 @@ class ExportedClassifier(Classifier):
             with parsing(folder / encoder.tokenizer, "a tokenizer"):
                 tokenizer = Tokenizer.from_file(str(folder / encoder.tokenizer))
             self._encoders.append((encoder, tokenizer))
-        settings = onnxruntime.SessionOptions()
-        settings.intra_op_num_threads = 1  # a run of rows for each core is faster than sharing one
-        settings.add_session_config_entry("session.x64quantprecision", "1")  # or AVX2 overflows
-        with parsing(folder / GRAPH, "an ONNX model"):
-            self._session = onnxruntime.InferenceSession(
-                folder / GRAPH,
-                settings,
-                providers=["CPUExecutionProvider"],
-                disabled_optimizers=["SkipLayerNormFusion"],  # slower than its parts on a CPU
-            )
+        self._session = open_session(folder / GRAPH, int8=about.weights == "int8")
 
     def explain(self, **fields: str | int) -> dict[str, Any]:
         raise UserError("an export has only what prediction needs. Explain the run it came from.")
