@@ -15,6 +15,9 @@ from causalnlp.errors import UserError
 
 Value = TypeVar("Value")
 
+_CUDNN: Any = torch.backends.cudnn
+_TF32_SWITCHES = (torch.backends.cuda.matmul, _CUDNN.conv, _CUDNN.rnn)
+
 
 def processor() -> str:
     return str(torch.cpu.get_capabilities().get("cpu_name") or platform.machine())
@@ -67,12 +70,12 @@ class Hardware:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16)
 
     @contextmanager
-    def computing(self, advice: str) -> Iterator[None]:
-        """Allow TF32 beside bfloat16 on a GPU, and give `advice` if memory runs out."""
-        matmul = torch.backends.cuda.matmul
-        before = matmul.fp32_precision
-        if self.bf16 and self.device.type == "cuda":
-            matmul.fp32_precision = "tf32"
+    def computing(self, advice: str, *, training: bool = False) -> Iterator[None]:
+        """Give `advice` if memory runs out. A GPU may use TF32 only to train in bfloat16."""
+        switches = _TF32_SWITCHES if self.device.type == "cuda" else ()
+        before = [switch.fp32_precision for switch in switches]
+        for switch in switches:
+            switch.fp32_precision = "tf32" if training and self.bf16 else "ieee"
         try:
             yield
         except (MemoryError, RuntimeError) as error:
@@ -81,7 +84,8 @@ class Hardware:
                 raise UserError(f"out of memory on {self.device}. {advice}") from None
             raise
         finally:
-            matmul.fp32_precision = before
+            for switch, precision in zip(switches, before, strict=True):
+                switch.fp32_precision = precision
 
     def add_up(self, tensor: Tensor) -> Tensor:
         """Replace the tensor with its sum over the processes."""

@@ -110,7 +110,7 @@ class Trainer:
             advice = f"Set train.micro_batch={smaller}, which keeps the batches as they are."
         total = torch.zeros((), device=hardware.device)
         self._model.train()
-        with hardware.computing(f"{advice} Or choose a smaller backbone.model."):
+        with hardware.computing(f"{advice} Or choose a smaller backbone.model.", training=True):
             for part in parts:
                 with hardware.autocast():
                     loss = self._model.losses(part).sum()
