@@ -34,7 +34,7 @@ results: $(VENV)/installed
 # Needs no network: it uses the libraries that $(PYTHON) has, and adds only this project to them.
 cuda:
 	$(PYTHON) -c "import sys, torch; torch.cuda.is_available() or sys.exit('No GPU is visible.')"
-	$(PYTHON) -m benchmarks.in_place -m pytest -m cuda
+	$(PYTHON) -m benchmarks.in_place -m pytest tests/test_cuda.py
 	$(PYTHON) -m benchmarks.in_place -m benchmarks.speed --device cuda --steps 20
 
 # Without an NVIDIA GPU a CPU build of torch saves gigabytes. If none is found, pip's own will do.

@@ -1,4 +1,4 @@
-"""On a randomly initialised base-size encoder and generated text, so that no network is needed."""
+"""On randomly initialised encoders, most of them base-size, so that no network is needed."""
 
 from pathlib import Path
 
@@ -49,7 +49,22 @@ def test_a_model_from_the_gpu_predicts_the_same_on_the_cpu(base, recipe):
     assert done.metrics["device"]["type"] == "cuda"
     written = tiny.read_rows(done.folder / "predictions.jsonl")
     for old, new in zip(written, done.load("cpu").predict(base["data.test"]), strict=True):
-        assert new["probabilities"] == pytest.approx(old["probabilities"], abs=1e-3)
+        assert new["probabilities"] == pytest.approx(old["probabilities"], abs=1e-4)
+
+
+@pytest.mark.parametrize("name", tiny.REGISTRY.names("recipe"))
+def test_every_recipe_runs_on_the_gpu(name, train, quick, request):
+    pytest.importorskip("spacy")
+    parts = request.getfixturevalue("stand_ins").overrides(name)
+    columns = {"premise": "text", "hypothesis": "aspect"}
+    options = {"data.columns": columns} if name.startswith("nli") else {}
+    done = train(name, parts | options | {"device": "cuda"})
+    assert done.metrics["device"]["type"] == "cuda"
+    written = tiny.read_rows(done.folder / "predictions.jsonl")
+    for device in ("cuda", "cpu"):
+        again = done.load(device).predict(quick["data.test"], options)
+        for old, new in zip(written, again, strict=True):
+            assert new["probabilities"] == pytest.approx(old["probabilities"], abs=1e-4)
 
 
 def test_a_step_never_waits_for_the_gpu(base, monkeypatch):
