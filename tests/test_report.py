@@ -91,6 +91,14 @@ def test_in_a_browser_search_works_text_stays_text_and_a_phone_fits(runs, browse
     assert browser.get_log("browser") == []
 
 
+def test_at_desktop_width_long_labels_do_not_cut_a_confusion_matrix(browser):
+    browser.set_window_size(1200, 800)
+    browser.get(causalnlp.report(RESULTS / "cad_snli").resolve().as_uri())
+    boxes = browser.find_elements(By.CSS_SELECTOR, "figure .scroll")
+    hidden = [box.get_property("scrollWidth") - box.get_property("clientWidth") for box in boxes]
+    assert hidden == [0] * 4
+
+
 def test_texts_are_left_out_if_asked_or_if_the_data_is_not_the_runs(runs, cli):
     def page(*flags):
         assert cli("report", runs, *flags).code == 0
