@@ -5,7 +5,7 @@ import pytest
 
 from causalnlp import UserError
 from causalnlp.data.rows import read_examples
-from causalnlp.data.spans import locate
+from causalnlp.data.spans import locate, mentions
 from causalnlp.data.splits import load_splits
 from causalnlp.recipes.layers import override_layer
 from causalnlp.recipes.loading import load_recipe
@@ -151,3 +151,18 @@ def test_the_benchmarks_have_their_known_counts(shared, monkeypatch, name, sizes
     counts = Counter(e.variant for e in found.test)
     assert tuple(counts[v] for v in ("original", "revtgt", "revnon", "adddiff")) == variants
     assert len({e.group for e in found.test}) == variants[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "term", "places"),
+    [
+        ("Tea, steak, teapot and TEA", "tea", [(0, 3), (23, 26)]),
+        ("mahi mahi mahi", "mahi mahi", [(0, 9)]),
+        ("umahi mahi  mahi", "mahi mahi", [(6, 16)]),
+        ("c++17 and objc++", "c++", [(0, 3)]),
+        ("这个CPU很快", "cpu", [(2, 5)]),
+        ("usb电池ok", "电池", [(3, 5)]),
+    ],
+)
+def test_mentions_are_whole_words_that_do_not_overlap(text, term, places):
+    assert mentions(text, term) == places

@@ -5,14 +5,21 @@ from typing import Literal
 
 Doubt = Literal["moved", "absent", "several"]
 
-_LETTER = r"[^\W\u0e00-\u0eff\u3040-\u9fff]"  # of a script that has spaces between its words
+# Of a script that has spaces between its words. Slow to compile, so no term's pattern holds it.
+_LETTER = re.compile(r"[^\W\u0e00-\u0eff\u3040-\u9fff]")
 
 
 def mentions(text: str, term: str) -> list[tuple[int, int]]:
     """Each place where the term stands as whole words, in any letter case."""
-    before = f"(?<!{_LETTER})" if re.match(_LETTER, term[0]) else ""
-    after = f"(?!{_LETTER})" if re.match(_LETTER, term[-1]) else ""
-    return [m.span() for m in re.finditer(before + _pattern(term) + after, text, re.IGNORECASE)]
+    found: list[tuple[int, int]] = []
+    for match in re.finditer(f"(?=({_pattern(term)}))", text, re.IGNORECASE):
+        start, end = match.span(1)
+        overlaps = found and start < found[-1][1]
+        joined_before = start > 0 and _LETTER.match(term[0]) and _LETTER.match(text, start - 1)
+        joined_after = _LETTER.match(term[-1]) and _LETTER.match(text, end)
+        if not (overlaps or joined_before or joined_after):
+            found.append((start, end))
+    return found
 
 
 def locate(
