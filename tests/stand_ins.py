@@ -1,6 +1,9 @@
 """Tiny vectors, parsers and language models, in place of those that users download."""
 
+from functools import cached_property
+
 import numpy as np
+import pytest
 import torch
 import transformers
 
@@ -20,7 +23,7 @@ def write_vectors(path):
 
 def write_parser(folder, size):
     """Taught to hang each run of `size` words on its first word."""
-    import spacy
+    spacy = pytest.importorskip("spacy")
 
     nlp, trees = spacy.blank("en"), []
     for row in tiny.sample("train")[:8]:
@@ -65,14 +68,22 @@ def write_language_model(folder, encoder, family):
 class StandIns:
     def __init__(self, folder, encoder):
         self.vectors = str(write_vectors(folder / "vectors.txt"))
-        self.parsers = [str(write_parser(folder / f"parser-{n}", n)) for n in (3, 4)]
         self.t5 = str(write_language_model(folder / "t5", encoder, "t5"))
         self.gpt2 = str(write_language_model(folder / "gpt2", encoder, "gpt2"))
-        self.encoder = str(encoder)
+        self.encoder, self.folder = str(encoder), folder
+
+    @cached_property
+    def parsers(self):
+        """Made on demand, so that without spaCy only the tests that parse are skipped."""
+        return [str(write_parser(self.folder / f"parser-{n}", n)) for n in (3, 4)]
 
     def options(self, kind, name):
         """What a registered part needs, to be small and to work offline."""
         small = {"hidden": 8}
+        if (kind, name) == ("intervention", "gcn"):
+            return small | {"parser": self.parsers[0]}
+        if (kind, name) == ("intervention", "graph_merge"):
+            return small | {"parsers": self.parsers}
         return {
             ("backbone", "transformer"): {"model": self.encoder},
             ("backbone", "word_vectors"): {"vectors": self.vectors},
@@ -81,8 +92,6 @@ class StandIns:
             ("intervention", "att_lstm"): small,
             ("intervention", "gated_cnn"): {"filters": 4},
             ("intervention", "capsules"): {"size": 8},
-            ("intervention", "gcn"): small | {"parser": self.parsers[0]},
-            ("intervention", "graph_merge"): small | {"parsers": self.parsers},
         }.get((kind, name), {})
 
     def overrides(self, name):

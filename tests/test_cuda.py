@@ -53,9 +53,8 @@ def test_a_model_from_the_gpu_predicts_the_same_on_the_cpu(base, recipe):
 
 
 @pytest.mark.parametrize("name", tiny.REGISTRY.names("recipe"))
-def test_every_recipe_runs_on_the_gpu(name, train, quick, request):
-    pytest.importorskip("spacy")
-    parts = request.getfixturevalue("stand_ins").overrides(name)
+def test_every_recipe_runs_on_the_gpu(name, train, quick, stand_ins):
+    parts = stand_ins.overrides(name)
     columns = {"premise": "text", "hypothesis": "aspect"}
     options = {"data.columns": columns} if name.startswith("nli") else {}
     done = train(name, parts | options | {"device": "cuda"})
