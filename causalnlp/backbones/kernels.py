@@ -12,6 +12,7 @@ from causalnlp.hardware import processor
 
 _ONEDNN = (
     torch.backends.mkldnn.is_available()
+    and hasattr(torch.ops.mkldnn, "_linear_pointwise")  # private, so any torch may drop it
     and torch.backends.cpu.get_cpu_capability() == "AVX512"
     and "Intel" not in processor()
 )
@@ -53,10 +54,16 @@ def dropout(x: Tensor, layer: nn.Dropout) -> Tensor:
     if not (layer.training and x.is_cpu and 0.001 < layer.p < 0.999):
         return layer(x)
     dropped = round(layer.p * 2**16)
-    bits = torch.empty(-(-x.numel() // 4), dtype=torch.int64).random_(-(2**63), None)
-    draws = bits.view(torch.int16)[: x.numel()].view(x.shape)
-    scale = torch.ge(draws, dropped - 2**15, out=torch.empty_like(draws)).to(x.dtype)
-    return x * scale.mul_(2**16 / (2**16 - dropped))
+    generator = np.random.SFC64(int(torch.randint(2**62, ())))  # twice as fast as torch's
+    bits = generator.random_raw(-(-x.numel() // 4)).view(np.int16)
+    draws = torch.from_numpy(bits[: x.numel()]).view(x.shape)
+    return x * draws.ge_(dropped - 2**15).to(x.dtype).mul_(2**16 / (2**16 - dropped))
+
+
+def for_products(x: Tensor) -> Tensor:
+    """`x` in autocast's type. Autocast would convert it again for each layer that reads it."""
+    kind = x.device.type
+    return x.to(torch.get_autocast_dtype(kind)) if torch.is_autocast_enabled(kind) else x
 
 
 def embedding(ids: Tensor, layer: nn.Embedding) -> Tensor:

@@ -11,12 +11,16 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from causalnlp.backbones import kernels
 from causalnlp.backbones.kernels import ROWS_ROUNDED_TO, dropout, embedding, linear, on_device
 from causalnlp.backbones.pieces import ID, TYPE, Pieces
 
 _POSITIONS_AFTER_PADDING = ("roberta", "xlm-roberta")
 _BUCKET_COST = 64  # one more bucket costs about as much as this many padding tokens
+# Not cuDNN's, which plans anew for each shape and has given NaN gradients (pytorch issue 196678).
+_ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 def is_supported(config: Any) -> bool:
@@ -38,8 +42,9 @@ def states(encoder: Any, sequences: Sequence[Pieces], layers: int, *, tokens: bo
     x = embedding(layout.ids, table.word_embeddings) + table.token_type_embeddings(layout.types)
     x = x + table.position_embeddings(layout.positions + first_position(encoder.config))
     x = dropout(table.LayerNorm(x), table.dropout)
-    for number, layer in enumerate(encoder.encoder.layer[:layers], 1):
-        x = _layer(layer, x, layout, first_only=number == layers and not tokens)
+    with sdpa_kernel(_ATTENTION_KERNELS):
+        for number, layer in enumerate(encoder.encoder.layer[:layers], 1):
+            x = _layer(layer, x, layout, first_only=number == layers and not tokens)
     if tokens:
         return x.index_select(0, layout.restore_tokens).unflatten(0, (len(sequences), -1))
     return x.index_select(0, layout.restore).unsqueeze(1)
@@ -102,10 +107,12 @@ def _layer(layer: Any, x: Tensor, layout: _Layout, *, first_only: bool) -> Tenso
     """One layer. With `first_only`, other tokens give keys and values but get no new state."""
     attention = layer.attention.self
     heads = attention.num_attention_heads
-    keys = layout.by_head(linear(x, attention.key), heads)
-    values = layout.by_head(linear(x, attention.value), heads)
-    x = x.index_select(0, layout.starts) if first_only else x
-    queries = layout.by_head(linear(x, attention.query), heads, first_only=first_only)
+    inputs = kernels.for_products(x)
+    keys = layout.by_head(linear(inputs, attention.key), heads)
+    values = layout.by_head(linear(inputs, attention.value), heads)
+    if first_only:
+        inputs = x = x.index_select(0, layout.starts)
+    queries = layout.by_head(linear(inputs, attention.query), heads, first_only=first_only)
     parts = [
         _attend(query, key, value, mask, attention.dropout).transpose(1, 2).reshape(-1, x.shape[1])
         for query, key, value, mask in zip(queries, keys, values, layout.masks, strict=True)
@@ -121,9 +128,14 @@ def _attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, drop: Any) 
     rate = drop.p if drop.training else 0.0
     if not (rate and query.is_cpu):
         return functional.scaled_dot_product_attention(query, key, value, mask, rate)
-    # The CPU's fused kernel has no dropout, and its stand-in is slower than this.
-    scores = (query @ key.contiguous().mT).mul_(query.shape[-1] ** -0.5)
-    return dropout(scores.masked_fill_(~mask, -torch.inf).softmax(dim=-1), drop) @ value
+    # The CPU's fused kernel has no dropout, and its stand-in is slower than this. It is in float32
+    # because a bfloat16 product is compiled anew for each shape, which takes longer than it saves.
+    dtype, whole = query.dtype, torch.contiguous_format
+    query, key, value = (x.to(torch.float32, memory_format=whole) for x in (query, key, value))
+    with torch.autocast("cpu", enabled=False):
+        scores = (query @ key.contiguous().mT).mul_(query.shape[-1] ** -0.5)
+        weights = scores.add_(torch.where(mask, 0.0, -torch.inf)).softmax(dim=-1)
+        return (dropout(weights, drop) @ value).to(dtype)
 
 
 def _add_and_norm(block: Any, x: Tensor, residual: Tensor) -> Tensor:

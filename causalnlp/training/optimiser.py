@@ -51,7 +51,11 @@ class Optimiser:
         # A float32 sum of this many squares would lose its small terms, so it goes by blocks.
         norm = torch.stack([block.dot(block) for block in gradients.split(2**24)]).sum().sqrt()
         if self._settings.clip is not None:
-            gradients.mul_((self._settings.clip / (norm + 1e-6)).clamp(max=1))
+            excess = ((norm + 1e-6) / self._settings.clip).clamp(min=1)
+            if self._inner.defaults["fused"]:  # it divides as it reads, which saves a pass
+                self._inner.grad_scale = excess
+            else:
+                gradients.div_(excess)
         for group in self._inner.param_groups:
             group["lr"] = lr
         self._inner.step()
