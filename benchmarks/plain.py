@@ -21,7 +21,9 @@ class PlainDiner(nn.Module):
         self.labels, self.padding = labels, padding
         self.tokenizer: Any = AutoTokenizer.from_pretrained(model)
         self.encoders = nn.ModuleList(
-            AutoModel.from_pretrained(model, add_pooling_layer=False, dtype=torch.float32)
+            AutoModel.from_pretrained(
+                model, add_pooling_layer=False, dtype=torch.float32, use_kernels=False
+            )
             for _ in INPUTS
         )
         width = self.encoders[0].config.hidden_size  # type: ignore[union-attr]

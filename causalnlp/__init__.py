@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from causalnlp.backbones.base import Backbone, Encoded, Tokens
-    from causalnlp.backbones.hub import loading_model
+    from causalnlp.backbones.hub import hub_commit, loading_model
     from causalnlp.comparison.compare import compare
     from causalnlp.comparison.table import Comparison
     from causalnlp.components import Options
@@ -76,6 +76,7 @@ __all__ = [
     "compare",
     "export",
     "hookimpl",
+    "hub_commit",
     "inspect",
     "load",
     "loading_model",
@@ -89,7 +90,7 @@ __all__ = [
 
 _HOMES = {
     "backbones.base": ("Backbone", "Encoded", "Tokens"),
-    "backbones.hub": ("loading_model",),
+    "backbones.hub": ("hub_commit", "loading_model"),
     "comparison.compare": ("compare",),
     "comparison.table": ("Comparison",),
     "components": ("Options",),

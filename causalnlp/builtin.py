@@ -11,6 +11,11 @@ def register_backbones(register: Register) -> None:
 
 
 @hookimpl
+def register_added_options(register: Register) -> None:
+    register("backbone.transformer", {"revision": None, "pooling": "first"})
+
+
+@hookimpl
 def register_interventions(register: Register) -> None:
     from causalnlp.interventions.counterfactual import Counterfactual
     from causalnlp.interventions.ipw import IPW

@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -17,10 +18,22 @@ Value = TypeVar("Value")
 
 _CUDNN: Any = torch.backends.cudnn
 _TF32_SWITCHES = (torch.backends.cuda.matmul, _CUDNN.conv, _CUDNN.rnn)
+# As the CPU's allocator, the CUDA runtime, cuBLAS and cuDNN word it.
+_OUT_OF_MEMORY = re.compile(r"can't allocate memory|out of memory|_STATUS_\w*ALLOC(ATION)?_FAILED")
 
 
 def processor() -> str:
     return str(torch.cpu.get_capabilities().get("cpu_name") or platform.machine())
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the device multiplies bfloat16 matrices natively, and so faster than float32."""
+    if device.type == "cuda":
+        with torch.cuda.device(device):
+            return torch.cuda.is_bf16_supported(including_emulation=False)
+    features = torch.cpu.get_capabilities()
+    native = features.get("avx512_bf16") or features.get("amx_bf16")
+    return bool(native) and torch.backends.mkldnn.is_available()
 
 
 def find_device(name: str) -> torch.device:
@@ -49,8 +62,11 @@ class Hardware:
             state = PartialState(cpu=self.device.type == "cpu")
             self.rank, self.processes = state.process_index, state.num_processes
             self.device = state.device if self.device.type == "cuda" else self.device
-        native = self.device.type == "cuda" and torch.cuda.is_bf16_supported(False)
-        self.bf16 = precision == "bf16" or (precision == "auto" and native)
+        self.bf16 = precision == "bf16" or (precision == "auto" and has_bfloat16(self.device))
+
+    @property
+    def precision(self) -> str:
+        return "bf16" if self.bf16 else "fp32"
 
     @property
     def is_main(self) -> bool:
@@ -61,7 +77,7 @@ class Hardware:
         return {
             "type": self.device.type,
             "name": torch.cuda.get_device_name(self.device) if on_gpu else processor(),
-            "precision": "bf16" if self.bf16 else "fp32",
+            "precision": self.precision,
             "processes": self.processes,
             "threads": torch.get_num_threads(),
         }
@@ -80,7 +96,7 @@ class Hardware:
             yield
         except (MemoryError, RuntimeError) as error:
             exhausted = isinstance(error, MemoryError | torch.OutOfMemoryError)
-            if exhausted or "can't allocate memory" in str(error):
+            if exhausted or _OUT_OF_MEMORY.search(str(error)):
                 raise UserError(f"out of memory on {self.device}. {advice}") from None
             raise
         finally:

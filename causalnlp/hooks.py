@@ -20,6 +20,7 @@ KINDS = (
     "perturbation",
     "recipe",
 )
+HOOKS = (*(f"register_{kind}s" for kind in KINDS), "register_added_options")
 
 Register = Callable[[str, Any], None]
 """`register(name, part)`, which each hook receives."""
@@ -66,3 +67,11 @@ def register_perturbations(register: Register) -> None:
 @hookspec
 def register_recipes(register: Register) -> None:
     """Register paths of YAML files."""
+
+
+@hookspec
+def register_added_options(register: Register) -> None:
+    """Say what a part did before it gained an option, so that older runs and models keep that.
+
+    Call `register("intervention.NAME", {"OPTION": value})`, and likewise for a backbone or fusion.
+    """

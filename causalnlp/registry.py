@@ -112,11 +112,11 @@ class Registry:
         return next(name for name in names if not self._manager.has_plugin(name))
 
     def _add(self, plugin: object, name: str) -> None:
-        known = [f"register_{kind}s" for kind in hooks.KINDS]
         marks = {key: self._manager.parse_hookimpl_opts(plugin, key) for key in dir(plugin)}
         own = [mark["specname"] or key for key, mark in marks.items() if mark is not None]
-        for key in (key for key in own if key not in known):
-            raise UserError(f"{name}: there is no hook '{key}'. {suggest(key, known)}")
+        for key in own:
+            if key not in hooks.HOOKS:
+                raise UserError(f"{name}: there is no hook '{key}'. {suggest(key, hooks.HOOKS)}")
         if not own:
             raise UserError(f"{name} registers nothing: it has no function marked with @hookimpl.")
         if self._manager.has_plugin(name):

@@ -2,4 +2,4 @@
 description: NADS (Cao et al. 2022) on BERT.
 extends: bert
 interventions: [nads]
-train: {lr: 2.0e-5, epochs: 5, batch_size: 16}
+train: {lr: 2.0e-5, epochs: 15, batch_size: 16}

@@ -58,6 +58,7 @@ def quick(tmp_path_factory, encoders):
         for split, rows in (("train", 33), ("dev", 9), ("test", 25))
     }
     schedule = {"train.epochs": 2, "train.batch_size": 8, "train.lr": 0.003}
+    schedule["train.precision"] = "fp32"  # so that every processor computes alike
     return {**files, "backbone.model": str(encoders["bert"]), **schedule, "device": "cpu"}
 
 

@@ -240,11 +240,16 @@ def test_capsules_and_their_margin_loss():
     assert head.loss(given.cross_entropy, given).tolist() == approx([0.16 + 0.15, 0], abs=1e-6)
 
 
-def test_nads():
-    head = NADS(NADS.Options(temperature=0.5), tiny.graph(2))
+@pytest.mark.parametrize("tied", [False, True])
+def test_nads(tied):
+    head = NADS(NADS.Options(temperature=0.5, tied=tied), tiny.graph(2))
     table = torch.tensor([[0.0, 0], [math.log(2), 0], [math.log(5), 0]])
     backbone = SimpleNamespace(add_word=lambda word: None, embeddings=lambda: table)
     head.prepare(SimpleNamespace(model=SimpleNamespace(backbone=lambda name: backbone)))
+    if not tied:  # the same logits, from a layer that the embeddings have no part in
+        assert (head.decoder.shape, head.decoder_bias.shape) == ((3, 2), (3,))
+        head.decoder.data, head.decoder_bias.data = table / 2, table[:, 0] / 2
+        table.zero_()
     head.label_vectors.data = torch.tensor([[0.0, 3], [3, 4], [2, 0]])
     segment = torch.tensor([[0, 1, 1], [0, 1, -1]])
     tokens = Tokens(

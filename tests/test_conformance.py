@@ -72,7 +72,7 @@ class PlainAttribute(Intervention):
     shift = 0
 
     def prepare(self, preparation):
-        self.shift = torch.tensor([1.0, 0, 0])
+        self.shift = torch.tensor([1.0, 0, 0], device=preparation.model.device)
 
     def prediction(self, logits, outputs):
         return logits + self.shift
@@ -83,7 +83,7 @@ class CountsSteps(Intervention):
 
     def loss(self, losses, step):
         self.steps += 1
-        return losses * torch.linspace(1, 1 + 1 / self.steps, len(losses))
+        return losses * torch.linspace(1, 1 + 1 / self.steps, len(losses), device=losses.device)
 
 
 class Peeks(Intervention):
@@ -127,6 +127,11 @@ class Frozen(Intervention):
         preparation.model.requires_grad_(False)
 
 
+class ForgetsTheDevice(Intervention):
+    def loss(self, losses, step):
+        return losses * torch.ones(len(losses))
+
+
 def check(part, **arguments):
     hook = hookimpl(lambda register: register("mine", part))
     registry = Registry([SimpleNamespace(register_interventions=hook)])
@@ -144,6 +149,7 @@ def check(part, **arguments):
         (BuiltLate, "saving", "interventions.0.counts is lost on loading"),
         (StaleSpan, "training", "A rewrite must move it"),
         (CountsSteps, "resuming", "what changes during training in buffers"),
+        (ForgetsTheDevice, "placement", r"test_conformance\.py:\d+ .*on two devices"),
         (Peeks, "labels", "Nothing that `loss` sees"),
     ],
 )

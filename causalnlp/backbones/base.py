@@ -1,7 +1,7 @@
 """The backbone interface: some fields of each example become a feature."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,6 +55,8 @@ class Backbone(Component, nn.Module, ABC):
     depth: int
     gives_logits: bool = False
     """Whether the feature is the branch's logits. The core then sets `width`."""
+    revisions: Mapping[str, str] = {}
+    """The Hub commit of each pretrained model that it read, by name. A run records them."""
 
     def __init__(self, options: Options, fields: Sequence[str], folder: Path | None = None) -> None:
         super().__init__()

@@ -12,15 +12,29 @@ from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.initialization import no_init_weights
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
+from transformers.utils import CONFIG_NAME, cached_file
 
 from causalnlp.errors import UserError
 
 log = logging.getLogger(__name__)
 
 
-def config_and_tokenizer(model: str) -> tuple[Any, Any]:
+def hub_commit(model: str, revision: str | None = None) -> str | None:
+    """Return the commit that a Hub model's branch, tag or commit stands for; None for a folder.
+
+    Give it to `from_pretrained` as `revision`, so that all files come from that commit.
+    """
     with loading_model(model) as source:
-        config = AutoConfig.from_pretrained(source, trust_remote_code=False)
+        if not Path(source).is_dir():
+            return Path(str(cached_file(source, CONFIG_NAME, revision=revision))).parent.name
+    if revision is not None:
+        raise UserError(f"revision is for a model on the Hub, and '{model}' is a folder.")
+    return None
+
+
+def config_and_tokenizer(model: str, commit: str | None) -> tuple[Any, Any]:
+    with loading_model(model) as source:
+        config = AutoConfig.from_pretrained(source, revision=commit, trust_remote_code=False)
         if (
             config.model_type not in MODEL_FOR_MASKED_LM_MAPPING_NAMES
             or config.is_encoder_decoder
@@ -30,35 +44,59 @@ def config_and_tokenizer(model: str) -> tuple[Any, Any]:
                 f"'{model}' is a {config.model_type} model, and not a bidirectional text encoder "
                 "such as BERT or RoBERTa."
             )
-        tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+        tokenizer = AutoTokenizer.from_pretrained(source, revision=commit, trust_remote_code=False)
+    if not tokenizer.is_fast:
+        raise UserError(
+            f"'{model}' has no fast tokenizer, which is needed to find an aspect's tokens. "
+            "Choose a model that has a tokenizer.json."
+        )
     # Without its files, transformers builds a tokenizer that knows only its special tokens.
-    if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
         raise UserError(f"'{model}' has no fast tokenizer: its tokenizer.json is missing.")
     return config, tokenizer
 
 
-def pretrained_encoder(model: str, config: Any) -> Any:
+def pretrained_encoder(model: str, commit: str | None, config: Any, *, pooler: bool) -> Any:
     with loading_model(model) as source:
         encoder, report = AutoModel.from_pretrained(
-            source, config=config, dtype=torch.float32, output_loading_info=True
+            source,
+            revision=commit,
+            config=config,
+            dtype=torch.float32,
+            output_loading_info=True,
+            use_kernels=False,  # or training on a GPU would fetch kernels from the Hub
         )
-    if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
+    if missing := sorted(key for key in report["missing_keys"] if pooler or "pooler" not in key):
         log.warning("'%s' lacks %d weights, which start at random (%s).",
                     model, len(missing), missing[0])  # fmt: skip
-    return _without_pooler(encoder)
+    return encoder if pooler else _without_pooler(encoder)
 
 
-def empty_encoder(config: Any) -> Any:
+def empty_encoder(config: Any, *, pooler: bool) -> Any:
     """An encoder whose weights are still to be filled in."""
     with no_init_weights():
         encoder = AutoModel.from_config(config, dtype=torch.float32)
     encoder.tie_weights()
-    return _without_pooler(encoder)
+    return encoder if pooler else _without_pooler(encoder)
+
+
+def outline(config: Any) -> Any:
+    """An encoder's modules, without memory for their weights."""
+    with torch.device("meta"), quietly():
+        return empty_encoder(config, pooler=True)
+
+
+def first_position(encoder: Any) -> int:
+    """The first token's position. RoBERTa and its relatives count from after the padding's."""
+    table = getattr(getattr(encoder, "embeddings", None), "position_embeddings", None)
+    padding = getattr(table, "padding_idx", None)
+    return 0 if padding is None else padding + 1
 
 
 def _without_pooler(encoder: Any) -> Any:
-    if hasattr(encoder, "pooler"):
-        encoder.pooler = None  # some checkpoints have no weights for it
+    """Some checkpoints have no weights for it, and some models call it unasked."""
+    if getattr(encoder, "pooler", None) is not None:
+        encoder.pooler = torch.nn.Identity()
     return encoder
 
 
@@ -71,8 +109,13 @@ def loading_model(model: str) -> Iterator[str]:
     try:
         with quietly():
             yield str(folder) if folder.is_dir() else model
-    except (OSError, ValueError, SafetensorError) as error:
+    except (OSError, ValueError, ImportError, SafetensorError) as error:
         reason = str(error).strip().split("\n")[0]
+        if "tiktoken" in reason:  # what transformers tries last on a SentencePiece file
+            reason = (
+                "it has no tokenizer.json, and its SentencePiece file could not be converted. "
+                "That needs two more libraries: pip install sentencepiece protobuf"
+            )
         raise UserError(f"cannot load '{model}' as a Hub model or a folder: {reason}") from None
 
 

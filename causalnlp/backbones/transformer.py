@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -25,11 +25,15 @@ _VALUES_AT_ONCE = {"cpu": 1024 * 768, "cuda": 65536 * 768}
 
 
 class TransformerBackbone(Backbone):
-    """A BERT-like encoder from the Hub or a folder. The feature is the first token's last state."""
+    """A BERT-like encoder from the Hub or a folder."""
 
     class Options(Options):
         model: Annotated[str, Field(min_length=1)]
         """A name on the Hugging Face Hub, or a folder."""
+        revision: str | None = None
+        """A branch, tag or commit of a model on the Hub."""
+        pooling: Literal["first", "pooler"] = "first"
+        """The feature: the first token's last state, or what BERT's pooler makes of that."""
         max_length: PositiveInt = 120
         """Tokens. A longer input is read in a window around its span."""
         dropout: Annotated[float, Field(ge=0, lt=1)] | None = None
@@ -46,20 +50,25 @@ class TransformerBackbone(Backbone):
             raise UserError(f"a transformer reads one field or a pair, and not {len(fields)}.")
         if folder is not None and not folder.is_dir():
             raise UserError(f"{folder}: no such model folder.")
-        self.config, self.tokenizer = hub.config_and_tokenizer(str(folder or options.model))
+        source, self._pooled = str(folder or options.model), options.pooling == "pooler"
+        self._commit = None if folder else hub.hub_commit(source, options.revision)
+        self.revisions = {source: self._commit} if self._commit else {}
+        self.config, self.tokenizer = hub.config_and_tokenizer(source, self._commit)
         self.width, self.depth = self.config.hidden_size, self.config.num_hidden_layers
         self.typed = "token_type_ids" in self.tokenizer.model_input_names
-        self._check_max_length()
+        self._check_options()
         if options.dropout is not None:
             for key, value in self.config.to_dict().items():
                 if "dropout" in key and isinstance(value, float):
                     setattr(self.config, key, options.dropout)
         self._pieces: WeakKeyDictionary[Example, Pieces] = WeakKeyDictionary()
         if folder is not None:
-            self.encoder = hub.empty_encoder(self.config)
+            self.encoder = hub.empty_encoder(self.config, pooler=self._pooled)
 
     def load_pretrained(self) -> None:
-        self.encoder = hub.pretrained_encoder(self.options.model, self.config)
+        self.encoder = hub.pretrained_encoder(
+            self.options.model, self._commit, self.config, pooler=self._pooled
+        )
 
     def embeddings(self) -> Tensor:
         return self.encoder.get_input_embeddings().weight
@@ -85,10 +94,10 @@ class TransformerBackbone(Backbone):
         encode = self._states if self.training else self._distinct_states
         states = encode(sequences, layers or self.depth, tokens)
         if not tokens:
-            return Encoded(states[:, 0])
+            return Encoded(self.feature(states))
         table, mask = self._padded(sequences)
         return Encoded(
-            states[:, 0],
+            self.feature(states),
             Tokens(
                 states=states,
                 mask=mask,
@@ -99,6 +108,10 @@ class TransformerBackbone(Backbone):
             ),
         )
 
+    def feature(self, states: Tensor) -> Tensor:
+        """Pool states (sequences, tokens, width) into one vector for each sequence."""
+        return self.encoder.pooler(states).float() if self._pooled else states[:, 0]
+
     def padded_states(self, ids: Tensor, types: Tensor, mask: Tensor, layers: int) -> Tensor:
         """By the encoder's own forward pass. The inputs are (sequences, tokens)."""
         inputs = {"input_ids": ids, "attention_mask": mask.long()}
@@ -106,11 +119,14 @@ class TransformerBackbone(Backbone):
         output = self.encoder(**inputs, output_hidden_states=layers < self.depth)
         return output.hidden_states[layers] if layers < self.depth else output.last_hidden_state
 
-    def _check_max_length(self) -> None:
+    def _check_options(self) -> None:
+        outline = hub.outline(self.config)
+        if self._pooled and not hasattr(getattr(outline, "pooler", None), "dense"):
+            raise UserError(f"'{self.options.model}' has no pooler like BERT's. Set pooling=first.")
         least = self.tokenizer.num_special_tokens_to_add(len(self.fields) == 2) + len(self.fields)
         most = self.tokenizer.model_max_length
         if positions := getattr(self.config, "max_position_embeddings", None):
-            most = min(most, positions - unpadded.first_position(self.config))
+            most = min(most, positions - hub.first_position(outline))
         if not least <= self.options.max_length <= most:
             raise UserError(
                 f"max_length is {self.options.max_length}, and '{self.options.model}' takes "

@@ -14,10 +14,10 @@ from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from causalnlp.backbones import kernels
+from causalnlp.backbones.hub import first_position
 from causalnlp.backbones.kernels import ROWS_ROUNDED_TO, dropout, embedding, linear, on_device
 from causalnlp.backbones.pieces import ID, TYPE, Pieces
 
-_POSITIONS_AFTER_PADDING = ("roberta", "xlm-roberta")
 _BUCKET_COST = 64  # one more bucket costs about as much as this many padding tokens
 # Not cuDNN's, which plans anew for each shape and has given NaN gradients (pytorch issue 196678).
 _ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
@@ -26,13 +26,9 @@ _ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION
 def is_supported(config: Any) -> bool:
     """Whether this pass is known, by test, to equal the model's own."""
     return (
-        config.model_type in ("bert", *_POSITIONS_AFTER_PADDING)
+        config.model_type in ("bert", "roberta", "xlm-roberta")
         and getattr(config, "position_embedding_type", "absolute") == "absolute"
     )
-
-
-def first_position(config: Any) -> int:
-    return config.pad_token_id + 1 if config.model_type in _POSITIONS_AFTER_PADDING else 0
 
 
 def states(encoder: Any, sequences: Sequence[Pieces], layers: int, *, tokens: bool) -> Tensor:
@@ -40,7 +36,7 @@ def states(encoder: Any, sequences: Sequence[Pieces], layers: int, *, tokens: bo
     layout = _Layout(sequences, encoder.device)
     table = encoder.embeddings
     x = embedding(layout.ids, table.word_embeddings) + table.token_type_embeddings(layout.types)
-    x = x + table.position_embeddings(layout.positions + first_position(encoder.config))
+    x = x + table.position_embeddings(layout.positions + first_position(encoder))
     x = dropout(table.LayerNorm(x), table.dropout)
     with sdpa_kernel(_ATTENTION_KERNELS):
         for number, layer in enumerate(encoder.encoder.layer[:layers], 1):

@@ -58,6 +58,6 @@ def train_missing(
     for number, (name, plan, folder) in enumerate(jobs, 1):
         title = f"[{number}/{len(jobs)}] {name}, seed {plan.recipe.seed}"
         execution = Execution(plan, registry, Progress(progress, title), done)
-        runs[name].append(execution.into(folder, resume=True, overwrite=overwrite))
+        runs[name].append(execution.run(folder, resume=True, overwrite=overwrite))
         done.append(runs[name][-1])
     return {name: sorted(found, key=lambda run: run.recipe["seed"]) for name, found in runs.items()}

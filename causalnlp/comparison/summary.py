@@ -14,7 +14,7 @@ from causalnlp.evaluation.scores import HEADLINE, Outcome, Tally
 from causalnlp.recipes.schema import SPLITS
 from causalnlp.registry import Registry
 from causalnlp.runs.folder import Run
-from causalnlp.runs.identity import essential
+from causalnlp.runs.identity import essential, recipe_as_run
 
 
 def summarise(runs: Mapping[str, Sequence[Run]], reference: str, registry: Registry) -> Comparison:
@@ -22,7 +22,7 @@ def summarise(runs: Mapping[str, Sequence[Run]], reference: str, registry: Regis
         name: [read_outcomes(run.folder, "prediction", registry) for run in found]
         for name, found in runs.items()
     }
-    rows, notes = [], _notes(runs)
+    rows, notes = [], _notes(runs, registry)
     for name, found in runs.items():
         tests = [run.metrics["test"] for run in found]
         paired = (
@@ -77,12 +77,12 @@ def _spread(values: Sequence[Any]) -> dict[str, Any] | None:
     return {"mean": fmean(values), "sd": stdev(values) if len(values) > 1 else None}
 
 
-def _notes(runs: Mapping[str, Sequence[Run]]) -> list[str]:
+def _notes(runs: Mapping[str, Sequence[Run]], registry: Registry) -> list[str]:
     """Where rows differ in data, backbone or schedule, and where one row's seeds differ at all."""
     notes = []
     settings = {}
     for name, found in runs.items():
-        first, *others = map(_settings, found)
+        first, *others = (_settings(run, registry) for run in found)
         settings[name] = first
         if mixed := {
             key for other in others for key in other | first if other.get(key) != first.get(key)
@@ -103,7 +103,7 @@ def _notes(runs: Mapping[str, Sequence[Run]]) -> list[str]:
     return notes
 
 
-def _settings(run: Run) -> dict[str, Any]:
-    hashes = run.metrics["data_hashes"]
+def _settings(run: Run, registry: Registry) -> dict[str, Any]:
+    hashes, settings = run.metrics["data_hashes"], essential(recipe_as_run(run, registry))
     data = {f"{split} data": hashes[split] and f"hash {hashes[split][:8]}" for split in SPLITS}
-    return data | {key: value for key, value in essential(run.recipe).items() if key != "seed"}
+    return data | {key: value for key, value in settings.items() if key != "seed"}

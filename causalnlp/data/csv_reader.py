@@ -6,7 +6,7 @@ from itertools import chain, islice, product
 from pathlib import Path
 
 from causalnlp.data import limits
-from causalnlp.data.readers import Request, Row, TextReader
+from causalnlp.data.readers import Request, Row, TextReader, unzipped_name
 from causalnlp.data.tables import HEADER_WITHIN, Line, header_score, table_rows
 from causalnlp.data.three_line_reader import has_marker
 from causalnlp.errors import UserError
@@ -29,7 +29,7 @@ class CsvReader(TextReader):
 
     def claims(self, path: Path) -> bool:
         return super().claims(path) and not (
-            path.suffix.lower() == ".txt" and has_marker(self.lines(path))
+            unzipped_name(path).endswith(".txt") and has_marker(self.lines(path))
         )
 
     def read(self, path: Path, request: Request) -> Iterator[Row]:

@@ -1,10 +1,11 @@
-"""Splitting dev and test rows off a training set."""
+"""Splitting a training set: into dev and test rows, or into folds."""
 
 from collections import Counter
 from collections.abc import Sequence
 from random import Random
 
 from causalnlp.data.example import Example
+from causalnlp.errors import UserError
 
 
 def plain(text: str) -> str:
@@ -35,6 +36,37 @@ def hold_out(
         split: [example for example, place in zip(examples, home, strict=True) if place == split]
         for split in ("train", *names)
     }
+
+
+def fold_numbers(examples: Sequence[Example], field: str, folds: int) -> list[int]:
+    """Return each example's fold, from 0. Folds are of nearly one size, and the same every time.
+
+    Rows that share their `field` or their group stay together, unless they would fill half a fold.
+    """
+    if not isinstance(folds, int) or not 1 <= folds <= len(examples):
+        raise UserError(f"{len(examples)} training rows cannot be split into {folds} folds.")
+    clusters = []
+    for rows in _clusters(examples, field):
+        clusters += [rows] if 2 * folds * len(rows) <= len(examples) else [[row] for row in rows]
+    Random(0).shuffle(clusters)
+    numbers, sizes = [0] * len(examples), [0] * folds
+    for rows in clusters:
+        smallest = sizes.index(min(sizes))
+        sizes[smallest] += len(rows)
+        for row in rows:
+            numbers[row] = smallest
+    return numbers
+
+
+def training_sets(examples: list[Example], field: str, folds: int) -> list[list[Example]]:
+    """Return, for each fold, the examples outside it. With one fold, nothing is left out."""
+    if folds == 1:
+        return [examples]
+    numbers = fold_numbers(examples, field, folds)
+    return [
+        [example for example, number in zip(examples, numbers, strict=True) if number != fold]
+        for fold in range(folds)
+    ]
 
 
 def _clusters(examples: Sequence[Example], field: str) -> list[list[int]]:

@@ -1,11 +1,13 @@
 """The reader interface: a file becomes rows of named values."""
 
+import gzip
 import io
 import re
 import sys
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
@@ -81,15 +83,18 @@ class TextReader(Reader, ABC):
                 raise ValueError("not the name of a text encoding") from None
             return name
 
+    def claims(self, path: Path) -> bool:
+        return unzipped_name(path).endswith(self.suffixes) and not path.is_dir()
+
     def lines(self, path: Path) -> Iterator[str]:
-        """With their line ends, and without a byte order mark."""
+        """Yield a file's lines, with their ends and without a byte order mark. `.gz` is unpacked."""
         encoding = self.options.encoding
         with ExitStack() as stack:
-            if path == STANDARD_INPUT:
-                file = io.TextIOWrapper(sys.stdin.buffer, encoding, newline="")
-                stack.callback(file.detach)
-            else:
-                file = stack.enter_context(path.open(encoding=encoding, newline=""))
+            stream = (
+                sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(opened(path))
+            )
+            file = io.TextIOWrapper(stream, encoding, newline="")
+            stack.callback(file.detach)
             try:
                 for number, line in enumerate(file):
                     yield line if number else line.removeprefix("\ufeff")
@@ -99,6 +104,21 @@ class TextReader(Reader, ABC):
                     "encoding, as in data.encoding=cp1252 (Excel's CSV in Western Europe and the "
                     "Americas) or data.encoding=utf-16 (Excel's Unicode text)."
                 ) from None
+
+
+def unzipped_name(path: Path) -> str:
+    """The file's name in lower case, without any `.gz`."""
+    return path.name.lower().removesuffix(".gz")
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Any]:
+    """Open a file for reading bytes, which are unpacked if its name ends in `.gz`."""
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            yield file
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise UserError(f"{path} cannot be unpacked as gzip: {error}.") from None
 
 
 def column_key(name: object) -> str:

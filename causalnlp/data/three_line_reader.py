@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from causalnlp.data.readers import Request, Row, TextReader, Unclear
+from causalnlp.data.readers import Request, Row, TextReader, Unclear, unzipped_name
 from causalnlp.errors import UserError
 
 _MARKER = "$T$"
@@ -23,7 +23,7 @@ class ThreeLineReader(TextReader):
 
     def claims(self, path: Path) -> bool:
         return super().claims(path) and (
-            path.suffix.lower() != ".txt" or has_marker(self.lines(path))
+            not unzipped_name(path).endswith(".txt") or has_marker(self.lines(path))
         )
 
     def read(self, path: Path, request: Request) -> Iterator[Row]:

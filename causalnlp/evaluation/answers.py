@@ -58,6 +58,11 @@ class Evaluation:
     def gold(self) -> NDArray[np.int64]:
         return np.array([self.labels.index(str(example.label)) for example in self.examples])
 
+    def cross_entropy(self) -> float:
+        """The mean over the examples. A true label that is ruled out counts as very unlikely."""
+        right = softmax(self.logits)[np.arange(len(self.examples)), self.gold]
+        return float(-np.log(right.clip(min=np.finfo(np.float64).tiny)).mean())
+
     def outcomes(self, alternative: str | None = None) -> list[Outcome]:
         logits = self.logits if alternative is None else self.alternatives[alternative]
         return [

@@ -35,7 +35,11 @@ def score(
 def read_outcomes(
     path: Path, pred: str, registry: Registry, options: Reading | None = None
 ) -> list[Outcome]:
-    path, options = path / PREDICTIONS if path.is_dir() else path, options or Reading()
+    options = options or Reading()
+    path = path / PREDICTIONS if path.is_dir() else path
+    packed = path.with_name(f"{path.name}.gz")
+    if not path.exists() and packed.exists():  # as in `results/`
+        path = packed
     # A table of predictions may call its true labels what the task's own data calls them.
     aliases = [a for task in registry.entries("task") for a in task.part.aliases.get("label", ())]
     names = {**COMMON, "label": [*COMMON["label"], *aliases], "prediction": ()}

@@ -113,7 +113,7 @@ def _encode(
     states = backbone.padded_states(ids, types, mask, layers or backbone.depth)
     offsets = torch.stack([start, end], dim=-1)
     each = Tokens(states=states, mask=mask > 0, segment=segment, offsets=offsets, span=span > 0)
-    return Encoded(states[:, 0], each if tokens else None)
+    return Encoded(backbone.feature(states), each if tokens else None)
 
 
 @contextmanager

@@ -98,7 +98,8 @@ class Intervention(Component, nn.Module):
 
         Each gives its branches, fusion and interventions, or takes them from the recipe that it
         `extends`. Every other key comes from the run, unless the stage sets it, and so does the
-        dropout of a branch that the run has too.
+        dropout of a branch that the run has too. With `"folds": K`, the stage is trained K times,
+        each without one fold, and `teacher` scores a row with the model that never saw it.
         """
         return {}
 

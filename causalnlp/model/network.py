@@ -164,6 +164,11 @@ class Model(nn.Module):
         skip = deciding[0].cancels(self.fusion) if len(deciding) == 1 else ()
         return self.decide(self(examples, skip))
 
+    def revisions(self) -> dict[str, str]:
+        """Return the Hub commit of each pretrained model that the backbones started from."""
+        backbones = (module for module in self.modules() if isinstance(module, Backbone))
+        return {name: commit for each in backbones for name, commit in each.revisions.items()}
+
     def warn_of_cut_inputs(self) -> None:
         """One warning for the inputs that were too long, since the last such warning."""
         warn_of_cut(*(module.cut for module in self.modules() if isinstance(module, Backbone)))

@@ -12,6 +12,7 @@ from causalnlp.files import read_versioned, write_json
 from causalnlp.model import tensors
 from causalnlp.model.network import Model, backbone_folder
 from causalnlp.recipes.schema import Architecture
+from causalnlp.recipes.stored import with_added_options
 from causalnlp.registry import Registry
 from causalnlp.runs.folder import DESCRIPTION
 
@@ -41,7 +42,7 @@ def load_model(folder: Path, registry: Registry, device: torch.device) -> Model:
     description = read_versioned(folder / DESCRIPTION, FORMAT_VERSION)
 
     def build(values: dict[str, Any], place: Path) -> Model:
-        architecture = validate(Architecture, values["architecture"])
+        architecture = with_added_options(validate(Architecture, values["architecture"]), registry)
         model = Model(architecture, values["labels"], registry, place)
         model.temperature = values["temperature"]
         return model

@@ -15,7 +15,9 @@ Layer = dict[str, Any]
 Overrides = Sequence[str] | Mapping[str, Any]
 
 _PARTS = ("data", "backbone", "fusion")
-_LITERAL = re.compile(r"backbone\.model|data\.(train|dev|test|sheet|(columns|labels)\..+)")
+_LITERAL = re.compile(
+    r"backbone\.(model|revision)|data\.(train|dev|test|sheet|(columns|labels)\..+)"
+)
 
 
 class _InMemory(str):

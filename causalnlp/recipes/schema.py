@@ -88,7 +88,7 @@ class Train(Options):
     warmup: Annotated[float, Field(ge=0, le=1)] = 0.2
     schedule: Literal["linear", "constant"] = "linear"
     clip: PositiveFloat | None = 1.0
-    select: Literal["last", "accuracy", "macro_f1", "ars"] = "last"
+    select: Literal["last", "accuracy", "macro_f1", "ars", "loss"] = "last"
     patience: PositiveInt | None = None
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     micro_batch: PositiveInt | None = None

@@ -67,6 +67,6 @@ def _part(comparison: Comparison, registry: Registry, texts: bool) -> dict[str, 
         "curves": charts.learning_curves(runs),
         "confusions": {name: tables.confusion(found) for name, found in runs.items()},
         "groups": disputed_groups(alike, first if texts else None, registry),
-        "recipes": tables.recipe_differences(runs),
+        "recipes": tables.recipe_differences(runs, registry),
         "circumstances": tables.circumstances(runs),
     }

@@ -8,8 +8,9 @@ from statistics import fmean
 from typing import Any
 
 from causalnlp.evaluation.scores import Outcome, in_variant_order
+from causalnlp.registry import Registry
 from causalnlp.runs.folder import Run
-from causalnlp.runs.identity import essential
+from causalnlp.runs.identity import essential, recipe_as_run
 
 Cells = list[list[str]]
 Rows = Mapping[str, Sequence[Run]]
@@ -55,9 +56,9 @@ def confusion(runs: Sequence[Run]) -> dict[str, Any]:
     return {"columns": columns, "rows": rows}
 
 
-def recipe_differences(rows: Rows) -> Cells:
+def recipe_differences(rows: Rows, registry: Registry) -> Cells:
     """The keys in which rows differ; of a single row, all keys."""
-    settings = [_settings(runs[0]) for runs in rows.values()]
+    settings = [_settings(runs[0], registry) for runs in rows.values()]
     keys = sorted({key for values in settings for key in values} - {"seed"})
     lines = [[key, *(_shown(values.get(key)) for values in settings)] for key in keys]
     return [["key", *rows], *(line for line in lines if len(rows) == 1 or len(set(line[1:])) > 1)]
@@ -82,15 +83,16 @@ def _accuracy(rows: Sequence[Outcome]) -> float:
     return 100 * fmean(row.prediction == row.label for row in rows)
 
 
-def _settings(run: Run) -> dict[str, Any]:
+def _settings(run: Run, registry: Registry) -> dict[str, Any]:
     """An intervention is one key, so that its options stay together."""
     acting: dict[str, str] = {}
-    for part in run.recipe["interventions"]:
+    recipe = recipe_as_run(run, registry)
+    for part in recipe["interventions"]:
         options = (f"{k}={v}" for k, v in part.items() if k != "name" and v is not None)
         key = f"interventions.{part['name']}"
         acting[key] = "; ".join(filter(None, [acting.get(key), ", ".join(options) or "yes"]))
     data = {f"data.{split}": data_name(run, split) for split in ("train", "test")}
-    return essential(run.recipe | {"interventions": None}) | acting | data
+    return essential(recipe | {"interventions": None}) | acting | data
 
 
 def _shown(value: object) -> str:

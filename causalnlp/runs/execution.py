@@ -1,60 +1,64 @@
-"""Carrying out a plan: its stages, preparing, training, scoring and saving."""
+"""Carrying out a plan: its stages, then preparing, training and scoring."""
 
-import platform
+import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import Any
 
-from causalnlp.data.writers import write_rows
-from causalnlp.diagnosis.perturbation import warn_of_rules
 from causalnlp.errors import Interrupted
-from causalnlp.evaluation.answers import Evaluation
-from causalnlp.evaluation.calibration import calibration_errors, fit_temperature
 from causalnlp.evaluation.evaluator import evaluate
-from causalnlp.evaluation.files import ALTERNATIVES, PREDICTIONS
-from causalnlp.evaluation.scores import full_scores
-from causalnlp.files import atomically, write_json
-from causalnlp.hardware import Hardware
+from causalnlp.hardware import Hardware, has_bfloat16
 from causalnlp.model.network import Model
-from causalnlp.model.storage import save_model
 from causalnlp.progress import Progress
-from causalnlp.recipes import yaml_text
 from causalnlp.registry import Registry
-from causalnlp.runs.card import CARD, model_card
-from causalnlp.runs.folder import FORMAT_VERSION, METRICS, MODEL, RECIPE, Run
+from causalnlp.runs.folder import MODEL, Run
 from causalnlp.runs.identity import differences
 from causalnlp.runs.plan import Plan
+from causalnlp.runs.result import Result, write_result
 from causalnlp.runs.workspace import Workspace
 from causalnlp.training.checkpoints import Position
 from causalnlp.training.preparation import prepared_model
 from causalnlp.training.trainer import Trainer
 
-_LIBRARIES = ("causalnlp-debias", "torch", "transformers", "accelerate", "tokenizers")
+log = logging.getLogger(__name__)
+
+Stages = Mapping[tuple[int, str], Sequence[Run]]
+"""By the intervention's position and the stage's name, a finished run for each fold."""
+
+_MEMORY_ADVICE = "Choose a smaller backbone.model."
 
 
 @dataclass(frozen=True)
 class Execution:
+    """Turns a plan into a finished run."""
+
     plan: Plan
     registry: Registry
     progress: Progress
     finished: Sequence[Run] = ()
     """Runs that may serve as stages."""
+    auto_precision: str = "auto"
+    """What `train.precision: auto` stands for. In a stage, it is its run's precision."""
 
-    def into(self, folder: Path, *, resume: bool, overwrite: bool) -> Run:
+    def run(self, folder: Path, *, resume: bool, overwrite: bool) -> Run:
+        """Do whatever the folder still lacks, and return the finished run in it."""
         recipe = self.plan.recipe
-        hardware = Hardware(recipe.device, recipe.train.precision)
+        asked = recipe.train.precision
+        hardware = Hardware(recipe.device, self.auto_precision if asked == "auto" else asked)
         workspace = Workspace(folder, recipe, self.plan.splits.hashes, self.registry)
-        quiet = replace(self.progress, shown=self.progress.shown and hardware.is_main)
+        progress = replace(self.progress, shown=self.progress.shown and hardware.is_main)
         try:
-            need = hardware.on_main(partial(workspace.claim, resume=resume, overwrite=overwrite))
+            claim = partial(workspace.claim, hardware.precision, resume=resume, overwrite=overwrite)
+            need = hardware.on_main(claim)
             if need == "train":
-                replace(self, progress=quiet)._train(workspace, hardware)
+                _keep_precision(workspace.precision(), asked, hardware)
+                inner = replace(self, progress=progress, auto_precision=hardware.precision)
+                result = inner._train_and_score(workspace.work, hardware)
+                hardware.on_main(partial(write_result, result, workspace.result, self.registry))
             if need == "nothing":
-                quiet.say(f"already finished in {folder}")
+                progress.say(f"already finished in {folder}")
             else:
                 hardware.on_main(workspace.publish)
         except KeyboardInterrupt:
@@ -63,101 +67,83 @@ class Execution:
             workspace.release()
         return Run.open(folder)
 
-    def _train(self, workspace: Workspace, hardware: Hardware) -> None:
-        recipe, splits, progress = self.plan.recipe, self.plan.splits, self.progress
-        stages = {key: self._stage(key, workspace.work) for key in self.plan.stages}
-        folders = {key: stage.folder / MODEL for key, stage in stages.items()}
-        started = time.monotonic()
-        with hardware.computing("Choose a smaller backbone.model."):
-            model = prepared_model(recipe, splits, folders, self.registry, hardware, progress)
-            trainer = None
-            if any(parameter.requires_grad for parameter in model.parameters()):
-                trainer = Trainer(model, recipe, splits, workspace.work, hardware, progress)
-        prepared = time.monotonic()
-        position = trainer.train() if trainer else Position()
-        del trainer  # with the optimiser's memory
-        trained = time.monotonic()
-        dev = evaluate(model, splits.dev, hardware, progress) if splits.dev else None
-        test = None
-        if splits.test:
-            test = evaluate(model, splits.test, hardware, progress, alternatives=True)
-        seconds = {
-            "stages": sum(stage.metrics["seconds"] for stage in stages.values()),
-            "preparing": prepared - started,
-            "training": position.seconds,
-            "scoring": time.monotonic() - trained,
-        }
-        record = {
-            "history": position.history,
-            "selected_epoch": position.best or position.epoch,
-            "stages": {
-                f"{number}.{name}": {key: stage.metrics[key] for key in ("history", "seconds")}
-                for (number, name), stage in stages.items()
-            },
-            "labels": splits.labels,
-            "data_hashes": splits.hashes,
-            "versions": _versions(),
-            "device": hardware.describe(),
-            "seconds": round(sum(seconds.values()), 2),
-            "seconds_by_part": {part: round(value, 2) for part, value in seconds.items()},
-        }
-        hardware.on_main(partial(self._write, workspace.result, model, dev, test, record))
+    def run_stages(self, folder: Path) -> Stages:
+        """Train the plan's stages in a folder, unless a finished run can serve."""
+        stages: dict[tuple[int, str], list[Run]] = {key: [] for key in self.plan.stages}
+        for (number, name), plans in self.plan.stages.items():
+            for title, plan in zip(_fold_titles(name, len(plans)), plans, strict=True):
+                run = self._run_stage(plan, title, folder / f"{number}.{title}")
+                stages[number, name].append(run)
+        return stages
 
-    def _stage(self, key: tuple[int, str], work: Path) -> Run:
-        plan, (number, name) = self.plan.stages[key], key
+    def prepare(self, stages: Stages, hardware: Hardware) -> Model:
+        """Return a new model, ready to be trained."""
+        folders = {key: [run.folder / MODEL for run in runs] for key, runs in stages.items()}
+        recipe, splits = self.plan.recipe, self.plan.splits
+        with hardware.computing(_MEMORY_ADVICE):
+            return prepared_model(recipe, splits, folders, self.registry, hardware, self.progress)
+
+    def _run_stage(self, plan: Plan, title: str, folder: Path) -> Run:
         hashes = {split: plan.splits.hashes[split] for split in ("train", "dev")}
         for run in self.finished:
-            changes = differences(
-                run.recipe, run.metrics["data_hashes"], plan.recipe.to_dict(), hashes
-            )
+            stored = run.metrics["data_hashes"]
+            changes = differences(run.recipe, stored, plan.recipe, hashes, self.registry)
             if not changes and (run.folder / MODEL).is_dir():
-                self.progress.say(f"{run.folder} serves as the stage '{name}'")
+                self.progress.say(f"{run.folder} serves as the stage '{title}'")
                 return run
-        stage = replace(self, plan=plan, progress=self.progress.within(f"stage {name}"))
-        return stage.into(work / "stages" / f"{number}.{name}", resume=True, overwrite=True)
+        stage = replace(self, plan=plan, progress=self.progress.within(f"stage {title}"))
+        return stage.run(folder, resume=True, overwrite=True)
 
-    def _write(
-        self,
-        folder: Path,
-        model: Model,
-        dev: Evaluation | None,
-        test: Evaluation | None,
-        record: dict[str, Any],
-    ) -> None:
-        model.warn_of_cut_inputs()
-        warn_of_rules(self.plan.splits.test, model.imitated())
-        model.temperature = temperature = fit_temperature(dev) if dev else 1.0
-        save_model(model, folder / MODEL, self.registry)
-        with atomically(folder / RECIPE) as file:
-            file.write_text(yaml_text.dump(self.plan.recipe.to_dict()), "utf-8")
-        if test:
-            write_rows(folder / PREDICTIONS, test.records(temperature))
-        if test and test.alternatives:
-            write_rows(folder / ALTERNATIVES, test.alternative_records())
-        scores = {
-            "test": test and full_scores(test.outcomes()),
-            "dev": dev and full_scores(dev.outcomes()),
-            "alternatives": {n: full_scores(test.outcomes(n)) for n in test.alternatives}
-            if test
-            else {},
-            "calibration": {
-                "temperature": temperature,
-                "dev": dev and calibration_errors(dev, temperature),
-                "test": test and calibration_errors(test, temperature),
+    def _train_and_score(self, work: Path, hardware: Hardware) -> Result:
+        splits, progress = self.plan.splits, self.progress
+        stages = self.run_stages(work / "stages")
+        started = time.monotonic()
+        model = self.prepare(stages, hardware)
+        prepared = time.monotonic()
+        position = self._train(model, work, hardware)
+        trained = time.monotonic()
+        dev = test = None
+        if splits.dev:
+            dev = evaluate(model, splits.dev, hardware, progress)
+        if splits.test:
+            test = evaluate(model, splits.test, hardware, progress, alternatives=True)
+        return Result(
+            plan=self.plan,
+            model=model,
+            position=position,
+            dev=dev,
+            test=test,
+            stages={
+                f"{number}.{title}": run
+                for (number, name), runs in stages.items()
+                for title, run in zip(_fold_titles(name, len(runs)), runs, strict=True)
             },
-        }
-        metrics = {"format_version": FORMAT_VERSION, **scores, **record}
-        card = model_card(self.plan.recipe, model.graph.task, self.plan.splits, metrics)
-        with atomically(folder / MODEL / CARD) as file:
-            file.write_text(card, "utf-8")
-        write_json(folder / METRICS, metrics)
+            hardware=hardware,
+            preparing_seconds=prepared - started,
+            scoring_seconds=time.monotonic() - trained,
+        )
+
+    def _train(self, model: Model, work: Path, hardware: Hardware) -> Position:
+        if not any(parameter.requires_grad for parameter in model.parameters()):
+            return Position()
+        recipe, splits = self.plan.recipe, self.plan.splits
+        with hardware.computing(_MEMORY_ADVICE):
+            trainer = Trainer(model, recipe, splits, work, hardware, self.progress)
+        return trainer.train()
 
 
-def _versions() -> dict[str, str | None]:
-    versions: dict[str, str | None] = {"python": platform.python_version()}
-    for library in _LIBRARIES:
-        try:
-            versions[library] = version(library)
-        except PackageNotFoundError:
-            versions[library] = None
-    return versions
+def _fold_titles(name: str, folds: int) -> list[str]:
+    return [name] if folds == 1 else [f"{name}.fold-{fold + 1}" for fold in range(folds)]
+
+
+def _keep_precision(began_in: str | None, asked: str, hardware: Hardware) -> None:
+    """Go on in the precision in which the run began, and warn if that is slow here."""
+    if began_in is not None:
+        hardware.bf16 = began_in == "bf16"
+    elif asked == "auto" and hardware.device.type == "cpu":
+        hardware.bf16 = False  # which `auto` meant on a CPU before runs noted their precision
+    if hardware.bf16 and not has_bfloat16(hardware.device):
+        log.warning(
+            "this run trains in bfloat16, for which this processor has no instructions, so it will "
+            "be several times slower. To start anew in float32: train.precision=fp32 --overwrite"
+        )

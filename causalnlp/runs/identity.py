@@ -3,6 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+from causalnlp.errors import UserError
+from causalnlp.recipes.loading import resolve
+from causalnlp.recipes.schema import Recipe
+from causalnlp.recipes.stored import upgraded_recipe
+from causalnlp.registry import Registry
+from causalnlp.runs.folder import Run
+
 _INCIDENTAL = ("description", "data", "device", "train.micro_batch", "train.checkpoint_minutes")
 
 
@@ -28,13 +35,26 @@ def essential(recipe: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
+def recipe_as_run(run: Run, registry: Registry) -> dict[str, Any]:
+    """Return a finished run's recipe in today's keys, with the precision that it really used."""
+    recipe = upgraded_recipe(run.recipe, registry)
+    recipe["train"]["precision"] = run.metrics["device"]["precision"]
+    return recipe
+
+
 def differences(
-    old: Mapping[str, Any],
+    stored: Mapping[str, Any],
     old_hashes: Mapping[str, str | None],
-    new: Mapping[str, Any],
+    recipe: Recipe,
     new_hashes: Mapping[str, str | None],
+    registry: Registry,
 ) -> list[str]:
-    """How a resolved recipe, and the splits in `new_hashes`, differ from earlier ones."""
+    """Say how a recipe, and the splits in `new_hashes`, differ from those that a run stored."""
+    try:
+        old = resolve(upgraded_recipe(stored, registry), registry).to_dict()
+    except UserError as error:
+        return [f"its recipe cannot be read here ({error})"]
+    new = recipe.to_dict()
     was, now = (essential(each) | {"branches": list(each["branches"])} for each in (old, new))
     return [
         f"{key} was {was.get(key, 'not set')} and is now {now.get(key, 'not set')}"

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from causalnlp.data.holding_out import training_sets
 from causalnlp.data.splits import Splits
 from causalnlp.errors import UserError
 from causalnlp.model.network import Model
@@ -17,8 +18,8 @@ _MAX_DEPTH = 8
 class Plan:
     recipe: Recipe
     splits: Splits
-    stages: dict[tuple[int, str], "Plan"]
-    """By the intervention's position and the stage's name."""
+    stages: dict[tuple[int, str], list["Plan"]]
+    """By the intervention's position and the stage's name, a plan for each fold."""
 
 
 def make_plan(
@@ -41,15 +42,21 @@ def _plan(recipe: Recipe, splits: Splits, registry: Registry, depth: int) -> Pla
     if depth > _MAX_DEPTH:
         raise UserError("the preparing stages name each other without end.")
     stages = {}
-    for number, intervention in enumerate(Model(recipe, splits.labels, registry).acting()):
+    model = Model(recipe, splits.labels, registry)
+    for number, intervention in enumerate(model.acting()):
         try:
             intervention.check(splits.train)
         except UserError as error:
             raise UserError(f"interventions.{recipe.interventions[number].name}: {error}") from None
         for name, layer in intervention.stages().items():
             try:
+                layer = dict(layer)
+                folds = layer.pop("folds", 1)
                 stage = stage_recipe(recipe, layer, registry)
-                stages[number, name] = _plan(stage, replace(splits, test=[]), registry, depth + 1)
+                stages[number, name] = [
+                    _plan(stage, replace(splits, train=rows, test=[]), registry, depth + 1)
+                    for rows in training_sets(splits.train, model.graph.task.document, folds)
+                ]
             except UserError as error:
                 raise error if depth else UserError(f"the stage '{name}': {error}") from None
     return Plan(recipe, splits, stages)

@@ -41,6 +41,6 @@ def run(
     name = recipe_name(recipe, registry)
     folder = run_folder(default_root(resolved.data), name, preset, layer, resolved.seed)
     execution = Execution(plan, registry, Progress(progress, name))
-    return execution.into(
+    return execution.run(
         folder if out is None else Path(out).expanduser(), resume=resume, overwrite=overwrite
     )

@@ -6,6 +6,7 @@ run in the same folder is untouched until then, and a kill at any moment can be 
 
 import logging
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,7 +15,6 @@ from filelock import FileLock, Timeout
 from causalnlp.errors import UserError
 from causalnlp.evaluation.files import ALTERNATIVES, PREDICTIONS
 from causalnlp.files import read_versioned, write_json
-from causalnlp.recipes.loading import resolve
 from causalnlp.recipes.schema import Recipe
 from causalnlp.registry import Registry
 from causalnlp.runs.folder import (
@@ -43,7 +43,7 @@ class Workspace:
         self.folder = folder
         self.work = folder / CHECKPOINTS
         self.result = self.work / "result"
-        self._recipe, self._hashes, self._registry = recipe.to_dict(), hashes, registry
+        self._recipe, self._hashes, self._registry = recipe, hashes, registry
         self._lock = FileLock(folder / ".lock", blocking=False)
         self._scratch = folder / ".checkpoints.partial"  # `work` comes and goes by renaming
 
@@ -84,8 +84,8 @@ class Workspace:
             f"{'go on with' if need == 'go on' else 'see'} it, or --overwrite to train it anew."
         )
 
-    def claim(self, *, resume: bool, overwrite: bool) -> Need:
-        """Lock the folder until `release`, and make it ready."""
+    def claim(self, precision: str, *, resume: bool, overwrite: bool) -> Need:
+        """Lock the folder until `release`, and make it ready. A new run notes its `precision`."""
         if self.check(resume=resume, overwrite=overwrite) == "nothing":
             return "nothing"
         try:
@@ -102,17 +102,23 @@ class Workspace:
             if is_finished(self.result):
                 self.publish()  # or a half-moved run would later look like the user's own files
             self._clear()
-            plan = {"recipe": self._recipe, "data_hashes": self._hashes}
+            recipe = self._recipe.to_dict()
+            plan = {"recipe": recipe, "data_hashes": self._hashes, "precision": precision}
             write_json(self._scratch / _PLAN, {"format_version": FORMAT_VERSION, **plan})
             self._scratch.rename(self.work)
             return "train"
         return need
+
+    def precision(self) -> str | None:
+        """The precision in which the unfinished run began. Early versions did not note it."""
+        return read_versioned(self.work / _PLAN, FORMAT_VERSION).get("precision")
 
     def publish(self) -> None:
         """Move the whole `result` into the folder. After a kill, a second call finishes the job."""
         metrics = read_versioned(self.result / METRICS, FORMAT_VERSION)
         (self.folder / METRICS).unlink(missing_ok=True)
         for name, scores in ((PREDICTIONS, "test"), (ALTERNATIVES, "alternatives")):
+            (self.folder / f"{name}.gz").unlink(missing_ok=True)
             if not metrics[scores]:
                 (self.folder / name).unlink(missing_ok=True)
         if (self.result / MODEL).exists() and (self.folder / MODEL).exists():
@@ -127,7 +133,8 @@ class Workspace:
 
     def release(self) -> None:
         if self._lock.is_locked:
-            Path(self._lock.lock_file).unlink(missing_ok=True)
+            with suppress(OSError):  # Windows refuses while it is held, and removes it on release
+                Path(self._lock.lock_file).unlink()
             self._lock.release()
 
     def _clear(self) -> None:
@@ -137,8 +144,5 @@ class Workspace:
             shutil.rmtree(self._scratch)
 
     def _changes(self, recipe: dict[str, Any], record: dict[str, Any]) -> list[str]:
-        try:
-            recipe = resolve(recipe, self._registry).to_dict()  # gains newer keys' defaults
-        except UserError as error:
-            return [f"its recipe cannot be read here ({error})"]
-        return differences(recipe, record["data_hashes"], self._recipe, self._hashes)
+        hashes = record["data_hashes"]
+        return differences(recipe, hashes, self._recipe, self._hashes, self._registry)

@@ -16,7 +16,9 @@ from causalnlp.hardware import Hardware
 from causalnlp.model.network import Model
 from causalnlp.model.storage import load_model
 from causalnlp.model.tensors import weights
+from causalnlp.progress import Progress
 from causalnlp.runs.folder import MODEL, Run
+from causalnlp.testing.device import simulated_gpu
 from causalnlp.testing.trial import Trial
 
 _TOLERANCE = 1e-4
@@ -143,9 +145,16 @@ def labels(trial: Trial) -> str | None:
     return None
 
 
+def placement(trial: Trial) -> str | None:
+    """Train, save, load and predict on a simulated GPU, which raises at a misplaced tensor."""
+    with simulated_gpu():
+        trial.on_gpu().load("cuda", trial.registry).logits(trial.splits.test, Progress(False))
+    return None
+
+
 CHECKS: dict[str, Callable[[Trial], str | None]] = {
     each.__name__: each
-    for each in (options, training, gradients, batching, saving, resuming, labels)
+    for each in (options, training, gradients, batching, saving, resuming, labels, placement)
 }
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,12 +18,11 @@ from causalnlp.recipes.layers import Layer, Overrides, overlay, override_layer, 
 from causalnlp.recipes.loading import load_recipe
 from causalnlp.recipes.schema import Recipe
 from causalnlp.registry import Registry
-from causalnlp.runs.execution import Execution
-from causalnlp.runs.folder import MODEL, Run
+from causalnlp.runs.execution import Execution, Stages
+from causalnlp.runs.folder import Run
 from causalnlp.runs.plan import make_plan
 from causalnlp.tasks import DEFAULT_TASK
 from causalnlp.testing.encoder import write_encoder
-from causalnlp.training.preparation import prepared_model
 
 _TRAIN = {
     "epochs": 4,
@@ -30,6 +30,7 @@ _TRAIN = {
     "lr": 0.003,
     "warmup": 0,
     "select": "last",
+    "precision": "fp32",
     "checkpoint_minutes": 0,
 }
 _TRAINING_ROWS, _TEST_ROWS = 45, 25
@@ -71,35 +72,40 @@ class Trial:
         self._plan = make_plan(name, None, self.recipe, self.splits, registry)
 
     def untrained(self) -> Model:
-        """A new model, prepared as for training."""
-        stages = {key: run.folder / MODEL for key, run in self._stages.items()}
-        return prepared_model(
-            self.recipe, self.splits, stages, self.registry, Hardware("cpu"), Progress(False)
-        )
+        """Return a new model, prepared as for training."""
+        return self._execution(Progress(False)).prepare(self._stages, Hardware("cpu"))
 
     @cached_property
     def unbroken(self) -> Run:
         return self._run("unbroken", Progress(False))
 
     def resumed(self) -> Run:
-        """The same run, stopped within an epoch and started again."""
+        """Return the same run, stopped within an epoch and started again."""
         try:
             return self._run("resumed", _Stopping(False))
         except Interrupted:
             return self._run("resumed", Progress(False))
 
+    def on_gpu(self) -> Run:
+        """Return a run of one epoch with `device=cuda`. Its stages are the CPU's."""
+        train = self.recipe.train.model_copy(update={"epochs": 1, "precision": "auto"})
+        recipe = self.recipe.model_copy(update={"device": "cuda", "train": train})
+        execution = replace(
+            self._execution(Progress(False)), plan=replace(self._plan, recipe=recipe)
+        )
+        return execution.run(self._folder / "gpu", resume=True, overwrite=False)
+
     @cached_property
-    def _stages(self) -> dict[tuple[int, str], Run]:
-        return {
-            key: Execution(plan, self.registry, Progress(False)).into(
-                self._folder / f"stage-{number}", resume=True, overwrite=False
-            )
-            for number, (key, plan) in enumerate(self._plan.stages.items())
-        }
+    def _stages(self) -> Stages:
+        execution = Execution(self._plan, self.registry, Progress(False))
+        return execution.run_stages(self._folder / "stages")
+
+    def _execution(self, progress: Progress) -> Execution:
+        stages = [run for runs in self._stages.values() for run in runs]
+        return Execution(self._plan, self.registry, progress, stages)
 
     def _run(self, name: str, progress: Progress) -> Run:
-        execution = Execution(self._plan, self.registry, progress, list(self._stages.values()))
-        return execution.into(self._folder / name, resume=True, overwrite=False)
+        return self._execution(progress).run(self._folder / name, resume=True, overwrite=False)
 
 
 def _around(kind: str, part: Layer, task: str | None, registry: Registry) -> Layer:

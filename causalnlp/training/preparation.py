@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,9 @@ from torch import Tensor
 
 from causalnlp.backbones.kernels import on_device
 from causalnlp.data.example import Example
+from causalnlp.data.holding_out import fold_numbers
 from causalnlp.data.splits import Splits
+from causalnlp.errors import UserError
 from causalnlp.evaluation.evaluator import share
 from causalnlp.hardware import Hardware
 from causalnlp.model.network import Model
@@ -24,12 +27,12 @@ from causalnlp.training.trainer import seed_torch
 def prepared_model(
     recipe: Recipe,
     splits: Splits,
-    stages: Mapping[tuple[int, str], Path],
+    stages: Mapping[tuple[int, str], Sequence[Path]],
     registry: Registry,
     hardware: Hardware,
     progress: Progress,
 ) -> Model:
-    """`stages` holds the stages' model folders, by their intervention's position and their name."""
+    """`stages` holds each fold's model folder, by the intervention's position and stage's name."""
     seed_torch(recipe.seed)
     model = Model(recipe, splits.labels, registry)
     for branch in recipe.branches:
@@ -37,7 +40,7 @@ def prepared_model(
         seed_torch(recipe.seed, "backbone")
         model.backbone(branch).prepare(splits.train, splits.labels)
     for number, intervention in enumerate(model.acting()):
-        own = {name: folder for (owner, name), folder in stages.items() if owner == number}
+        own = {name: folds for (owner, name), folds in stages.items() if owner == number}
         model.to(hardware.device).eval()
         seed_torch(recipe.seed, "prepare", number)
         with torch.no_grad():
@@ -51,30 +54,43 @@ def prepared_model(
 class _Preparation:
     examples: Sequence[Example]
     model: Model
-    stages: Mapping[str, Path]
+    stages: Mapping[str, Sequence[Path]]
     registry: Registry
     hardware: Hardware
     progress: Progress
 
     def stage(self, name: str) -> Model:
-        return load_model(self.stages[name], self.registry, self.hardware.device).freeze()
+        if len(self.stages[name]) > 1:
+            raise UserError(f"the stage '{name}' has a model for each fold. Use `teacher`.")
+        return self._load(name, 0)
 
     def teacher(self, name: str) -> Callable[[Sequence[Example]], Tensor]:
         """The training rows are computed once. A rewritten one is computed each time it comes."""
-        model, device = self.stage(name), self.hardware.device
-        places = {e: n for n, e in enumerate(dict.fromkeys(e.blind for e in self.examples))}
-        table = torch.zeros(len(places), len(model.graph.labels), device=device)
-        for start, batch in share(list(places), self.hardware, self.progress, "preparing"):
-            table[start : start + len(batch)] = model.predict(batch)
+        graph, device, count = self.model.graph, self.hardware.device, len(self.stages[name])
+        numbers = fold_numbers(self.examples, graph.task.document, count)
+        folds = dict(zip(self.examples, numbers, strict=True))
+        in_order = sorted({e.blind: folds[e] for e in folds}.items(), key=lambda pair: pair[1])
+        places = {example: place for place, (example, _) in enumerate(in_order)}
+        table = torch.zeros(len(places), len(graph.labels), device=device)
+        for fold in range(count):
+            model = self._load(name, fold)
+            for batch in self.batches([example for example, own in in_order if own == fold]):
+                first = places[batch[0]]
+                table[first : first + len(batch)] = model.predict(batch)
         table = self.pool(table)
+        # A rewritten row keeps its id, and goes to the model that never saw its original.
+        fold_of_id = {example.id: fold for example, fold in folds.items()}
+        model_of = cache(partial(self._load, name))
 
         def logits(examples: Sequence[Example]) -> Tensor:
             rows = np.array([places.get(example.blind, -1) for example in examples])
             found = table[on_device(rows, device)]
-            if len(new := np.flatnonzero(rows < 0)):
-                found[on_device(new, device)] = model.predict(
-                    [examples[row] for row in new.tolist()]
-                )
+            rewritten: dict[int, list[int]] = {}
+            for row in np.flatnonzero(rows < 0).tolist():
+                rewritten.setdefault(fold_of_id.get(examples[row].id, 0), []).append(row)
+            for fold, new in rewritten.items():
+                said = model_of(fold).predict([examples[row] for row in new])
+                found[on_device(np.array(new), device)] = said
             return found
 
         return logits
@@ -84,3 +100,6 @@ class _Preparation:
 
     def pool(self, partial: Tensor) -> Tensor:
         return self.hardware.add_up(partial.clone())
+
+    def _load(self, name: str, fold: int) -> Model:
+        return load_model(self.stages[name][fold], self.registry, self.hardware.device).freeze()

@@ -160,7 +160,7 @@ class Trainer:
         dev = None
         if self._splits.dev:
             evaluation = evaluate(self._model, self._splits.dev, hardware, Progress(shown=False))
-            dev = headline_scores(evaluation.outcomes())
+            dev = headline_scores(evaluation.outcomes()) | {"loss": evaluation.cross_entropy()}
         position.epoch, position.step = position.epoch + 1, 0
         loss = position.loss / examples
         position.history.append({"epoch": position.epoch, "loss": loss, "dev": dev})
@@ -170,7 +170,8 @@ class Trainer:
             f"epoch {position.epoch}/{self._settings.epochs}, loss {loss:.4f}{scored}"
         )
         if select != "last":
-            position.best = max(position.history, key=lambda entry: entry["dev"][select])["epoch"]
+            best = min if select == "loss" else max
+            position.best = best(position.history, key=lambda entry: entry["dev"][select])["epoch"]
             if position.best == position.epoch and hardware.is_main:
                 self._checkpoints.keep_epoch(position.epoch)
 

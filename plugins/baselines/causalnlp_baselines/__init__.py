@@ -2,9 +2,9 @@
 
 from causalnlp import Register, hookimpl, shipped_recipes
 
-_PLAIN = ("bert", "roberta", "bert_sent", "aspect_only", "text")
+_PLAIN = ("bert", "bert_xu", "roberta", "bert_sent", "aspect_only", "text")
 _ON_WORD_VECTORS = ("td_lstm", "att_lstm", "gated_cnn", "memnet", "gcn")
-_OTHERS = ("caps_bert", "graph_merge", "nads", "distill", "bert_pt", "distill_pt", "prompted")
+_OTHERS = ("caps_bert", "graph_merge", "nads", "distill*", "bert_pt", "prompted")
 
 
 @hookimpl
@@ -39,6 +39,12 @@ def register_interventions(register: Register) -> None:
     register("memnet", MemNet)
     register("nads", NADS)
     register("td_lstm", TDLSTM)
+
+
+@hookimpl
+def register_added_options(register: Register) -> None:
+    register("backbone.language_model", {"revision": None})
+    register("intervention.nads", {"tied": True})
 
 
 @hookimpl

@@ -6,6 +6,7 @@ recipe or saved model can send it elsewhere.
 
 import hashlib
 import json
+import logging
 import os
 import re
 import sqlite3
@@ -23,9 +24,14 @@ from torch import Tensor
 from causalnlp import UserError, needing_extra
 from causalnlp_baselines.prompting import Prompted, PromptOptions
 
+log = logging.getLogger("causalnlp.baselines")
+
+_FILTER_CODES = ("content_filter", "content_policy_violation", "invalid_prompt")
+
 
 def named_label(reply: str, labels: Sequence[str]) -> int | None:
     """The position of the one label that a reply names, as whole words in any letter case."""
+    reply = reply.rpartition("</think>")[2].partition("<think>")[0]  # reasoning is not the answer
     places = {label.casefold(): place for place, label in enumerate(labels)}
     names = "|".join(map(re.escape, sorted(places, key=len, reverse=True)))
     found = set(re.findall(rf"(?<![^\W_])(?<!-)(?:{names})(?![^\W_])", reply.casefold()))
@@ -54,24 +60,31 @@ class Endpoint(Prompted):
         self._client = openai.OpenAI(
             api_key=self._key or "none", max_retries=options.retries, timeout=options.timeout
         )
+        self._takes_temperature = True
 
     def answer(self, prompts: Sequence[str]) -> Tensor:
         """1 for the label that is named and 0 for the others, which calibration then scales."""
         logits = torch.full((len(prompts), len(self.labels)), -torch.inf)
-        for row, reply in enumerate(self._replies(prompts)):
-            if (place := named_label(reply, self.labels)) is not None:
+        replies = self._replies(prompts)
+        if refused := replies.count(None):
+            log.warning("prompts that a content filter refused, counted as no answer: %d.", refused)
+        for row, reply in enumerate(replies):
+            if reply and (place := named_label(reply, self.labels)) is not None:
                 logits[row] = torch.arange(len(self.labels)) == place
         return logits
 
-    def _replies(self, prompts: Sequence[str]) -> list[str]:
+    def _replies(self, prompts: Sequence[str]) -> list[str | None]:
         pool = ThreadPoolExecutor(self.options.parallel)
         try:
             return list(pool.map(self._reply, prompts))
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _reply(self, prompt: str) -> str:
-        """Each is kept as it comes, so that a run that fails pays for none twice."""
+    def _reply(self, prompt: str) -> str | None:
+        """Each is kept as it comes, so that a run that fails pays for none twice.
+
+        An empty one is not kept, and is asked for again next time.
+        """
         instruction = f"Reply to the last question with only one of: {', '.join(self.labels)}."
         request = {
             "model": self.options.model,
@@ -81,20 +94,30 @@ class Endpoint(Prompted):
         key = hashlib.sha256(json.dumps([str(self._client.base_url), request]).encode()).hexdigest()
         with _cache() as cache:
             kept = cache.execute("SELECT reply FROM replies WHERE key = ?", [key]).fetchone()
-        if kept:
+        if kept and kept[0].strip():
             return kept[0]
         reply = self._ask(request)
-        with _cache() as cache:
-            cache.execute("INSERT OR REPLACE INTO replies VALUES (?, ?)", [key, reply])
+        if reply and reply.strip():
+            with _cache() as cache:
+                cache.execute("INSERT OR REPLACE INTO replies VALUES (?, ?)", [key, reply])
         return reply
 
-    def _ask(self, request: dict[str, Any]) -> str:
-        from openai import OpenAIError
+    def _ask(self, request: dict[str, Any]) -> str | None:
+        """Return the reply, or None if a content filter refuses the prompt."""
+        from openai import BadRequestError, OpenAIError
 
         host = self._client.base_url.host
+        if not self._takes_temperature:
+            request = {key: value for key, value in request.items() if key != "temperature"}
         try:
             return self._client.chat.completions.create(**request).choices[0].message.content or ""
         except OpenAIError as error:
+            if isinstance(error, BadRequestError):
+                if error.code in _FILTER_CODES:
+                    return None
+                if "temperature" in request and "temperature" in str(error).lower():
+                    self._takes_temperature = False  # as reasoning models take none
+                    return self._ask(request)
             reason = str(error).replace(self._key, "...") if self._key else str(error)
             raise UserError(f"{host} gave no reply: {' '.join(reason.split())[:300]}") from None
         except (AttributeError, IndexError, TypeError, ValueError):

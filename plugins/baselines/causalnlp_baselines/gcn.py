@@ -48,13 +48,16 @@ class GCN(ReviewHead):
         g = h = torch.cat([ahead, reversed_rows(back, review.mask)], dim=-1)
         nodes = zip(self.parser(examples), review.offsets.cpu().numpy(), strict=True)
         edges = torch.from_numpy(np.stack([parse.edges(each) for parse, each in nodes]))
-        a = (edges | edges.mT).to(h.device) + review.mask.float().diag_embed()
+        a = (edges | edges.mT).to(h.device, non_blocking=True) + review.mask.float().diag_embed()
         a = a / (1 + a.sum(dim=-1, keepdim=True))
         context = review.mask & ~review.span
         q = context * (1 - review.distance / context.sum(dim=1, keepdim=True).clamp(min=1))
         for layer in self.layers:
             mixed = (a * q[:, None]) @ g
-            g = torch.zeros_like(h)
-            g[review.mask] = layer(mixed[review.mask]).relu().to(g.dtype)
+            if h.is_cpu:  # skip the padding. On a GPU, finding it would make the host wait
+                g = torch.zeros_like(h)
+                g[review.mask] = layer(mixed[review.mask]).relu().to(g.dtype)
+            else:
+                g = layer(mixed).relu() * review.mask[..., None]
         scores = h @ (g * review.span[..., None]).sum(dim=1)[..., None]
         return self.classifier((masked_softmax(scores[..., 0], review.mask)[..., None] * h).sum(1))

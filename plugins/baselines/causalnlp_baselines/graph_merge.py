@@ -89,7 +89,8 @@ class GraphMerge(ReviewHead):
 
 def _merged(review: Review, parses: Sequence[Sequence[Parse]]) -> tuple[Tensor, Tensor]:
     """Each word's tokens, (examples, words, tokens), and any parser's [head, dependent] edges."""
-    offsets, span, mask = (t.cpu().numpy() for t in (review.offsets, review.span, review.mask))
+    table = torch.dstack([review.offsets, review.span, review.mask]).cpu().numpy()  # one wait
+    offsets, span, mask = table[..., :2], table[..., 2], table[..., 3].astype(bool)
     pieces, edges = np.zeros((2, *mask.shape, mask.shape[1]), bool)
     for row, own in enumerate(parses):
         tokens = offsets[row, mask[row]]
@@ -100,8 +101,8 @@ def _merged(review: Review, parses: Sequence[Sequence[Parse]]) -> tuple[Tensor, 
         nodes[: len(first), 0] = tokens[first, 0]
         np.maximum.at(nodes[:, 1], word, tokens[:, 1])
         edges[row] = np.any([parse.edges(nodes) for parse in own], axis=0)
-    device = review.mask.device
-    return torch.from_numpy(pieces).to(device), torch.from_numpy(edges).to(device)
+    both = torch.from_numpy(np.stack([pieces, edges])).to(review.mask.device, non_blocking=True)
+    return both[0], both[1]
 
 
 def _word_numbers(tokens: Integers, span: Integers, parse: Parse) -> Integers:

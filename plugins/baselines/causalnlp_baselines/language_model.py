@@ -11,7 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers.initialization import no_init_weights
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
-from causalnlp import UserError, loading_model
+from causalnlp import UserError, hub_commit, loading_model
 from causalnlp_baselines.prompting import Prompted, PromptOptions
 
 _SEQUENCES_AT_ONCE = 24
@@ -23,17 +23,20 @@ class LanguageModel(Prompted):
     class Options(PromptOptions):
         model: str = "google/flan-t5-base"
         """A name on the Hugging Face Hub, or a folder."""
+        revision: str | None = None
+        """A branch, tag or commit of a model on the Hub."""
 
     network: Any
     tokenizer: Any
 
     def __init__(self, options: Options, fields: Sequence[str], folder: Path | None = None) -> None:
         super().__init__(options, fields, folder)
+        self._commit = None if folder else hub_commit(options.model, options.revision)
+        self.revisions = {options.model: self._commit} if self._commit else {}
         with loading_model(str(folder or options.model)) as source:
-            self.config = transformers.AutoConfig.from_pretrained(source, trust_remote_code=False)
-            self.tokenizer = transformers.AutoTokenizer.from_pretrained(
-                source, trust_remote_code=False
-            )
+            pinned: dict[str, Any] = {"revision": self._commit, "trust_remote_code": False}
+            self.config = transformers.AutoConfig.from_pretrained(source, **pinned)
+            self.tokenizer = transformers.AutoTokenizer.from_pretrained(source, **pinned)
         self._kind: Any = transformers.AutoModelForSeq2SeqLM
         if not self.config.is_encoder_decoder:
             if self.config.model_type in MODEL_FOR_MASKED_LM_MAPPING_NAMES:
@@ -50,7 +53,9 @@ class LanguageModel(Prompted):
 
     def load_pretrained(self) -> None:
         with loading_model(self.options.model) as source:
-            self.network = self._kind.from_pretrained(source, dtype=torch.float32)
+            self.network = self._kind.from_pretrained(
+                source, revision=self._commit, dtype=torch.float32, use_kernels=False
+            )
         self.network.requires_grad_(False)
 
     def save(self, folder: Path) -> None:

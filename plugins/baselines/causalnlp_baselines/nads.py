@@ -31,6 +31,8 @@ class NADS(ReviewHead):
         opposite_margin: NonNegativeFloat = 0.6
         """Between the `opposites`, where the data has both."""
         opposites: tuple[str, str] = ("positive", "negative")
+        tied: bool = False
+        """Whether L_asp predicts through the input embeddings, and not a layer of its own."""
 
     whole_batch = True
     margins: Tensor
@@ -44,13 +46,18 @@ class NADS(ReviewHead):
         self.register_buffer("margins", margins.fill_diagonal_(0), persistent=False)
         self.label_vectors = nn.Parameter(0.02 * torch.randn(len(graph.labels), self.width))
         self.decoder = nn.Parameter(torch.empty(0))
+        self.decoder_bias = None if options.tied else nn.Parameter(torch.empty(0))
 
     def prepare(self, preparation: Preparation) -> None:
         backbone = preparation.model.backbone(self.branch)
         backbone.add_word(PLACEHOLDER)
         self.embeddings = backbone.embeddings
         table = self.embeddings()
-        self.decoder.data = torch.eye(self.width, table.shape[1], device=table.device)
+        if self.decoder_bias is None:
+            self.decoder.data = torch.eye(self.width, table.shape[1], device=table.device)
+        else:  # Eq. 8
+            layer = nn.Linear(self.width, len(table)).to(table.device)
+            self.decoder.data, self.decoder_bias.data = layer.weight.data, layer.bias.data
 
     def head(self, encoded: Encoded, examples: Sequence[Example]) -> Tensor:
         return _cosines(encoded.feature, self.label_vectors)
@@ -81,7 +88,11 @@ class NADS(ReviewHead):
         """The mean cross-entropy of the aspect's word pieces, given the placeholder's state."""
         review = self.review(twin)
         state = masked_mean(review.states, review.span)
-        pieces = (state @ self.decoder @ self.embeddings().T).float().log_softmax(dim=-1)
+        if self.decoder_bias is None:
+            logits = state @ self.decoder @ self.embeddings().T
+        else:
+            logits = functional.linear(state, self.decoder, self.decoder_bias)
+        pieces = logits.float().log_softmax(dim=-1)
         assert tokens.ids is not None
         wanted = pieces.gather(1, tokens.ids)[..., None]
         return -masked_mean(wanted, tokens.segment == self.aspect_segment)[:, 0]

@@ -10,7 +10,9 @@ from causalnlp import Encoded, Graph, Head, UserError
 
 def packed_left(values: Tensor, where: Tensor) -> tuple[Tensor, Tensor]:
     """The tokens that `where` marks, in order from the start of each row, and their mask."""
-    order = (~where).int().argsort(dim=1, stable=True)[:, : max(int(where.sum(dim=1).max()), 1)]
+    order = (~where).int().argsort(dim=1, stable=True)
+    if where.is_cpu:  # on a GPU, asking for the longest row costs more than the padding does
+        order = order[:, : max(int(where.sum(dim=1).max()), 1)]
     mask = where.gather(1, order)
     return values.take_along_dim(order[..., None], dim=1) * mask[..., None], mask
 
@@ -25,18 +27,23 @@ def masked_mean(states: Tensor, mask: Tensor) -> Tensor:
 
 
 def recur(lstm: nn.LSTM, states: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-    """A one-way LSTM's state at each token, and at the last real one.
-
-    The longest quarter of the rows runs apart. On a CPU, that is twice as fast as packing them.
-    """
-    lengths, order = mask.sum(dim=1).clamp(min=1).sort(descending=True, stable=True)
-    every = torch.zeros(*mask.shape, lstm.hidden_size, device=states.device)
-    for part in filter(len, torch.arange(len(order)).tensor_split([len(order) // 4])):
-        rows, longest = order[part], int(lengths[part[0]])
-        with torch.autocast(states.device.type, enabled=False):  # cuDNN's would run in float16
-            every[rows, :longest] = lstm(states[rows, :longest].float())[0]
-    last = every[torch.arange(len(order)), (mask.sum(dim=1) - 1).clamp(min=0)]
+    """A one-way LSTM's state at each token, and at the last real one."""
+    lengths = mask.sum(dim=1).clamp(min=1)
+    with torch.autocast(states.device.type, enabled=False):  # cuDNN's would run in float16
+        states = states.float()
+        every = _in_two_parts(lstm, states, lengths) if states.is_cpu else lstm(states)[0]
+    last = every[torch.arange(len(lengths), device=states.device), lengths - 1]
     return every * mask[..., None], last
+
+
+def _in_two_parts(lstm: nn.LSTM, states: Tensor, lengths: Tensor) -> Tensor:
+    """Run the longest quarter of the rows apart. On a CPU, that is twice as fast as packing."""
+    every = torch.zeros(*states.shape[:2], lstm.hidden_size)
+    order = lengths.argsort(descending=True, stable=True)
+    for rows in filter(len, order.tensor_split([len(order) // 4])):
+        longest = int(lengths[rows[0]])
+        every[rows, :longest] = lstm(states[rows, :longest])[0]
+    return every
 
 
 def reversed_rows(states: Tensor, mask: Tensor) -> Tensor:

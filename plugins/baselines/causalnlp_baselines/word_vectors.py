@@ -106,7 +106,7 @@ class WordVectors(Backbone):
         ]
         longest = max(1, *map(len, rows))
         padded = [row + [(0, -1, 0, 0, False)] * (longest - len(row)) for row in rows]
-        table = torch.tensor(padded).to(self.fixed.device)
+        table = torch.tensor(padded).to(self.fixed.device, non_blocking=True)
         read = Tokens(
             states=self._vectors(table[..., 0]),
             mask=table[..., 1] >= 0,

@@ -15,6 +15,12 @@ def register_interventions(register: Register) -> None:
 
 
 @hookimpl
+def register_added_options(register: Register) -> None:
+    for name in ("learned_mixin", "product_of_experts", "reweighting"):
+        register(f"intervention.{name}", {"folds": 1})
+
+
+@hookimpl
 def register_recipes(register: Register) -> None:
     for name, path in shipped_recipes("poe", "learned_mixin", "reweighting", "group_dro").items():
         register(name, path)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import torch
-from pydantic import NonNegativeFloat
+from pydantic import NonNegativeFloat, PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -17,13 +17,19 @@ from causalnlp import Graph, Intervention, Options, Preparation, Step
 class BiasOptions(Options):
     inputs: list[str]
     """The fields that the bias-only model sees."""
+    folds: PositiveInt = 3
+    """Each row is scored by a bias-only model that was trained on the other folds.
+
+    With 1, one model scores the rows that it has memorised, and leaves little to learn.
+    """
 
 
 class _Guided(Intervention):
     Options = BiasOptions
 
     def stages(self) -> Mapping[str, Mapping[str, Any]]:
-        return {"bias": {"branches": {"bias": {"inputs": self.options.inputs}}}}
+        branches = {"bias": {"inputs": self.options.inputs}}
+        return {"bias": {"branches": branches, "folds": self.options.folds}}
 
     def prepare(self, preparation: Preparation) -> None:
         self.teacher = preparation.teacher("bias")

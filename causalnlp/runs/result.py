@@ -1,0 +1,114 @@
+"""Writing a trained model, its predictions and its scores as a run folder."""
+
+import platform
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any
+
+from causalnlp.data.writers import write_rows
+from causalnlp.diagnosis.perturbation import warn_of_rules
+from causalnlp.evaluation.answers import Evaluation
+from causalnlp.evaluation.calibration import calibration_errors, fit_temperature
+from causalnlp.evaluation.files import ALTERNATIVES, PREDICTIONS
+from causalnlp.evaluation.scores import full_scores
+from causalnlp.files import atomically, write_json
+from causalnlp.hardware import Hardware
+from causalnlp.model.network import Model
+from causalnlp.model.storage import save_model
+from causalnlp.recipes import yaml_text
+from causalnlp.registry import Registry
+from causalnlp.runs.card import CARD, model_card
+from causalnlp.runs.folder import FORMAT_VERSION, METRICS, MODEL, RECIPE, Run
+from causalnlp.runs.plan import Plan
+from causalnlp.training.checkpoints import Position
+
+_LIBRARIES = ("causalnlp-debias", "torch", "transformers", "accelerate", "tokenizers")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """What a run has produced, still in memory."""
+
+    plan: Plan
+    model: Model
+    position: Position
+    dev: Evaluation | None
+    test: Evaluation | None
+    stages: Mapping[str, Run]
+    hardware: Hardware
+    preparing_seconds: float
+    scoring_seconds: float
+
+
+def write_result(result: Result, folder: Path, registry: Registry) -> None:
+    """Calibrate the model and write the run's files. `metrics.json` comes last."""
+    plan, model, test = result.plan, result.model, result.test
+    model.warn_of_cut_inputs()
+    warn_of_rules(plan.splits.test, model.imitated())
+    model.temperature = fit_temperature(result.dev) if result.dev else 1.0
+    save_model(model, folder / MODEL, registry)
+    with atomically(folder / RECIPE) as file:
+        file.write_text(yaml_text.dump(plan.recipe.to_dict()), "utf-8")
+    if test:
+        write_rows(folder / PREDICTIONS, test.records(model.temperature))
+    if test and test.alternatives:
+        write_rows(folder / ALTERNATIVES, test.alternative_records())
+    metrics = {"format_version": FORMAT_VERSION, **_scores(result), **_record(result)}
+    with atomically(folder / MODEL / CARD) as file:
+        file.write_text(model_card(plan.recipe, model.graph.task, plan.splits, metrics), "utf-8")
+    write_json(folder / METRICS, metrics)
+
+
+def _scores(result: Result) -> dict[str, Any]:
+    dev, test, temperature = result.dev, result.test, result.model.temperature
+    alternatives = {n: full_scores(test.outcomes(n)) for n in test.alternatives} if test else {}
+    return {
+        "test": test and full_scores(test.outcomes()),
+        "dev": dev and full_scores(dev.outcomes()),
+        "alternatives": alternatives,
+        "calibration": {
+            "temperature": temperature,
+            "dev": dev and calibration_errors(dev, temperature),
+            "test": test and calibration_errors(test, temperature),
+        },
+    }
+
+
+def _record(result: Result) -> dict[str, Any]:
+    """How the run went, and on what."""
+    position, splits, device = result.position, result.plan.splits, result.hardware.describe()
+    if not position.history:
+        device["precision"] = "fp32"  # it has only predicted
+    seconds = {
+        "stages": sum(stage.metrics["seconds"] for stage in result.stages.values()),
+        "preparing": result.preparing_seconds,
+        "training": position.seconds,
+        "scoring": result.scoring_seconds,
+    }
+    return {
+        "history": position.history,
+        "selected_epoch": position.best or position.epoch,
+        "stages": {
+            name: {key: stage.metrics[key] for key in ("history", "seconds")}
+            for name, stage in result.stages.items()
+        },
+        "labels": splits.labels,
+        "data_hashes": splits.hashes,
+        "versions": _versions(),
+        "revisions": result.model.revisions(),
+        "device": device,
+        "seconds": round(sum(seconds.values()), 2),
+        "seconds_by_part": {part: round(value, 2) for part, value in seconds.items()},
+    }
+
+
+def _versions() -> dict[str, str | None]:
+    versions: dict[str, str | None] = {"python": platform.python_version()}
+    for library in _LIBRARIES:
+        try:
+            versions[library] = version(library)
+        except PackageNotFoundError:
+            versions[library] = None
+    return versions

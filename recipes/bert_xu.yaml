@@ -1,0 +1,7 @@
+# causalnlp run bert_xu
+description: Plain BERT as Xu et al. 2019 trained it, which is the BERT that ARTS quotes.
+extends: bert
+backbone: {pooling: pooler}
+branches:
+  fused: {inputs: [aspect, text]}
+train: {lr: 3.0e-5, epochs: 4, batch_size: 32, select: loss}

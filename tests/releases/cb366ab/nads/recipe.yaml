@@ -1,0 +1,23 @@
+description: NADS (Cao et al. 2022) on BERT.
+task: aspect_sentiment
+data: {train: train.jsonl, dev: dev.jsonl, test: test.jsonl}
+backbone: {name: transformer, model: encoder, max_length: 120, dropout: null, unpad: true}
+branches:
+  fused:
+    inputs: [text, aspect]
+    loss_weight: 0.0
+    dropout: 0.1
+fusion: sum_tanh
+interventions:
+- name: nads
+  branch: null
+  contrast: 0.4
+  temperature: 0.05
+  recovery: 0.1
+  margin: 0.4
+  opposite_margin: 0.6
+  opposites: [positive, negative]
+train: {epochs: 2, batch_size: 8, lr: 0.003, weight_decay: 0.01, optimizer: adamw, warmup: 0.2, schedule: linear,
+  clip: 1.0, select: last, patience: null, precision: auto, micro_batch: null, checkpoint_minutes: 5.0}
+seed: 0
+device: cpu
