@@ -4,33 +4,64 @@ Each is trained in `runs/`, where it resumes, and then copied to `results/` with
 """
 
 import argparse
+import gzip
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatch
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import causalnlp
 from benchmarks.mams import mams_rows
 from causalnlp import Run
-from causalnlp.data.writers import write_rows
+from causalnlp.data.writers import json_line
 from causalnlp.evaluation.files import ALTERNATIVES, PREDICTIONS
 from causalnlp.files import write_json
 from causalnlp.runs.folder import METRICS, RECIPE, is_finished
 
 MAMS_PREDICTIONS, MAMS_SCORES = "mams_predictions.jsonl", "mams.json"
+SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+_SETTINGS = {"paper": [], "minilm": [f"backbone.model={SMALL_ENCODER}"]}
+"""The overrides of each setting that is not a preset."""
+_FIRST_STAGES = {
+    "senta": "bert",
+    "distill": "bert",
+    "senta_paper": "senta_paper_plain",
+    "distill_paper": "senta_paper_plain",
+}
+_DECIMALS = 4  # of a committed probability
 
 
 class Job(NamedTuple):
+    """A line of `runs.txt`."""
+
     domain: str
     recipe: str
-    preset: str
+    setting: str
     seed: str
+    precision: str
 
     @property
     def place(self) -> Path:
-        return Path(self.domain, f"{self.recipe}-{self.preset}", f"seed-{self.seed}")
+        return Path(self.domain, f"{self.recipe}-{self.setting}", f"seed-{self.seed}")
+
+    @property
+    def preset(self) -> str | None:
+        return None if self.setting in _SETTINGS else self.setting
+
+    @property
+    def overrides(self) -> list[str]:
+        own = [f"data={self.domain}", f"seed={self.seed}", f"train.precision={self.precision}"]
+        return [*own, *_SETTINGS.get(self.setting, ())]
+
+    def is_done(self, results: Path) -> bool:
+        """A run in another precision than the listed one is still to be replaced."""
+        folder = results / self.place
+        return (
+            is_finished(folder)
+            and Run.open(folder).metrics["device"]["precision"] == self.precision
+        )
 
 
 def jobs(results: Path) -> Iterator[Job]:
@@ -39,42 +70,62 @@ def jobs(results: Path) -> Iterator[Job]:
             yield Job(*words)
 
 
-def train(job: Job, precision: str) -> Run:
-    """Through `compare`, so that a finished `bert` run serves as a first stage."""
-    preset = None if job.preset == "paper" else job.preset
-    rows = ["bert", job.recipe] if job.recipe in ("senta", "distill") else [job.recipe]
-    overrides = [f"data={job.domain}", f"seed={job.seed}", f"train.precision={precision}"]
-    (run,) = causalnlp.compare(rows, overrides, preset=preset).runs[job.recipe]
+def train(job: Job) -> Run:
+    """Train through `compare`, so that a finished plain run serves as a first stage."""
+    rows = [_FIRST_STAGES[job.recipe], job.recipe] if job.recipe in _FIRST_STAGES else [job.recipe]
+    (run,) = causalnlp.compare(rows, job.overrides, preset=job.preset).runs[job.recipe]
     return run
+
+
+def write_packed(file: Path, rows: Iterable[Mapping[str, Any]]) -> None:
+    """Write `FILE.gz`, with rounded probabilities. The same rows always give the same bytes."""
+    lines = []
+    for row in map(dict, rows):
+        if "probabilities" in row:
+            row["probabilities"] = {k: round(p, _DECIMALS) for k, p in row["probabilities"].items()}
+        lines.append(json_line(row))
+    file.with_name(f"{file.name}.gz").write_bytes(gzip.compress("".join(lines).encode(), mtime=0))
 
 
 def score_mams(run: Run, mams: Path, folder: Path) -> None:
     kept = ("id", "label", "prediction", "probabilities")
     said = run.load().predict(mams_rows(mams, "reporting"))
-    write_rows(folder / MAMS_PREDICTIONS, ({key: row[key] for key in kept} for row in said))
+    write_packed(folder / MAMS_PREDICTIONS, ({key: row[key] for key in kept} for row in said))
     write_json(folder / MAMS_SCORES, causalnlp.score(folder / MAMS_PREDICTIONS))
 
 
+def copy_without_weights(run: Run, folder: Path) -> None:
+    for name in (PREDICTIONS, ALTERNATIVES):
+        if (run.folder / name).exists():
+            with (run.folder / name).open(encoding="utf-8") as lines:
+                write_packed(folder / name, map(json.loads, lines))
+    for name in (RECIPE, METRICS):
+        shutil.copyfile(run.folder / name, folder / name)
+
+
 def main() -> None:
+    from causalnlp.hardware import find_device, has_bfloat16
+
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mams", type=Path, help="MAMS's ATSA_val.xml, for the restaurant models")
-    parser.add_argument("only", nargs="*", default=["*"], help="as in 'laptop/*-short/seed-0'")
+    parser.add_argument("only", nargs="*", default=["*"], help="as in 'laptop/*-paper/seed-0'")
     parser.add_argument("--results", type=Path, default=Path("results"))
-    parser.add_argument("--precision", default="auto", help="as train.precision")
     arguments = parser.parse_args()
     mams_rows(arguments.mams, "reporting")  # before hours of training
     for job in jobs(arguments.results):
-        folder = arguments.results / job.place
-        if is_finished(folder) or not any(fnmatch(job.place.as_posix(), p) for p in arguments.only):
+        wanted = any(fnmatch(job.place.as_posix(), pattern) for pattern in arguments.only)
+        if not wanted or job.is_done(arguments.results):
             continue
-        run = train(job, arguments.precision)
+        folder = arguments.results / job.place
+        if job.precision == "bf16" and not has_bfloat16(find_device("auto")):
+            print(f"{folder} waits for a processor that has bfloat16.")
+            continue
+        run = train(job)
         folder.mkdir(parents=True, exist_ok=True)
         if job.domain == "restaurant":
             score_mams(run, arguments.mams, folder)
-        for name in (RECIPE, PREDICTIONS, ALTERNATIVES, METRICS):
-            if (run.folder / name).exists():
-                shutil.copyfile(run.folder / name, folder / name)
-        print(folder, json.dumps({key: run.metrics["test"][key] for key in ("accuracy", "ars")}))
+        copy_without_weights(run, folder)
+        print(f"{folder} is done.")
 
 
 if __name__ == "__main__":
