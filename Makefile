@@ -4,13 +4,25 @@ BIN := $(VENV)/bin
 # The torch that the project is tested with. Any from 2.11 works.
 TORCH := 2.13.0
 
-.PHONY: demo test lint cuda benchmark results docs
+.PHONY: demo test test-all test-lowest lint cuda offline benchmark results docs site
 
 demo: $(VENV)/installed
 	$(BIN)/causalnlp compare diner senta bert data=sample --preset small
 
 test: $(VENV)/installed
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -n auto -m "not slow"
+
+test-all: $(VENV)/installed
+	$(BIN)/python -m pytest -n auto
+
+# With the lowest version of each dependency that pyproject.toml allows.
+test-lowest: $(VENV)/installed
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv venv --quiet --clear --seed --python $(BIN)/python .venv-lowest
+	$(BIN)/uv pip compile --quiet --resolution lowest-direct --python .venv-lowest pyproject.toml \
+		--extra onnx --extra openai --extra spacy --output-file .venv-lowest/versions.txt
+	$(BIN)/uv pip install --quiet --python .venv-lowest -c .venv-lowest/versions.txt -e ".[dev]"
+	.venv-lowest/bin/python -m pytest -n auto
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .
@@ -26,16 +38,18 @@ benchmark: $(VENV)/installed
 docs: $(VENV)/installed
 	$(BIN)/python -m benchmarks.pages
 
-# About a day on two cores. It can be stopped and started again.
+# Days on two cores. It can be stopped and started again.
 results: $(VENV)/installed
 	@test -n "$(MAMS)" || { echo "Give MAMS's validation file: make results MAMS=ATSA_val.xml"; exit 2; }
-	$(BIN)/python -m benchmarks.results "$(MAMS)" --precision $(or $(PRECISION),auto)
+	$(BIN)/python -m benchmarks.results "$(MAMS)"
 
-# Needs no network: it uses the libraries that $(PYTHON) has, and adds only this project to them.
-cuda:
-	$(PYTHON) -c "import sys, torch; torch.cuda.is_available() or sys.exit('No GPU is visible.')"
-	$(PYTHON) -m benchmarks.in_place -m pytest tests/test_cuda.py
-	$(PYTHON) -m benchmarks.in_place -m benchmarks.speed --device cuda --steps 20
+cuda: $(VENV)/installed
+	$(BIN)/python -m pytest tests/test_cuda.py --require-gpu
+	$(BIN)/python -m benchmarks.speed --device cuda --steps 20
+
+# What a GPU host without a network lacks. See docs/performance.md.
+offline: $(VENV)/installed
+	$(BIN)/python -m benchmarks.offline gather
 
 # Without an NVIDIA GPU a CPU build of torch saves gigabytes. If none is found, pip's own will do.
 $(VENV)/installed: pyproject.toml

@@ -39,19 +39,18 @@ class Job:
     steps: int
     rows: int
     """To predict."""
-    onednn: bool
 
     def load(self) -> tuple[Recipe, Splits, Sequence[Batch], Batch]:
-        """Every form gets the same batches. The first is for warming up."""
+        """Every form gets the same batches. The first two are for warming up."""
         logging.disable()
-        torch.backends.mkldnn.enabled = self.onednn  # type: ignore[assignment]
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         # The warm-up stage is a run of its own, and makes no difference to a step's time.
         layer = override_layer(self.overrides | {"interventions.context_tde.warmup_epochs": 0})
         recipe = load_recipe("diner_roberta", layer, None, Registry())
         splits = load_splits(recipe, Registry())
-        batches = [Random(n).sample(splits.train, self.batch_size) for n in range(self.steps + 1)]
+        sizes = [min(self.batch_size, 32)] * 2 + [self.batch_size] * self.steps
+        batches = [Random(n).sample(splits.train, size) for n, size in enumerate(sizes)]
         test = Random(0).sample(splits.test, len(splits.test))
         return recipe, splits, batches if self.steps else [], test
 
@@ -73,10 +72,10 @@ def time_plain(job: Job, padding: str) -> Speed:
     entries = len({example.fields["aspect"].lower() for example in splits.train})
     model = PlainDiner(recipe.backbone.options["model"], splits.labels, entries, padding).to(device)
     optimiser = torch.optim.AdamW(model.train().parameters(), lr=5e-5)
-    training = _rate(partial(model.step, optimiser=optimiser), batches, device)
+    training = _rate(partial(model.step, optimiser=optimiser), batches[:2], batches[2:], device)
     parts = [test[start : start + job.batch_size] for start in range(0, job.rows, job.batch_size)]
     with torch.no_grad():
-        prediction = _rate(model.eval(), [test[-2:], *parts], device)
+        prediction = _rate(model.eval(), [test[-2:]], parts, device)
     return Speed(training, prediction, peak_gigabytes(device))
 
 
@@ -89,15 +88,15 @@ def time_product(job: Job) -> Speed:
     del copies
     with tempfile.TemporaryDirectory() as folder:
         trainer = Trainer(model, recipe, splits, Path(folder), hardware, quiet)
-        training = _rate(partial(trainer.step, lr=5e-5), batches, hardware.device)
+        training = _rate(partial(trainer.step, lr=5e-5), batches[:2], batches[2:], hardware.device)
     predict = partial(evaluate, model, hardware=hardware, progress=quiet)
-    parts = [test[-2:], test[: job.rows]]
-    prediction = _rate(predict, parts, hardware.device)
-    all_branches = _rate(partial(predict, alternatives=True), parts, hardware.device)
-    trained = [example for batch in batches[1:] for example in batch] or splits.train
+    parts = [test[-2:]], [test[: job.rows]]
+    prediction = _rate(predict, *parts, hardware.device)
+    all_branches = _rate(partial(predict, alternatives=True), *parts, hardware.device)
+    trained = [example for batch in batches[2:] for example in batch] or splits.train
     operations = (
         3 * sum(_operations(model, branch, trained) for branch in recipe.branches),
-        _operations(model, "fused", parts[1]),
+        _operations(model, "fused", test[: job.rows]),
     )
     return Speed(training, prediction, peak_gigabytes(hardware.device), all_branches, operations)
 
@@ -108,11 +107,18 @@ def time_schedule(overrides: dict[str, object]) -> dict[str, float]:
     return run.metrics["seconds_by_part"]
 
 
-def _rate(work: Callable[[Batch], object], batches: Sequence[Batch], device: torch.device) -> float:
-    if not batches:
+def _rate(
+    work: Callable[[Batch], object],
+    warm_up: Sequence[Batch],
+    timed: Sequence[Batch],
+    device: torch.device,
+) -> float:
+    """Examples a second. A GPU plans its kernels for each shape, so it first sees them all."""
+    if not timed:
         return 0.0
-    work(batches[0])
-    return sum(map(len, batches[1:])) / seconds(lambda: list(map(work, batches[1:])), device)
+    for batch in timed if device.type == "cuda" else warm_up:
+        work([replace(example) for example in batch])  # copies, so that tokenising is still timed
+    return sum(map(len, timed)) / seconds(lambda: list(map(work, timed)), device)
 
 
 def _operations(model: Model, branch: str, examples: Batch) -> float:
@@ -129,7 +135,7 @@ def _operations(model: Model, branch: str, examples: Batch) -> float:
 
 def report(overrides: dict[str, object], device: str, steps: int) -> None:
     on_gpu = find_device(device).type == "cuda"
-    job = Job(overrides, 256 if on_gpu else 32, steps, 1792 if on_gpu else 512, onednn=True)
+    job = Job(overrides, 256 if on_gpu else 32, steps, 1792 if on_gpu else 512)
     hardware = Hardware(device, "auto").describe()
     print(hardware, f"torch {torch.__version__}, transformers {transformers.__version__}")
     print("timing causalnlp", file=sys.stderr)
@@ -157,9 +163,13 @@ def report(overrides: dict[str, object], device: str, steps: int) -> None:
     if on_gpu:
         print(f"DINER's schedule, in seconds: {apart(partial(time_schedule, overrides))}")
     else:
-        same = apart(partial(time_product, replace(job, onednn=False)))
-        print(f"With the plain forms' matrix kernel: {same.training:.2f} and {same.prediction:.2f}")
-        large = apart(partial(time_product, replace(job, batch_size=256, steps=1, rows=256)))
+        if hardware["precision"] == "bf16":
+            in_float32 = replace(job, overrides=overrides | {"train.precision": "fp32"}, rows=32)
+            full = apart(partial(time_product, in_float32)).training
+            print(
+                f"Training in float32: {full:.2f}, {full / careful.training:.1f}x the careful loop"
+            )
+        large = apart(partial(time_product, replace(job, batch_size=256, steps=1, rows=32)))
         print(f"Batch 256: {large.training:.2f} examples a second, peak {large.gigabytes:.1f} GB")
 
 

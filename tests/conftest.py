@@ -19,8 +19,22 @@ settings.load_profile("seeded")
 SHARED = os.environ.get("CAUSALNLP_SHARED") and Path(os.environ["CAUSALNLP_SHARED"]).resolve()
 
 
+def pytest_addoption(parser):
+    parser.addoption("--require-gpu", action="store_true", help="stop if no GPU is visible")
+    parser.addoption("--simulate-gpu", action="store_true", help="rehearse the CUDA tests")
+
+
+def pytest_configure(config):
+    if config.getoption("--require-gpu") and not torch.cuda.is_available():
+        raise pytest.UsageError("no GPU is visible.")
+    if "PYTEST_XDIST_WORKER" in os.environ:  # the workers already fill the cores
+        os.environ["OMP_NUM_THREADS"] = "1"
+        torch.set_num_threads(1)
+
+
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("cuda") and not torch.cuda.is_available():
+    has_gpu = torch.cuda.is_available() or item.config.getoption("--simulate-gpu")
+    if item.get_closest_marker("cuda") and not has_gpu:
         pytest.skip("no NVIDIA GPU")
 
 

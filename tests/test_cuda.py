@@ -10,16 +10,29 @@ import causalnlp
 from benchmarks import workload
 from causalnlp import Model, UserError
 from causalnlp.backbones.transformer import TransformerBackbone
+from causalnlp.testing import simulated_gpu
 from causalnlp.training.trainer import Trainer
 from tests import tiny
 
 pytestmark = pytest.mark.cuda
 
 
+@pytest.fixture(autouse=True)
+def _rehearsal(pytestconfig, monkeypatch):
+    """`--simulate-gpu` shows that these tests work, before a GPU's time is spent on them."""
+    if not pytestconfig.getoption("--simulate-gpu"):
+        yield
+        return
+    monkeypatch.setattr(torch.cuda, "set_sync_debug_mode", lambda mode: None)
+    with simulated_gpu():
+        yield
+
+
 @pytest.fixture(scope="module")
-def base(tmp_path_factory):
+def base(tmp_path_factory, pytestconfig):
     folder = tmp_path_factory.mktemp("base")
-    return workload.generated(folder, "base") | {
+    size = "tiny" if pytestconfig.getoption("--simulate-gpu") else "base"
+    return workload.generated(folder, size) | {
         "data.train": str(workload.write_rows(folder, "train", 600)),
         "data.test": str(workload.write_rows(folder, "test", 40)),
         "train.epochs": 2,
@@ -57,7 +70,7 @@ def test_every_recipe_runs_on_the_gpu(name, train, quick, stand_ins):
     parts = stand_ins.overrides(name)
     columns = {"premise": "text", "hypothesis": "aspect"}
     options = {"data.columns": columns} if name.startswith("nli") else {}
-    done = train(name, parts | options | {"device": "cuda"})
+    done = train(name, parts | options | {"device": "cuda", "train.precision": "auto"})
     assert done.metrics["device"]["type"] == "cuda"
     written = tiny.read_rows(done.folder / "predictions.jsonl")
     for device in ("cuda", "cpu"):
