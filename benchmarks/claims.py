@@ -11,7 +11,7 @@ class Claim(NamedTuple):
     row: str
     reference: str
     score: str
-    """`ars`, `accuracy`, `mams`, a variant, or two variants as `a less b`."""
+    """`ars`, `polar`, `accuracy`, `mams`, a variant, or two variants as `a less b`."""
     published: float | None = None
     margin: float = 0
     """How far below the reference still counts."""
@@ -24,12 +24,15 @@ def _both(row: str, reference: str, score: str, *published: float | None) -> Ite
         yield Claim(domain, row, reference, score, figure)
 
 
-def _small(row: str, reference: str, published: float) -> Claim:
-    return Claim("laptop", f"diner_{row}-small", f"diner_{reference}-small", "accuracy", published)
+def _small(row: str, reference: str, published: float) -> Iterator[Claim]:
+    for setting in ("minilm", "small"):
+        ours, theirs = f"diner_{row}-{setting}", f"diner_{reference}-{setting}"
+        yield Claim("laptop", ours, theirs, "accuracy", published)
 
 
 _DINER = ("diner_roberta-short", "roberta-short")
 _DINER_PAPER = ("diner_roberta-paper", "roberta-paper")
+_SENTA_PAPER = ("senta_paper-paper", "senta_paper_plain-paper")
 _OTHER_FUSIONS = {
     "sum_sigmoid": 0.54,
     "sum_vanilla": 2.19,
@@ -41,41 +44,50 @@ _RIVALS = ("bert", "senta", "diner", "roberta", "diner_roberta")
 
 CLAIMS: dict[str, list[Claim]] = {
     "DINER beats its baseline": [
-        *_both("diner-short", "bert-short", "ars", 4.23, 4.37),
+        *_both(*_DINER_PAPER, "ars", 3.13, 4.06),
+        Claim("laptop", "diner-paper", "bert-paper", "ars", 4.23),
         *_both(*_DINER, "ars", 3.13, 4.06),
-        Claim("laptop", *_DINER_PAPER, "ars", 3.13),
+        *_both("diner-short", "bert-short", "ars", 4.23, 4.37),
+    ],
+    "DINER's gain is more than answering neutral more often": [
+        *_both(*_DINER_PAPER, "polar"),
+        Claim("laptop", "diner-paper", "bert-paper", "polar"),
+        *_both(*_DINER, "polar"),
+        *_both("diner-short", "bert-short", "polar"),
     ],
     "DINER gains most on RevTgt": [
+        *_both(*_DINER_PAPER, "revtgt less revnon", 1.83, 5.73),
+        *_both(*_DINER_PAPER, "revtgt less adddiff", 0.84, 4.04),
         *_both(*_DINER, "revtgt less revnon", 1.83, 5.73),
         *_both(*_DINER, "revtgt less adddiff", 0.84, 4.04),
-        Claim("laptop", *_DINER_PAPER, "revtgt less revnon", 1.83),
-        Claim("laptop", *_DINER_PAPER, "revtgt less adddiff", 0.84),
     ],
     "Each step of DINER's ablation helps": [
-        _small("ablation_nwgm", "ablation_vanilla", 0.48),
-        _small("ablation_ipw", "ablation_nwgm", 0.06),
-        _small("ablation_tde", "ablation_ipw", 0.42),
-        _small("ablation_aspect", "ablation_vanilla", 0.27),
-        _small("fusion_sum_tanh", "ablation_tde", 0.59),
+        *_small("ablation_nwgm", "ablation_vanilla", 0.48),
+        *_small("ablation_ipw", "ablation_nwgm", 0.06),
+        *_small("ablation_tde", "ablation_ipw", 0.42),
+        *_small("ablation_aspect", "ablation_vanilla", 0.27),
+        *_small("fusion_sum_tanh", "ablation_tde", 0.59),
     ],
     "sum_tanh is the best fusion": [
-        _small("fusion_sum_tanh", f"fusion_{name}", gain) for name, gain in _OTHER_FUSIONS.items()
+        claim
+        for name, gain in _OTHER_FUSIONS.items()
+        for claim in _small("fusion_sum_tanh", f"fusion_{name}", gain)
     ],
     "Subtracting at inference helps": [
         claim._replace(setting="remove=[]")
-        for claim in (
-            *_both("diner-short", "diner-short", "ars"),
-            *_both("diner_roberta-short", "diner_roberta-short", "ars"),
-            Claim("laptop", "diner_roberta-paper", "diner_roberta-paper", "ars"),
-        )
+        for name in ("diner_roberta-paper", "diner_roberta-short", "diner-short")
+        for claim in _both(name, name, "ars")
     ],
     "SENTA beats BERT and Distill": [
+        *_both(*_SENTA_PAPER, "accuracy", 3.52, 3.93),
+        Claim("laptop", "senta_paper-paper", "distill_paper-paper", "accuracy", 1.59),
         *_both("senta-short", "bert-short", "accuracy", 3.52, 3.93),
         Claim("laptop", "senta-short", "distill-short", "accuracy", 1.59),
     ],
     "SENTA keeps its accuracy on the original rows, within 2 points": [
         claim._replace(margin=2)
-        for claim in _both("senta-short", "bert-short", "original", 0.01, 0.80)
+        for pair in (_SENTA_PAPER, ("senta-short", "bert-short"))
+        for claim in _both(*pair, "original", 0.01, 0.80)
     ],
     "robust beats them all on ARTS": [
         *(c for name in _RIVALS for c in _both("robust_roberta-short", f"{name}-short", "ars")),

@@ -7,16 +7,19 @@ runs are named as folders of `results/`, where `*` stands for any text.
 import json
 import re
 from collections.abc import Callable, Sequence
+from fnmatch import fnmatch
 from pathlib import Path
 from statistics import fmean, stdev
 
 import causalnlp
-from benchmarks.results import MAMS_SCORES
-from benchmarks.verdicts import verdicts
+from benchmarks.results import MAMS_SCORES, jobs
+from benchmarks.verdicts import polar, verdicts
 from causalnlp import Registry, Run, markdown
+from causalnlp.evaluation.scores import headline_scores
 from causalnlp.reporting.charts import dot_plot
-from causalnlp.reporting.published import published
+from causalnlp.reporting.published import published, published_for
 from causalnlp.reporting.templating import TEMPLATES
+from causalnlp.runs.folder import is_finished
 
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "results"
@@ -47,7 +50,11 @@ def _folders(patterns: Sequence[str]) -> list[Path]:
 
 
 def _rows(patterns: Sequence[str]) -> dict[str, list[Run]]:
-    return {f.name: list(map(Run.open, sorted(f.glob("seed-*")))) for f in _folders(patterns)}
+    return {folder.name: _runs(folder) for folder in _folders(patterns)}
+
+
+def _runs(folder: Path) -> list[Run]:
+    return [Run.open(run) for run in sorted(folder.glob("seed-*")) if is_finished(run)]
 
 
 def _file(names: Sequence[str]) -> str:
@@ -60,24 +67,58 @@ def _compare(patterns: Sequence[str]) -> str:
 
 
 def _beside_published(patterns: Sequence[str]) -> str:
-    lines = [["model", "seeds", "original rows", "all rows", "ARS", "MAMS"]]
-    for name, runs in _rows(patterns).items():
-        paper, tests = published(runs[0], _REGISTRY), [run.metrics["test"] for run in runs]
+    """A line for each listed row, whether or not it has been run."""
+    listed = {job.place.parent.as_posix(): job for job in jobs(RESULTS)}
+    places = dict.fromkeys(p for pattern in patterns for p in listed if fnmatch(p, pattern))
+    lines = [["model", "data", "seeds", "original rows", "all rows", "ARS", "polar ARS", "MAMS"]]
+    for place in places:
+        job, runs = listed[place], _runs(RESULTS / place)
+        paper, tests = published_for(job.recipe, job.domain), [run.metrics["test"] for run in runs]
         natural = [file for run in runs for file in run.folder.glob(MAMS_SCORES)]
         scores = {
             "original": [test["variants"]["original"]["accuracy"] for test in tests],
             "accuracy": [test["accuracy"] for test in tests],
             "ars": [test["ars"] for test in tests],
+            "polar": [headline_scores(polar(run.outcomes))["ars"] for run in runs],
             "mams": [json.loads(file.read_text("utf-8"))["accuracy"] for file in natural],
         }
-        lines.append([name, str(len(runs)), *(_cell(v, paper.get(k)) for k, v in scores.items())])
+        cells = [_cell(values, paper.get(score)) for score, values in scores.items()]
+        lines.append([Path(place).name, job.domain, str(len(runs) or "not run"), *cells])
     with_mams = any(line[-1] for line in lines[1:])
     return markdown.table([line if with_mams else line[:-1] for line in lines])
 
 
+def _headline(patterns: Sequence[str]) -> str:
+    """The README's table: accuracy and ARS of the rows that have been run."""
+    lines = [["recipe", "schedule", "seeds", "accuracy", "ARS"]]
+    for name, runs in _rows(patterns).items():
+        recipe, _, setting = name.rpartition("-")
+        paper = published(runs[0], _REGISTRY)
+        scores = [
+            _cell([r.metrics["test"][s] for r in runs], paper.get(s)) for s in ("accuracy", "ars")
+        ]
+        epochs = f"{runs[0].recipe['train']['epochs']} epochs"
+        schedule = f"{epochs}, as published" if setting == "paper" else epochs
+        lines.append([recipe, schedule, str(len(runs)), *scores])
+    return markdown.table(lines)
+
+
+def _fusions(patterns: Sequence[str]) -> str:
+    """Each row under Eq. 5's subtraction, and with nothing subtracted."""
+    lines = [["model", "accuracy, Eq. 5", "ARS, Eq. 5", "accuracy, remove=[]", "ARS, remove=[]"]]
+    for name, runs in _rows(patterns).items():
+        subtracted = [run.metrics["test"] for run in runs]
+        whole = [run.metrics["alternatives"]["remove=[]"] for run in runs]
+        scores = [
+            [s[key] for s in side] for side in (subtracted, whole) for key in ("accuracy", "ars")
+        ]
+        lines.append([name, *(_cell(values, None) for values in scores)])
+    return markdown.table(lines)
+
+
 def _cell(ours: Sequence[float], theirs: float | None) -> str:
     if not ours:
-        return ""
+        return "" if theirs is None else f"({theirs:.1f})"
     spread = f" ± {stdev(ours):.1f}" if len(ours) > 1 else ""
     return f"{fmean(ours):.1f}{spread}" + ("" if theirs is None else f" ({theirs:.1f})")
 
@@ -86,7 +127,9 @@ _KINDS: dict[str, Callable[[Sequence[str]], str]] = {
     "file": _file,
     "compare": _compare,
     "published": _beside_published,
-    "verdicts": lambda _: verdicts(RESULTS, _REGISTRY),
+    "headline": _headline,
+    "fusions": _fusions,
+    "verdicts": lambda _: verdicts(RESULTS),
 }
 
 

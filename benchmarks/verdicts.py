@@ -1,96 +1,110 @@
 """Each claim's paired difference in the committed runs, and what follows from its interval."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.claims import CLAIMS, Claim
 from benchmarks.results import MAMS_PREDICTIONS
-from causalnlp import Registry, markdown
-from causalnlp.comparison.summary import paired_difference
+from causalnlp import markdown
 from causalnlp.evaluation import bootstrap
-from causalnlp.evaluation.files import ALTERNATIVES, PREDICTIONS, read_outcomes
+from causalnlp.evaluation.files import ALTERNATIVES, PREDICTIONS, run_outcomes
 from causalnlp.evaluation.scores import TITLES, Outcome, Tally
 from causalnlp.runs.folder import is_finished
 
 Seeds = Sequence[Sequence[Outcome]]
+_TITLES = TITLES | {"mams": "MAMS accuracy", "polar": "polar ARS"}
 
 
-def verdict(low: float, high: float, margin: float = 0, seeds: Sequence[float] = ()) -> str:
-    """The interval and each seed's difference must agree: the interval leaves out their spread."""
-    low, high = min([low, *seeds]), max([high, *seeds])
-    return "holds" if low > -margin else "does not hold" if high < -margin else "cannot tell"
+class Difference(NamedTuple):
+    mean: float
+    low: float
+    high: float
 
 
-def difference(row: Seeds, reference: Seeds, score: str) -> tuple[float, float, float]:
-    """The mean over seeds, and its interval over groups."""
-    if score == "ars":
-        found = paired_difference(row, reference)
-        return found["mean"], *found["interval"]
+def verdict(low: float, high: float, margin: float = 0, *, seeds: int) -> str:
+    """With one seed the interval leaves out the noise of training, so no claim holds or fails."""
+    if low > -margin:
+        return "holds" if seeds > 1 else "agrees, in one run"
+    if high < -margin:
+        return "does not hold" if seeds > 1 else "disagrees, in one run"
+    return "cannot tell"
+
+
+def polar(outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """Return the groups whose original row is positive or negative."""
+    groups = {o.group for o in outcomes if o.variant == "original" and o.label != "neutral"}
+    return [outcome for outcome in outcomes if outcome.group in groups]
+
+
+def difference(row: Seeds, reference: Seeds, score: str, *, same_runs: bool = False) -> Difference:
+    """Return the difference of the means over seeds, with its interval over groups and seeds.
+
+    With `same_runs`, both sides are one model's answers, so only their difference varies by seed.
+    """
+    if score == "polar":
+        row, reference, score = list(map(polar, row)), list(map(polar, reference)), "ars"
     tally = Tally(row[0])
-    ours, theirs = (np.mean([Tally(s).right for s in seeds], axis=0) for seeds in (row, reference))
-    variants = np.array([outcome.variant for outcome in row[0]])
-    kept = [(variants == v) | (v in ("accuracy", "mams")) for v in score.split(" less ")]
+    if score == "ars":
+        group, parts = np.arange(tally.groups), [np.ones(tally.groups)]
+    else:
+        variants, group = np.array([outcome.variant for outcome in row[0]]), tally.group
+        parts = [(variants == v) | (v in ("accuracy", "mams")) for v in score.split(" less ")]
 
-    def gain(draws: NDArray[Any]) -> list[float]:
-        first, *less = (np.average(ours - theirs, weights=draws[tally.group] * k) for k in kept)
-        return [100 * float(first - sum(less))]
+    def right(seeds: Seeds) -> NDArray[Any]:
+        return 100.0 * np.array(
+            [t.group_right if score == "ars" else t.right for t in map(Tally, seeds)]
+        )
 
-    ((low, high),) = bootstrap.intervals(gain, tally.groups)
-    return gain(np.ones(tally.groups))[0], low, high
+    def scored(values: NDArray[Any], draws: NDArray[Any]) -> float:
+        first, *less = (np.average(values, weights=draws[group] * part) for part in parts)
+        return float(first - sum(less))
+
+    ours, theirs, once = right(row), right(reference), np.ones(tally.groups)
+    gains = ours.mean(axis=0) - theirs.mean(axis=0)
+    (interval,) = bootstrap.intervals(lambda draws: [scored(gains, draws)], tally.groups)
+    sides = [ours - theirs] if same_runs else [ours, theirs]
+    by_seed = [[scored(seed, once) for seed in side] for side in sides]
+    mean = scored(gains, once)
+    return Difference(mean, *bootstrap.with_seed_noise(mean, interval, *by_seed))
 
 
-def by_seed(row: Seeds, reference: Seeds, score: str) -> list[float]:
-    """Each seed's own difference, if there are several."""
-    if len(row) == 1:
-        return []
-    return [difference([a], [b], score)[0] for a, b in zip(row, reference, strict=True)]
-
-
-def verdicts(results: Path, registry: Registry) -> str:
-    """Markdown: a table for each claim that has runs."""
-    parts, waiting = [], []
+def verdicts(results: Path) -> str:
+    """Return Markdown: for each claim a line that sums it up, and a table of its comparisons."""
+    header = ["difference", "domain", "score", "published", "ours", "seeds", "verdict"]
+    parts = []
     for title, claims in CLAIMS.items():
-        lines = [line for claim in claims if (line := _line(claim, results, registry))]
-        if not lines:
-            waiting.append(title)
-            continue
-        header = ["difference", "domain", "score", "published", "ours", "seeds", "verdict"]
-        done = f" {len(lines)} of its {len(claims)} comparisons have been run."
-        heading = f"**{markdown.literal(title)}.**{done * (len(lines) < len(claims))}"
-        parts.append(f"{heading}\n\n{markdown.table([header, *lines])}")
-    if waiting:
-        parts.append(f"**Not run, so without a verdict:** {'; '.join(waiting)}.\n")
+        lines = [line for claim in claims if (line := _line(claim, results))]
+        counts = Counter(line[-1] for line in lines) + Counter(
+            {"not run": len(claims) - len(lines)}
+        )
+        summary = "; ".join(f"{said} ({count})" for said, count in counts.most_common())
+        parts.append(f"**{markdown.literal(title)}.** Of {len(claims)} comparisons: {summary}.\n")
+        parts += [markdown.table([header, *lines])] if lines else []
     return "\n".join(parts)
 
 
-def _line(claim: Claim, results: Path, registry: Registry) -> list[str] | None:
-    row, reference = (results / claim.domain / name for name in (claim.row, claim.reference))
-    seeds = [
-        run.name
-        for run in sorted(row.glob("seed-*"))
-        if is_finished(run) and is_finished(reference / run.name)
-    ]
-    if not seeds:
-        return None
-
-    def read(folder: Path, setting: str | None) -> Seeds:
+def _line(claim: Claim, results: Path) -> list[str] | None:
+    def read(name: str, setting: str | None) -> Seeds:
         file = MAMS_PREDICTIONS if claim.score == "mams" else PREDICTIONS
         file, column = (ALTERNATIVES, setting) if setting else (file, "prediction")
-        return [read_outcomes(folder / seed / file, column, registry) for seed in seeds]
+        runs = filter(is_finished, sorted((results / claim.domain / name).glob("seed-*")))
+        return [run_outcomes(run / file, column) for run in runs]
 
-    ours, theirs = read(row, None), read(reference, claim.setting)
-    mean, low, high = difference(ours, theirs, claim.score)
-    each = by_seed(ours, theirs, claim.score)
+    ours, theirs = read(claim.row, None), read(claim.reference, claim.setting)
+    if not (ours and theirs):
+        return None
+    found = difference(ours, theirs, claim.score, same_runs=claim.row == claim.reference)
     return [
         f"{claim.row} over {claim.setting or claim.reference}",
         claim.domain,
-        (TITLES | {"mams": "MAMS accuracy"}).get(claim.score, claim.score),
+        _TITLES.get(claim.score, claim.score),
         "-" if claim.published is None else f"{claim.published:+.2f}",
-        f"{mean:+.2f} ({low:+.2f} to {high:+.2f})",
-        f"{len(each)} ({', '.join(f'{gain:+.1f}' for gain in each)})" if each else "1",
-        verdict(low, high, claim.margin, each),
+        "{:+.2f} ({:+.2f} to {:+.2f})".format(*found),
+        str(len(ours)) if len(ours) == len(theirs) else f"{len(ours)} and {len(theirs)}",
+        verdict(found.low, found.high, claim.margin, seeds=min(len(ours), len(theirs))),
     ]

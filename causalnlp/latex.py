@@ -13,6 +13,7 @@ _ESCAPES = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         "±": r"$\pm$",
+        "†": r"$\dagger$",
         "Δ": r"$\Delta$",
     }
 )
@@ -26,9 +27,11 @@ def comment(text: str) -> str:
     return f"% {' '.join(text.split())}\n"
 
 
-def table(cells: Sequence[Sequence[str]]) -> str:
+def table(cells: Sequence[Sequence[str]], note: str | None = None) -> str:
     """The first line is the header, and all columns but the first hold numbers."""
     header, *lines = (" & ".join(map(literal, line)) + r" \\" for line in cells)
     opening = rf"\begin{{tabular}}{{l{'r' * (len(cells[0]) - 1)}}}"
-    rows = [opening, r"\toprule", header, r"\midrule", *lines, r"\bottomrule", r"\end{tabular}"]
-    return "\n".join(rows) + "\n"
+    rows = [opening, r"\toprule", header, r"\midrule", *lines, r"\bottomrule"]
+    if note:
+        rows.append(rf"\multicolumn{{{len(cells[0])}}}{{l}}{{\footnotesize {literal(note)}}} \\")
+    return "\n".join([*rows, r"\end{tabular}"]) + "\n"

@@ -110,3 +110,15 @@ def test_names_stay_text_in_every_form(finished, cli):
     row, _ = csv.DictReader(Path("t.csv").read_text("utf-8").splitlines())
     assert (row["model"], float(row["ars"])) == (f"'{name}", finished.metrics["test"]["ars"])
     assert json.loads(Path("t.json").read_text("utf-8"))["rows"][0]["name"] == name
+
+
+def test_every_form_says_that_one_seed_leaves_out_seed_noise(finished, cli):
+    shutil.copytree(finished.folder, "copy")
+    files = [f"t.{suffix}" for suffix in ("md", "tex", "json", "csv")]
+    tables = [word for file in files for word in ("--table", file)]
+    shown = cli("compare", "copy", finished.folder, *tables, "--out", ".").out
+    *texts, table = (Path(file).read_text("utf-8") for file in ["report.html", *files])
+    for text in (shown, *texts):
+        visible = [line for line in text.splitlines() if not line.startswith("%")]
+        assert any("does not cover the noise of seeds" in line for line in visible)
+    assert next(csv.DictReader(table.splitlines()))["difference_covers_seeds"] == "False"

@@ -120,7 +120,7 @@ def test_committed_runs_need_no_torch_data_or_network():
     subprocess.run([sys.executable, "-c", code, *(RESULTS / row for row in rows)], check=True)
     page = Path("report.html").read_text("utf-8")
     assert re.findall(r"<h2>(\w+)", page) == ["laptop", "restaurant"]
-    assert re.findall(r"Published: [^<]*", page) == ["Published: 50.94 (Xing et al. 2020)"]
+    assert re.findall(r"Published: [^<]*", page) == ["Published: 49.53 (Wu et al. 2024)"]
     assert "has not been downloaded" in page
     assert not re.search(r'(src|href)="[^#]|url\(|@import', page)
 

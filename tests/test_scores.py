@@ -1,14 +1,17 @@
 import csv
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
+from scipy import stats
 from sklearn import metrics
 
 import causalnlp
-from causalnlp.comparison.summary import paired_difference
+from causalnlp.comparison.summary import paired_difference, with_interval
+from causalnlp.evaluation.bootstrap import with_seed_noise
 from causalnlp.evaluation.scores import Outcome, full_scores, headline_scores
 
 TABLE = """id,gold_label,mine
@@ -121,3 +124,26 @@ def test_the_arts_authors_predictions_give_the_published_figures(
         published["ars"],
         published["accuracy"],
     ]
+
+
+def test_seed_noise_gives_welchs_interval():
+    ours, theirs = [50, 54, 61], [40, 41, 45]
+    expected = stats.ttest_ind(ours, theirs, equal_var=False).confidence_interval()
+    assert with_seed_noise(13, [13, 13], ours, theirs) == approx(list(expected))
+    # Variances of 3 from the groups and 1 from two seeds: 16 degrees of freedom, and t = 2.1199.
+    half = 1.959964 * 3**0.5
+    assert with_seed_noise(0, [-half, half], [1, 3], [7]) == approx([-4.2398, 4.2398], abs=1e-3)
+    assert with_seed_noise(0, [-1, 2], [5], [7]) == [-1, 2]
+
+
+@pytest.mark.parametrize("seed_noise", [0, 0.1, 0.7])
+def test_with_no_true_difference_the_interval_holds_zero(seed_noise):
+    """Three seeds a side. Groups differ in difficulty for each model, and seeds in skill."""
+    random, held = np.random.default_rng(0), 0
+    for _ in range(400):
+        ease = random.normal(size=200) + 0.5 * random.normal(size=(2, 1, 200))
+        skill = seed_noise * random.normal(size=(2, 3, 1))
+        ours, theirs = 100.0 * (ease + skill + random.logistic(size=(2, 3, 200)) > 0)
+        low, high = with_interval(ours.mean(axis=0) - theirs.mean(axis=0), ours, theirs)["interval"]
+        held += low <= 0 <= high
+    assert 0.92 <= held / 400 < 1

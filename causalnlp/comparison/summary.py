@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from causalnlp.comparison.table import Comparison
 from causalnlp.evaluation import bootstrap
-from causalnlp.evaluation.files import read_outcomes
 from causalnlp.evaluation.scores import HEADLINE, Outcome, Tally
 from causalnlp.recipes.schema import SPLITS
 from causalnlp.registry import Registry
@@ -18,10 +17,7 @@ from causalnlp.runs.identity import essential, recipe_as_run
 
 
 def summarise(runs: Mapping[str, Sequence[Run]], reference: str, registry: Registry) -> Comparison:
-    outcomes = {
-        name: [read_outcomes(run.folder, "prediction", registry) for run in found]
-        for name, found in runs.items()
-    }
+    outcomes = {name: [run.outcomes for run in found] for name, found in runs.items()}
     rows, notes = [], _notes(runs, registry)
     for name, found in runs.items():
         tests = [run.metrics["test"] for run in found]
@@ -55,20 +51,29 @@ def summarise(runs: Mapping[str, Sequence[Run]], reference: str, registry: Regis
 def paired_difference(
     row: Sequence[Sequence[Outcome]], reference: Sequence[Sequence[Outcome]]
 ) -> dict[str, Any]:
-    """The difference in ARS, averaged over seeds. Without groups, that is the one in accuracy."""
-    score = "ars" if Tally(row[0]).grouped else "accuracy"
-    return {"score": score, **with_interval(group_scores(row) - group_scores(reference))}
+    """Return the difference in ARS, or without groups in accuracy, and its 95% interval.
+
+    Each argument has the outcomes of each seed. `covers_seeds` is false if either has only one.
+    """
+    ours, theirs = group_scores(row), group_scores(reference)
+    by_group = ours.mean(axis=0) - theirs.mean(axis=0)
+    return {
+        "score": "ars" if any(outcome.group is not None for outcome in row[0]) else "accuracy",
+        **with_interval(by_group, ours, theirs),
+        "covers_seeds": min(len(row), len(reference)) > 1,
+    }
 
 
 def group_scores(seeds: Sequence[Sequence[Outcome]]) -> NDArray[Any]:
-    """For each group, the percentage of seeds that get all of it right."""
-    return 100 * np.mean([Tally(outcomes).group_right for outcomes in seeds], axis=0)
+    """Return (seeds, groups): 100 where the seed gets the whole group right, and else 0."""
+    return 100.0 * np.array([Tally(outcomes).group_right for outcomes in seeds])
 
 
-def with_interval(by_group: NDArray[Any]) -> dict[str, Any]:
-    groups = len(by_group)
-    (interval,) = bootstrap.intervals(lambda draws: [draws @ by_group / groups], groups)
-    return {"mean": float(by_group.mean()), "interval": interval}
+def with_interval(by_group: NDArray[Any], *rows: NDArray[Any]) -> dict[str, Any]:
+    """Return the mean of `by_group`, which was made of these rows' `group_scores`."""
+    mean, seeds = float(by_group.mean()), [scores.mean(axis=1).tolist() for scores in rows]
+    interval = bootstrap.with_seed_noise(mean, bootstrap.mean_interval(by_group), *seeds)
+    return {"mean": mean, "interval": interval}
 
 
 def _spread(values: Sequence[Any]) -> dict[str, Any] | None:

@@ -15,6 +15,7 @@ from causalnlp.files import atomically
 from causalnlp.runs.folder import Run
 
 FORMATS = (".md", ".csv", ".json", ".tex")
+ONE_SEED = "† One seed: the interval does not cover the noise of seeds, which can be far larger."
 
 
 def table_format(path: Path) -> str:
@@ -32,8 +33,20 @@ class Comparison:
     """Where the rows are not alike in data, backbone or schedule."""
     runs: dict[str, list[Run]]
 
+    @property
+    def caveat(self) -> str | None:
+        """The warning under the table, if any difference rests on one seed."""
+        differences = [row["difference"] for row in self.rows if row["difference"]]
+        return None if all(map(_covers_seeds, differences)) else ONE_SEED
+
     def to_dict(self) -> dict[str, Any]:
-        return {"reference": self.reference, "rows": self.rows, "notes": self.notes}
+        """Return what `compare --json` prints."""
+        return {
+            "reference": self.reference,
+            "rows": self.rows,
+            "notes": self.notes,
+            "caveat": self.caveat,
+        }
 
     def cells(self) -> list[list[str]]:
         """The header and the rows, rounded for reading."""
@@ -55,31 +68,35 @@ class Comparison:
             "Percent; mean ± standard deviation over seeds." if most > 1 else "Percent; one seed."
         )
         if any(row["difference"] for row in self.rows):
-            first += (
-                " Δ has a paired 95% interval over test groups, which leaves out the seeds' spread."
-            )
-        return [first, *self.notes]
+            covered = "test groups and seeds" if most > 1 else "test groups"
+            first += f" Δ has a 95% interval over {covered}."
+        return [first, *filter(None, [self.caveat]), *self.notes]
 
     def to_markdown(self) -> str:
         notes = (f"\n{markdown.literal(note)}\n" for note in self.footnotes())
         return markdown.table(self.cells()) + "".join(notes)
 
     def to_latex(self) -> str:
-        """A `tabular` for booktabs, with the notes as comments."""
-        return latex.table(self.cells()) + "".join(map(latex.comment, self.footnotes()))
+        """A `tabular` for booktabs, with the caveat in it and the other notes as comments."""
+        return latex.table(self.cells(), self.caveat) + "".join(
+            map(latex.comment, self.footnotes())
+        )
 
     def to_csv(self) -> str:
         """Unrounded, with a column for each number."""
         scores, text = self._scores(), io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
         names = [guarded(f"{name}{part}") for name in scores for part in ("", "_sd")]
-        writer.writerow(
-            ["model", "seeds", *names, "difference", "difference_low", "difference_high"]
-        )
+        parts = ("", "_low", "_high", "_covers_seeds")
+        writer.writerow(["model", "seeds", *names, *(f"difference{part}" for part in parts)])
         for row in self.rows:
             spreads = [(_score(row, s) or {}).get(part) for s in scores for part in ("mean", "sd")]
             change = row["difference"]
-            paired = [change["mean"], *change["interval"]] if change else [None] * 3
+            paired = (
+                [change["mean"], *change["interval"], _covers_seeds(change)]
+                if change
+                else [None] * 4
+            )
             writer.writerow([guarded(row["name"]), len(row["seeds"]), *spreads, *paired])
         return text.getvalue()
 
@@ -114,4 +131,9 @@ def _spread(score: dict[str, Any] | None) -> str:
 def _difference(row: dict[str, Any]) -> str:
     if (change := row["difference"]) is None:
         return "-"
-    return "{:+.2f} ({:+.2f} to {:+.2f})".format(change["mean"], *change["interval"])
+    text = "{:+.2f} ({:+.2f} to {:+.2f})".format(change["mean"], *change["interval"])
+    return text if _covers_seeds(change) else f"{text} †"
+
+
+def _covers_seeds(difference: dict[str, Any]) -> bool:
+    return difference.get("covers_seeds", False)

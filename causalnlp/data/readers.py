@@ -87,7 +87,7 @@ class TextReader(Reader, ABC):
         return unzipped_name(path).endswith(self.suffixes) and not path.is_dir()
 
     def lines(self, path: Path) -> Iterator[str]:
-        """Yield a file's lines, with their ends and without a byte order mark. `.gz` is unpacked."""
+        """Yield the lines, with their ends and without a byte order mark. `.gz` is unpacked."""
         encoding = self.options.encoding
         with ExitStack() as stack:
             stream = (

@@ -1,22 +1,55 @@
-"""Percentile bootstrap intervals. Groups are resampled whole, since their rows are related."""
+"""95% intervals. The bootstrap resamples whole groups, since a group's rows are related."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator, Sequence
+from statistics import NormalDist, variance
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 RESAMPLES = 2000
+_DRAWS_AT_ONCE = 100_000
 
 
 def intervals(statistics: Callable[[NDArray[Any]], list[float]], groups: int) -> list[list[float]]:
-    """The 95% interval of each value of `statistics`, which gets how often each group was drawn.
+    """Return the interval of each value of `statistics`, which gets how often each group was drawn.
 
     The draws are fixed, so the same predictions always get the same intervals.
     """
-    generator = np.random.RandomState(0)  # NumPy keeps this generator's stream the same forever
-    values = [
-        statistics(np.bincount(generator.randint(groups, size=groups), minlength=groups))
-        for _ in range(RESAMPLES)
-    ]
+    resamples = (drawn for block in _resamples(groups) for drawn in block)
+    values = [statistics(np.bincount(drawn, minlength=groups)) for drawn in resamples]
     return np.nanpercentile(values, [2.5, 97.5], axis=0).T.tolist()
+
+
+def mean_interval(by_group: NDArray[Any]) -> list[float]:
+    """Return the interval of the mean of one value for each group, from the same draws."""
+    means = [by_group[block].mean(axis=1) for block in _resamples(len(by_group))]
+    return np.percentile(np.concatenate(means), [2.5, 97.5]).tolist()
+
+
+def with_seed_noise(mean: float, interval: list[float], *rows: Sequence[float]) -> list[float]:
+    """Widen an interval over test groups, so that it covers the noise of training too.
+
+    `mean` is a row's mean score, or a difference of rows' means, and `rows` has each row's score
+    for each seed. A few seeds are too few to resample. So the variances of the test set and of the
+    rows' means are added, in a t interval with the Welch-Satterthwaite degrees of freedom.
+    """
+    noise = [(variance(row) / len(row), len(row) - 1) for row in rows if len(row) > 1]
+    if not any(part for part, _ in noise):
+        return interval
+    from scipy.special import stdtrit
+
+    standard_error = (interval[1] - interval[0]) / (2 * NormalDist().inv_cdf(0.975))
+    total = standard_error**2 + sum(part for part, _ in noise)
+    freedom = total**2 / sum(part**2 / degrees for part, degrees in noise)
+    half = float(stdtrit(freedom, 0.975)) * math.sqrt(total)
+    return [mean - half, mean + half]
+
+
+def _resamples(groups: int) -> Iterator[NDArray[Any]]:
+    """Yield blocks of resamples, each (resamples, groups), of the drawn groups' numbers."""
+    generator = np.random.RandomState(0)  # NumPy keeps this generator's stream the same forever
+    size = max(_DRAWS_AT_ONCE // groups, 1)
+    for done in range(0, RESAMPLES, size):
+        yield generator.randint(groups, size=(min(size, RESAMPLES - done), groups))

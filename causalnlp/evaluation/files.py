@@ -1,5 +1,6 @@
 """Scoring anybody's predictions from a file."""
 
+import json
 import logging
 from dataclasses import replace
 from pathlib import Path
@@ -7,9 +8,9 @@ from pathlib import Path
 from causalnlp.data.arts import split_id
 from causalnlp.data.cells import COMMON, Columns
 from causalnlp.data.labels import spelling_of
-from causalnlp.data.readers import Request, Row, column_key
+from causalnlp.data.readers import Request, Row, column_key, opened
 from causalnlp.data.sources import Reading, read_rows
-from causalnlp.errors import UserError, suggest
+from causalnlp.errors import UserError, parsing, reading, suggest
 from causalnlp.evaluation.scores import NO_ANSWER, Outcome, Scores, full_scores
 from causalnlp.recipes.layers import Overrides, reading_options
 from causalnlp.registry import Registry
@@ -28,18 +29,15 @@ def score(
     registry: Registry | None = None,
 ) -> Scores:
     """Score the column `pred` of a table, or the predictions in a run folder."""
-    path, reading = Path(file).expanduser(), reading_options(options)
-    return full_scores(read_outcomes(path, pred, registry or Registry(), reading))
+    path, how = Path(file).expanduser(), reading_options(options)
+    return full_scores(read_outcomes(path, pred, registry or Registry(), how))
 
 
 def read_outcomes(
     path: Path, pred: str, registry: Registry, options: Reading | None = None
 ) -> list[Outcome]:
     options = options or Reading()
-    path = path / PREDICTIONS if path.is_dir() else path
-    packed = path.with_name(f"{path.name}.gz")
-    if not path.exists() and packed.exists():  # as in `results/`
-        path = packed
+    path = _plain_or_packed(path / PREDICTIONS if path.is_dir() else path)
     # A table of predictions may call its true labels what the task's own data calls them.
     aliases = [a for task in registry.entries("task") for a in task.part.aliases.get("label", ())]
     names = {**COMMON, "label": [*COMMON["label"], *aliases], "prediction": ()}
@@ -62,6 +60,22 @@ def read_outcomes(
     if not outcomes:
         raise UserError(f"{path}: there are no rows.")
     return _with_groups(_respelt(outcomes, path))
+
+
+def run_outcomes(file: Path, column: str = "prediction") -> list[Outcome]:
+    """Read predictions that a run wrote. Their form is known, so this is the faster way."""
+    file = _plain_or_packed(file)
+    with reading(file), opened(file) as lines, parsing(file, "a run's predictions"):
+        rows = json.loads(b"[%s]" % b",".join(filter(bytes.strip, lines.read().splitlines())))
+        return [
+            Outcome(r["id"], r.get("group"), r.get("variant"), r["label"], r[column]) for r in rows
+        ]
+
+
+def _plain_or_packed(file: Path) -> Path:
+    """The file, or its gzipped copy if only that is there, as in `results/`."""
+    packed = file.with_name(f"{file.name}.gz")
+    return packed if packed.exists() and not file.exists() else file
 
 
 def _require_column(row: Row, pred: str, path: Path) -> None:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from causalnlp.comparison.summary import group_scores, with_interval
-from causalnlp.evaluation.files import read_outcomes
 from causalnlp.evaluation.scores import TITLES
 from causalnlp.registry import Registry
 from causalnlp.reporting.published import published
@@ -41,13 +40,15 @@ def dot_plot(rows: Rows, registry: Registry) -> dict[str, Any]:
     lines, scores = [], set()
     for name, runs in rows.items():
         score = "accuracy" if runs[0].metrics["test"]["ars"] is None else "ars"
-        outcomes = [read_outcomes(run.folder, "prediction", registry) for run in runs]
+        by_seed = group_scores([run.outcomes for run in runs])
+        estimate = with_interval(by_seed.mean(axis=0), by_seed)
         paper = published(runs[0], registry)
         scores.add(TITLES[score])
         lines.append(
             {
                 "name": name,
-                **with_interval(group_scores(outcomes)),
+                "mean": estimate["mean"],
+                "interval": [min(max(end, 0), 100) for end in estimate["interval"]],
                 "seeds": [run.metrics["test"][score] for run in runs],
                 "published": paper.get(score),
                 "source": paper.get("source"),

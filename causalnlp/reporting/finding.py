@@ -33,13 +33,30 @@ def comparisons_in(
     if not by_test:
         raise UserError("a report needs a run that was scored on a test set.")
     parts = list(map(_named, by_test.values()))
+    parts.sort(key=lambda rows: -sum(map(len, rows.values())))  # the page opens on the fullest
     if reference is not None and not any(reference in rows for rows in parts):
         names = [name for rows in parts for name in rows]
         raise UserError(f"the reference '{reference}' is not a row. {suggest(reference, names)}")
     return [
-        summarise(rows, reference if reference and reference in rows else list(rows)[-1], registry)
+        summarise(rows, reference if reference and reference in rows else _plainest(rows), registry)
         for rows in parts
     ]
+
+
+def _plainest(rows: dict[str, list[Run]]) -> str:
+    """Return the row to take differences from: a plain model that sees the most.
+
+    It has no interventions and one branch, which reads the most fields. Among several, it is the
+    one that was trained longest, then on the most seeds, and else the last.
+    """
+
+    def rank(name: str) -> tuple[bool, int, int, int]:
+        run = rows[name][0]
+        main, *sides = run.recipe["branches"].values()
+        plain = not run.recipe["interventions"] and not sides
+        return plain, len(main["inputs"]), len(run.metrics["history"]), len(rows[name])
+
+    return max(reversed(rows), key=rank)
 
 
 def _runs_in(folder: Path) -> Iterator[Path]:

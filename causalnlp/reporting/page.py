@@ -6,7 +6,6 @@ from typing import Any
 
 from causalnlp.comparison.table import Comparison
 from causalnlp.errors import UserError
-from causalnlp.evaluation.files import read_outcomes
 from causalnlp.files import atomically
 from causalnlp.registry import Registry
 from causalnlp.reporting import charts, tables
@@ -48,10 +47,7 @@ def write_page(
 
 def _part(comparison: Comparison, registry: Registry, texts: bool) -> dict[str, Any]:
     runs = comparison.runs
-    outcomes = {
-        name: [read_outcomes(run.folder, "prediction", registry) for run in found]
-        for name, found in runs.items()
-    }
+    outcomes = {name: [run.outcomes for run in found] for name, found in runs.items()}
     first = runs[comparison.reference][0]
     alike = {
         name: seeds[0]

@@ -1,5 +1,6 @@
 """The papers' figures for shipped recipes."""
 
+from functools import cache, lru_cache
 from typing import Any
 
 from causalnlp.recipes import yaml_text
@@ -14,9 +15,22 @@ def published(run: Run, registry: Registry) -> dict[str, Any]:
 
     A run is known by its recipe's description. Its backbone and schedule need not be the paper's.
     """
-    data, registered = run.recipe["data"], registry.names("recipe")
-    for name, figures in yaml_text.read(shipped_recipes("published/*")["figures"]).items():
-        known = isinstance(data, str) and data in figures and name in registered
-        if known and description_of(name, registry) == run.recipe["description"]:
-            return {"source": figures["source"], **figures[data]}
-    return {}
+    data, name = run.recipe["data"], _names_by_description(registry).get(run.recipe["description"])
+    return published_for(name, data) if name and isinstance(data, str) else {}
+
+
+def published_for(recipe: str, data: str) -> dict[str, Any]:
+    """Return the same for a recipe's and a dataset's name."""
+    figures = _figures().get(recipe, {})
+    return {"source": figures["source"], **figures[data]} if data in figures else {}
+
+
+@cache
+def _figures() -> dict[str, Any]:
+    return yaml_text.read(shipped_recipes("published/*")["figures"])
+
+
+@lru_cache(maxsize=1)
+def _names_by_description(registry: Registry) -> dict[str | None, str]:
+    registered = registry.names("recipe")
+    return {description_of(name, registry): name for name in _figures() if name in registered}

@@ -1,10 +1,13 @@
 """A finished run. Reading one needs no torch."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from causalnlp.errors import UserError
+from causalnlp.evaluation.files import PREDICTIONS, run_outcomes
+from causalnlp.evaluation.scores import Outcome
 from causalnlp.files import read_versioned
 from causalnlp.recipes import yaml_text
 from causalnlp.registry import Registry
@@ -42,6 +45,11 @@ class Run:
         if missing := [key for key in ("test", "dev", "data_hashes") if key not in metrics]:
             raise UserError(f"{folder / METRICS} is damaged: '{missing[0]}' is missing.")
         return cls(folder, yaml_text.read(folder / RECIPE), metrics)
+
+    @cached_property
+    def outcomes(self) -> list[Outcome]:
+        """Each test row's `id`, `group`, `variant`, `label` and `prediction`."""
+        return run_outcomes(self.folder / PREDICTIONS)
 
     def load(self, device: str = "auto", registry: Registry | None = None) -> "Classifier":
         """The run's trained model."""

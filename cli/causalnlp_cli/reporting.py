@@ -13,7 +13,8 @@ def report(
     folders: Annotated[list[Path], typer.Argument(help="Run folders, or folders that hold some.")],
     out: Annotated[Path, typer.Option(help="The page to write.")] = Path("report.html"),
     reference: Annotated[
-        str | None, typer.Option(help="The row that differences are from. Default: the last.")
+        str | None,
+        typer.Option(help="The row that differences are from. Default: one with no interventions."),
     ] = None,
     texts: Annotated[bool, typer.Option(help="Show test rows' texts, if they are at hand.")] = True,
     plugins: Plugins = None,

@@ -29,6 +29,10 @@ caps_bert:
   laptop: {original: 77.12, accuracy: 59.46, ars: 25.86}
   restaurant: {original: 83.48, accuracy: 77.79, ars: 55.36}
 bert:
+  source: Wu et al. 2024
+  laptop: {accuracy: 70.43, ars: 49.53}
+  restaurant: {accuracy: 78.56, ars: 57.86}
+bert_xu:
   source: Xing et al. 2020
   laptop: {original: 77.59, accuracy: 71.82, ars: 50.94}
   restaurant: {original: 83.04, accuracy: 77.05, ars: 54.82}
@@ -68,6 +72,14 @@ senta_paper:
   source: Bi et al. 2021
   laptop: {original: 75.08, accuracy: 67.23}
   restaurant: {original: 83.30, accuracy: 77.30}
+senta_paper_plain:
+  source: Bi et al. 2021
+  laptop: {original: 75.07, accuracy: 63.71}
+  restaurant: {original: 82.50, accuracy: 73.37}
+distill_paper:
+  source: Bi et al. 2021
+  laptop: {original: 75.54, accuracy: 65.64}
+  restaurant: {original: 81.61, accuracy: 71.53}
 distill:
   source: Bi et al. 2021
   laptop: {original: 75.54, accuracy: 65.64}
