@@ -44,7 +44,7 @@ results: $(VENV)/installed
 	$(BIN)/python -m benchmarks.results "$(MAMS)"
 
 cuda: $(VENV)/installed
-	$(BIN)/python -m pytest tests/test_cuda.py --require-gpu
+	$(BIN)/python -m pytest tests/devices/test_cuda.py --require-gpu
 	$(BIN)/python -m benchmarks.speed --device cuda --steps 20
 
 # What a GPU host without a network lacks. See docs/performance.md.

@@ -16,7 +16,7 @@ import causalnlp
 from benchmarks.mams import mams_rows
 from causalnlp import Registry
 from causalnlp.data.sources import read_rows
-from causalnlp.data.writers import write_rows
+from causalnlp.output.writers import write_rows
 
 ROWS: dict[str, tuple[str, list[str]]] = {
     "bert": ("bert", []),

@@ -11,7 +11,7 @@ from typing import Any
 import causalnlp
 from benchmarks.measure import apart
 from causalnlp import Registry
-from causalnlp.data.writers import write_rows
+from causalnlp.output.writers import write_rows
 
 
 def measure(folder: Path) -> tuple[float, list[dict[str, Any]], dict[str, Any]]:

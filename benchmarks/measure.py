@@ -12,8 +12,8 @@ from typing import TypeVar
 import torch
 from torch.nn import functional
 
-from causalnlp.backbones import kernels
-from causalnlp.hardware import Hardware
+from causalnlp.devices import kernels
+from causalnlp.devices.hardware import Hardware
 
 Result = TypeVar("Result")
 

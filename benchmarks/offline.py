@@ -110,7 +110,7 @@ def command(name: str, device: str) -> list[str]:
     """Return Python's arguments for one of the three commands."""
     if name == "tests":
         gpu = "--simulate-gpu" if device == "cpu" else "--require-gpu"
-        return ["-m", "pytest", "tests/test_cuda.py", gpu]
+        return ["-m", "pytest", "tests/devices/test_cuda.py", gpu]
     if name == "benchmark":
         size = ["--size", "tiny", "--steps", "2"] if device == "cpu" else ["--steps", "20"]
         return ["-m", "benchmarks.speed", "--device", device, *size]

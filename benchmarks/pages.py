@@ -14,12 +14,13 @@ from statistics import fmean, stdev
 import causalnlp
 from benchmarks.results import MAMS_SCORES, jobs
 from benchmarks.verdicts import polar, verdicts
-from causalnlp import Registry, Run, markdown
+from causalnlp import Registry, Run
 from causalnlp.evaluation.scores import headline_scores
+from causalnlp.model.layout import is_finished
+from causalnlp.output import markdown
 from causalnlp.reporting.charts import dot_plot
 from causalnlp.reporting.published import published, published_for
 from causalnlp.reporting.templating import TEMPLATES
-from causalnlp.runs.folder import is_finished
 
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "results"

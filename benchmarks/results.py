@@ -15,10 +15,9 @@ from typing import Any, NamedTuple
 import causalnlp
 from benchmarks.mams import mams_rows
 from causalnlp import Run
-from causalnlp.data.writers import json_line
-from causalnlp.evaluation.files import ALTERNATIVES, PREDICTIONS
-from causalnlp.files import write_json
-from causalnlp.runs.folder import METRICS, RECIPE, is_finished
+from causalnlp.model.layout import ALTERNATIVES, METRICS, PREDICTIONS, RECIPE, is_finished
+from causalnlp.output.files import write_json
+from causalnlp.output.writers import json_line
 
 MAMS_PREDICTIONS, MAMS_SCORES = "mams_predictions.jsonl", "mams.json"
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -104,7 +103,7 @@ def copy_without_weights(run: Run, folder: Path) -> None:
 
 
 def main() -> None:
-    from causalnlp.hardware import find_device, has_bfloat16
+    from causalnlp.devices.hardware import find_device, has_bfloat16
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mams", type=Path, help="MAMS's ATSA_val.xml, for the restaurant models")

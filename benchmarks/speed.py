@@ -20,9 +20,9 @@ from benchmarks.plain import PlainDiner
 from causalnlp import Example, Model, Registry
 from causalnlp.backbones.transformer import TransformerBackbone
 from causalnlp.data.splits import Splits, load_splits
+from causalnlp.devices.hardware import Hardware, find_device
 from causalnlp.evaluation.evaluator import evaluate
-from causalnlp.hardware import Hardware, find_device
-from causalnlp.progress import Progress
+from causalnlp.output.progress import Progress
 from causalnlp.recipes.layers import override_layer
 from causalnlp.recipes.loading import load_recipe
 from causalnlp.recipes.schema import Recipe
@@ -48,7 +48,7 @@ class Job:
         # The warm-up stage is a run of its own, and makes no difference to a step's time.
         layer = override_layer(self.overrides | {"interventions.context_tde.warmup_epochs": 0})
         recipe = load_recipe("diner_roberta", layer, None, Registry())
-        splits = load_splits(recipe, Registry())
+        splits = load_splits(recipe.data, recipe.task, Registry())
         sizes = [min(self.batch_size, 32)] * 2 + [self.batch_size] * self.steps
         batches = [Random(n).sample(splits.train, size) for n, size in enumerate(sizes)]
         test = Random(0).sample(splits.test, len(splits.test))

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from benchmarks.claims import CLAIMS, Claim
 from benchmarks.results import MAMS_PREDICTIONS
-from causalnlp import markdown
 from causalnlp.evaluation import bootstrap
-from causalnlp.evaluation.files import ALTERNATIVES, PREDICTIONS, run_outcomes
+from causalnlp.evaluation.files import run_outcomes
 from causalnlp.evaluation.scores import TITLES, Outcome, Tally
-from causalnlp.runs.folder import is_finished
+from causalnlp.model.layout import ALTERNATIVES, PREDICTIONS, is_finished
+from causalnlp.output import markdown
 
 Seeds = Sequence[Sequence[Outcome]]
 _TITLES = TITLES | {"mams": "MAMS accuracy", "polar": "polar ARS"}

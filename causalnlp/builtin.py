@@ -1,6 +1,6 @@
 """The core's own parts, registered as any plugin's are."""
 
-from causalnlp.hooks import Register, hookimpl
+from causalnlp.registration.hooks import Register, hookimpl
 
 
 @hookimpl
@@ -28,7 +28,7 @@ def register_interventions(register: Register) -> None:
 
 @hookimpl
 def register_fusions(register: Register) -> None:
-    from causalnlp import fusions
+    from causalnlp.model import fusions
 
     register("sum_vanilla", fusions.Sum)
     register("sum_sigmoid", fusions.SumSigmoid)
@@ -40,7 +40,7 @@ def register_fusions(register: Register) -> None:
 
 @hookimpl
 def register_tasks(register: Register) -> None:
-    from causalnlp.tasks import ASPECT_SENTIMENT, DEFAULT_TASK, TEXT_CLASSIFICATION
+    from causalnlp.data.tasks import ASPECT_SENTIMENT, DEFAULT_TASK, TEXT_CLASSIFICATION
 
     register(DEFAULT_TASK, ASPECT_SENTIMENT)
     register("text_classification", TEXT_CLASSIFICATION)
@@ -48,8 +48,8 @@ def register_tasks(register: Register) -> None:
 
 @hookimpl
 def register_datasets(register: Register) -> None:
-    from causalnlp.data.datasets import Sample
-    from causalnlp.data.semeval import LAPTOP, RESTAURANT
+    from causalnlp.data.datasets.base import Sample
+    from causalnlp.data.datasets.semeval import LAPTOP, RESTAURANT
 
     register("laptop", LAPTOP)
     register("restaurant", RESTAURANT)
@@ -58,12 +58,12 @@ def register_datasets(register: Register) -> None:
 
 @hookimpl
 def register_readers(register: Register) -> None:
-    from causalnlp.data.arrow_readers import HubDatasetReader, ParquetReader
-    from causalnlp.data.csv_reader import CsvReader
-    from causalnlp.data.json_readers import JsonLinesReader, JsonReader
-    from causalnlp.data.three_line_reader import ThreeLineReader
-    from causalnlp.data.xlsx_reader import XlsxReader
-    from causalnlp.data.xml_reader import XmlReader
+    from causalnlp.data.readers.arrow import HubDatasetReader, ParquetReader
+    from causalnlp.data.readers.delimited import CsvReader
+    from causalnlp.data.readers.json_files import JsonLinesReader, JsonReader
+    from causalnlp.data.readers.three_line import ThreeLineReader
+    from causalnlp.data.readers.xlsx import XlsxReader
+    from causalnlp.data.readers.xml_files import XmlReader
 
     register("csv", CsvReader)
     register("huggingface", HubDatasetReader)

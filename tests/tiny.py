@@ -4,9 +4,9 @@ import json
 from functools import cache
 
 from causalnlp import Example, Graph, Registry, Span
-from causalnlp.data.datasets import Sample
-from causalnlp.graph import Node
-from causalnlp.tasks import ASPECT_SENTIMENT
+from causalnlp.data.datasets.base import Sample
+from causalnlp.data.tasks import ASPECT_SENTIMENT
+from causalnlp.model.graph import Node
 
 REGISTRY = Registry()
 LABELS = ("negative", "neutral", "positive")

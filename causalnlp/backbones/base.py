@@ -7,9 +7,9 @@ from pathlib import Path
 
 from torch import Tensor, nn
 
-from causalnlp.components import Component, Options
 from causalnlp.data.example import Example
 from causalnlp.errors import UserError
+from causalnlp.registration.components import Component, Options
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,11 +14,11 @@ from torch.nn import functional
 
 from causalnlp.backbones import hub, unpadded
 from causalnlp.backbones.base import Backbone, Encoded, Tokens
-from causalnlp.backbones.kernels import on_device
 from causalnlp.backbones.pieces import END, ID, SEGMENT, SPAN, START, TYPE, Pieces, padded, tokenise
-from causalnlp.components import Options
 from causalnlp.data.example import Example
+from causalnlp.devices.kernels import on_device
 from causalnlp.errors import UserError
+from causalnlp.registration.components import Options
 
 # Tokens times width, when predicting. Larger tensors would be mapped and zeroed afresh each time.
 _VALUES_AT_ONCE = {"cpu": 1024 * 768, "cuda": 65536 * 768}

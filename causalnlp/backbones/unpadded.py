@@ -13,10 +13,10 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from causalnlp.backbones import kernels
 from causalnlp.backbones.hub import first_position
-from causalnlp.backbones.kernels import ROWS_ROUNDED_TO, dropout, embedding, linear, on_device
 from causalnlp.backbones.pieces import ID, TYPE, Pieces
+from causalnlp.devices import kernels
+from causalnlp.devices.kernels import ROWS_ROUNDED_TO, dropout, embedding, linear, on_device
 
 _BUCKET_COST = 64  # one more bucket costs about as much as this many padding tokens
 # Not cuDNN's, which plans anew for each shape and has given NaN gradients (pytorch issue 196678).

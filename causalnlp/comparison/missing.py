@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from causalnlp.data.splits import Splits, load_splits
+from causalnlp.devices.hardware import find_device
 from causalnlp.errors import UserError
-from causalnlp.hardware import find_device
-from causalnlp.progress import Progress
+from causalnlp.output.progress import Progress
 from causalnlp.recipes.layers import Layer, rows_in_memory
 from causalnlp.recipes.loading import load_recipe
-from causalnlp.registry import Registry
+from causalnlp.registration.registry import Registry
 from causalnlp.runs.execution import Execution
 from causalnlp.runs.folder import Run
 from causalnlp.runs.places import default_root, run_folder
@@ -40,7 +40,9 @@ def train_missing(
             find_device(recipe.device)
             key = recipe.model_dump_json(include={"task", "data"})
             if key not in data:
-                data[key] = load_splits(recipe, registry, rows_in_memory(overrides))
+                data[key] = load_splits(
+                    recipe.data, recipe.task, registry, rows_in_memory(overrides)
+                )
             splits = data[key]
             if not splits.test:
                 raise UserError(f"{name} has no test data to compare on: give a file as data.test.")

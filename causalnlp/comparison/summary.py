@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from causalnlp.comparison.table import Comparison
+from causalnlp.data.schema import SPLITS
 from causalnlp.evaluation import bootstrap
 from causalnlp.evaluation.scores import HEADLINE, Outcome, Tally
-from causalnlp.recipes.schema import SPLITS
-from causalnlp.registry import Registry
+from causalnlp.registration.registry import Registry
 from causalnlp.runs.folder import Run
 from causalnlp.runs.identity import essential, recipe_as_run
 

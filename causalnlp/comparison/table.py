@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from causalnlp import latex, markdown
-from causalnlp.data.writers import guarded
 from causalnlp.errors import UserError
 from causalnlp.evaluation.scores import HEADLINE, TITLES
-from causalnlp.files import atomically
+from causalnlp.output import latex, markdown
+from causalnlp.output.files import atomically
+from causalnlp.output.writers import guarded
 from causalnlp.runs.folder import Run
 
 FORMATS = (".md", ".csv", ".json", ".tex")

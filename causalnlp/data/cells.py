@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from causalnlp.data import limits
-from causalnlp.data.readers import Row, Unclear, column_key
+from causalnlp.data.readers.base import Row, Unclear, column_key
 from causalnlp.errors import UserError, suggest
 
 Names = Mapping[str, Sequence[str]]

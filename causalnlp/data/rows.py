@@ -10,12 +10,12 @@ from causalnlp.data.cells import COMMON, BadRow, Cells, Columns, Names
 from causalnlp.data.example import Example, Span
 from causalnlp.data.labels import lookalikes
 from causalnlp.data.notes import Notes
-from causalnlp.data.readers import Request, Row, column_key
+from causalnlp.data.readers.base import Request, Row, column_key
 from causalnlp.data.sources import Reading, Source, read_rows, source_name
 from causalnlp.data.spans import Doubt, locate
+from causalnlp.data.tasks import Task
 from causalnlp.errors import UserError
-from causalnlp.registry import Registry
-from causalnlp.tasks import Task
+from causalnlp.registration.registry import Registry
 
 Labels = Literal["required", "if any", "unread"]
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
-from causalnlp.components import Options, validate
-from causalnlp.data.objects import object_rows
-from causalnlp.data.readers import STANDARD_INPUT, Reader, Request, Row
+from causalnlp.data.readers.base import STANDARD_INPUT, Reader, Request, Row
+from causalnlp.data.readers.objects import object_rows
 from causalnlp.errors import UserError, reading, suggest
-from causalnlp.registry import Registry
+from causalnlp.registration.components import Options, validate
+from causalnlp.registration.registry import Registry
 
 Source = str | Path | Mapping[str, Any] | Iterable[Mapping[str, Any]]
 """A file, `-` for standard input, one row, several rows, a DataFrame or a Hugging Face dataset."""

@@ -11,10 +11,10 @@ from causalnlp.data.example import Example
 from causalnlp.data.holding_out import hold_out, plain
 from causalnlp.data.labels import spelling_of, with_labels
 from causalnlp.data.rows import read_examples
+from causalnlp.data.schema import SPLITS, Data
 from causalnlp.data.sources import Source, source_name
 from causalnlp.errors import UserError
-from causalnlp.recipes.schema import SPLITS, Recipe
-from causalnlp.registry import Registry
+from causalnlp.registration.registry import Registry
 
 log = logging.getLogger(__name__)
 
@@ -35,9 +35,9 @@ class Splits:
 
 
 def load_splits(
-    recipe: Recipe, registry: Registry, in_memory: Mapping[str, Source] | None = None
+    data: Data, task_name: str, registry: Registry, in_memory: Mapping[str, Source] | None = None
 ) -> Splits:
-    task, data = registry.get("task", recipe.task), recipe.data
+    task = registry.get("task", task_name)
     names, read = {}, {}
     for split in SPLITS:
         if data.inherits(split):  # the user's options are about the user's files

@@ -12,11 +12,11 @@ from causalnlp.data.holding_out import plain
 from causalnlp.data.labels import spelling_of, with_labels
 from causalnlp.data.rows import read_examples
 from causalnlp.data.sources import Source, source_name
+from causalnlp.data.tasks import DEFAULT_TASK, Task
 from causalnlp.diagnosis import probes
 from causalnlp.errors import UserError, suggest
 from causalnlp.recipes.layers import Overrides, reading_options
-from causalnlp.registry import Registry
-from causalnlp.tasks import DEFAULT_TASK, Task
+from causalnlp.registration.registry import Registry
 
 _TELLING = 10
 _MIN_ROWS = 5  # of a value that is called telling

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from causalnlp.data.example import Example
 from causalnlp.evaluation.answers import BATCH, answers
-from causalnlp.interventions.base import Head, Outputs
+from causalnlp.model.intervention import Head, Outputs
 from causalnlp.model.network import Model
 
 # Scripts without spaces are taken a character at a time.
@@ -23,7 +23,7 @@ def explain(model: Model, example: Example) -> dict[str, Any]:
         return answers(logits.cpu().numpy(), model.graph.labels, model.temperature)[0]._asdict()
 
     outputs = model.eval()([example])
-    final = model.decide(outputs)
+    final = model.final_logits(outputs)
     return {
         **example.fields,
         "span": example.span and example.span._asdict(),
@@ -44,7 +44,7 @@ def _effects(
 ) -> Iterator[tuple[Tensor, Tensor] | None]:
     """The logits before and after each intervention; None where the model has no "before"."""
     logits = outputs.fused
-    for intervention in model.acting():
+    for intervention in model.get_interventions():
         before, logits = logits, intervention.prediction(logits, outputs)
         if logits is not before:
             yield before, logits

@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 from random import Random
 from typing import ClassVar
 
-from causalnlp.components import Component, Options
 from causalnlp.data.example import Example
+from causalnlp.registration.components import Component, Options
 
 log = logging.getLogger(__name__)
 

@@ -7,18 +7,18 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from causalnlp.components import validate
 from causalnlp.data.cells import beside
 from causalnlp.data.example import Example
 from causalnlp.data.labels import spelling_of, with_labels
 from causalnlp.data.rows import read_examples
 from causalnlp.data.sources import Source, source_name
-from causalnlp.data.writers import check_target, is_formula, write_rows
+from causalnlp.data.tasks import DEFAULT_TASK
 from causalnlp.diagnosis.perturbation import MADE_BY, Perturbation, Unsure
 from causalnlp.errors import UserError, suggest
+from causalnlp.output.writers import check_target, is_formula, write_rows
 from causalnlp.recipes.layers import Overrides, override_layer, reading_options
-from causalnlp.registry import Registry
-from causalnlp.tasks import DEFAULT_TASK
+from causalnlp.registration.components import validate
+from causalnlp.registration.registry import Registry
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ import numpy as np
 import torch
 
 from causalnlp.data.example import Example
+from causalnlp.devices.hardware import Hardware
 from causalnlp.evaluation.answers import BATCH, Evaluation, Logits
-from causalnlp.hardware import Hardware
 from causalnlp.model.network import Model
-from causalnlp.progress import Progress
+from causalnlp.output.progress import Progress
 
 
 def share(
@@ -38,9 +38,9 @@ def evaluate(
         for start, batch in share(examples, hardware, progress, "predicting"):
             if alternatives:
                 outputs = model(batch)
-                logits = {None: model.decide(outputs)} | {
+                logits = {None: model.final_logits(outputs)} | {
                     name: value
-                    for intervention in model.acting()
+                    for intervention in model.get_interventions()
                     for name, value in intervention.alternatives(outputs).items()
                 }
             else:

@@ -8,17 +8,15 @@ from pathlib import Path
 from causalnlp.data.arts import split_id
 from causalnlp.data.cells import COMMON, Columns
 from causalnlp.data.labels import spelling_of
-from causalnlp.data.readers import Request, Row, column_key, opened
+from causalnlp.data.readers.base import Request, Row, column_key, opened
 from causalnlp.data.sources import Reading, read_rows
 from causalnlp.errors import UserError, parsing, reading, suggest
 from causalnlp.evaluation.scores import NO_ANSWER, Outcome, Scores, full_scores
+from causalnlp.model.layout import PREDICTIONS
 from causalnlp.recipes.layers import Overrides, reading_options
-from causalnlp.registry import Registry
+from causalnlp.registration.registry import Registry
 
 log = logging.getLogger(__name__)
-
-PREDICTIONS = "predictions.jsonl"
-ALTERNATIVES = "alternatives.jsonl"
 
 
 def score(
@@ -65,8 +63,9 @@ def read_outcomes(
 def run_outcomes(file: Path, column: str = "prediction") -> list[Outcome]:
     """Read predictions that a run wrote. Their form is known, so this is the faster way."""
     file = _plain_or_packed(file)
-    with reading(file), opened(file) as lines, parsing(file, "a run's predictions"):
-        rows = json.loads(b"[%s]" % b",".join(filter(bytes.strip, lines.read().splitlines())))
+    with reading(file), opened(file) as stream, parsing(file, "a run's predictions"):
+        lines = [line for line in stream.read().splitlines() if line.strip()]
+        rows = json.loads(b"[" + b",".join(lines) + b"]")
         return [
             Outcome(r["id"], r.get("group"), r.get("variant"), r["label"], r[column]) for r in rows
         ]

@@ -12,23 +12,22 @@ from typing import Any
 
 import numpy as np
 
-from causalnlp.data.datasets import Sample
+from causalnlp.data.datasets.base import Sample
 from causalnlp.data.example import Example
 from causalnlp.data.rows import Parser
 from causalnlp.data.sources import Reading, Source
+from causalnlp.data.tasks import Task
 from causalnlp.errors import UserError, needing_extra
 from causalnlp.evaluation.answers import BATCH, Logits, softmax
 from causalnlp.exporting.tracing import needed_encoders, trace
-from causalnlp.files import write_json
 from causalnlp.inference.classifier import Classifier
 from causalnlp.inference.exported import GRAPH, MANIFEST, ExportedClassifier, Manifest
 from causalnlp.inference.trained import TrainedClassifier
-from causalnlp.progress import Progress
+from causalnlp.model.layout import CARD, EXPORTS, model_folder
+from causalnlp.output.files import write_json
+from causalnlp.output.progress import Progress
 from causalnlp.recipes.layers import Overrides, reading_options
-from causalnlp.registry import Registry
-from causalnlp.runs.card import CARD
-from causalnlp.runs.folder import EXPORTS, model_folder
-from causalnlp.tasks import Task
+from causalnlp.registration.registry import Registry
 
 log = logging.getLogger(__name__)
 
@@ -68,7 +67,7 @@ def export(
         temperature=trained.temperature,
         weights=weights,
         encoders=[encoder for encoder, _ in encoders],
-        imitates=sorted(model.imitated()),
+        imitates=sorted(model.imitated_perturbations()),
         needs=registry.providers([("task", model.architecture.task)]),
     )
     try:

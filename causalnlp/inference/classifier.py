@@ -12,17 +12,17 @@ from causalnlp.data.example import Example
 from causalnlp.data.labels import with_labels
 from causalnlp.data.rows import CONFLICT, Parser, read_examples
 from causalnlp.data.sources import Source, source_name
-from causalnlp.data.writers import check_target, is_table, write_rows
+from causalnlp.data.tasks import Task
 from causalnlp.diagnosis.perturbation import warn_of_rules
 from causalnlp.errors import UserError, suggest
 from causalnlp.evaluation.answers import BATCH, Evaluation, Logits, answers
 from causalnlp.evaluation.calibration import calibration_errors
 from causalnlp.evaluation.scores import Scores, full_scores
 from causalnlp.inference.questions import PLACE, Question, questions
-from causalnlp.progress import Progress
+from causalnlp.output.progress import Progress
+from causalnlp.output.writers import check_target, is_table, write_rows
 from causalnlp.recipes.layers import Overrides, reading_options
-from causalnlp.registry import Registry
-from causalnlp.tasks import Task
+from causalnlp.registration.registry import Registry
 
 Result = dict[str, Any]
 

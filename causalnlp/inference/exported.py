@@ -10,15 +10,15 @@ import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 
 from causalnlp.backbones import pieces
-from causalnlp.components import Options, validate
 from causalnlp.data.example import Example
 from causalnlp.errors import UserError, parsing
 from causalnlp.evaluation.answers import Logits
-from causalnlp.files import read_versioned
 from causalnlp.inference.classifier import Classifier
 from causalnlp.inference.onnx_session import open_session
-from causalnlp.progress import Progress
-from causalnlp.registry import Registry
+from causalnlp.output.files import read_versioned
+from causalnlp.output.progress import Progress
+from causalnlp.registration.components import Options, validate
+from causalnlp.registration.registry import Registry
 
 FORMAT_VERSION = 1
 MANIFEST = "export.json"

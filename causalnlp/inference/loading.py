@@ -4,8 +4,8 @@ from pathlib import Path
 
 from causalnlp.inference.classifier import Classifier
 from causalnlp.inference.exported import MANIFEST, ExportedClassifier
-from causalnlp.registry import Registry
-from causalnlp.runs.folder import model_folder
+from causalnlp.model.layout import model_folder
+from causalnlp.registration.registry import Registry
 
 
 def load(

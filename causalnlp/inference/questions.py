@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from causalnlp.data.cells import BadRow, beside
 from causalnlp.data.example import Example, Span
-from causalnlp.data.readers import Row
+from causalnlp.data.readers.base import Row
 from causalnlp.data.rows import Parser
 from causalnlp.data.spans import mentions
 from causalnlp.errors import UserError

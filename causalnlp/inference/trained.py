@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from causalnlp.data.example import Example
+from causalnlp.devices.hardware import Hardware
 from causalnlp.diagnosis.explaining import explain
 from causalnlp.errors import UserError
 from causalnlp.evaluation.answers import Logits
 from causalnlp.evaluation.evaluator import evaluate
-from causalnlp.hardware import Hardware
 from causalnlp.inference.classifier import Classifier
 from causalnlp.model.storage import load_model
-from causalnlp.progress import Progress
-from causalnlp.registry import Registry
+from causalnlp.output.progress import Progress
+from causalnlp.registration.registry import Registry
 
 
 class TrainedClassifier(Classifier):
@@ -22,7 +22,9 @@ class TrainedClassifier(Classifier):
         with self._hardware.computing("Use device=cpu, or a machine with more."):
             self.model = model = load_model(folder, registry, self._hardware.device)
         graph = model.graph
-        super().__init__(graph.task, graph.labels, model.temperature, model.imitated(), registry)
+        super().__init__(
+            graph.task, graph.labels, model.temperature, model.imitated_perturbations(), registry
+        )
 
     def explain(self, **fields: str | int) -> dict[str, Any]:
         first, *more = self._questions(None, None, fields, keep_going=False)

@@ -5,11 +5,11 @@ from collections.abc import Collection, Mapping, Sequence
 import torch
 from torch import Tensor
 
-from causalnlp.components import Options
 from causalnlp.errors import UserError
-from causalnlp.fusions import Fusion
-from causalnlp.graph import Graph
-from causalnlp.interventions.base import Intervention, Outputs
+from causalnlp.model.fusions import Fusion
+from causalnlp.model.graph import Graph
+from causalnlp.model.intervention import Intervention, Outputs
+from causalnlp.registration.components import Options
 
 
 class Counterfactual(Intervention):

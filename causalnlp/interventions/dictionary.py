@@ -11,9 +11,10 @@ from torch.nn import functional
 
 from causalnlp.data.example import Example
 from causalnlp.errors import UserError, suggest
-from causalnlp.graph import Graph
-from causalnlp.interventions.base import Head, Preparation
 from causalnlp.interventions.ipw import IPW, NormalisedLinear
+from causalnlp.model.graph import Graph
+from causalnlp.model.intervention import Head
+from causalnlp.model.preparation import Preparation
 
 
 class DictionaryHead(Head):
@@ -70,7 +71,7 @@ class DictionaryHead(Head):
         if self.options.warmup_epochs:
             warm = preparation.stage("warmup")
             backbone.load_state_dict(warm.backbone(self.branch).state_dict())
-            (head,) = warm.acting()
+            (head,) = warm.get_interventions()
             assert isinstance(head, IPW)
             self.take_over(head.classifier)
 

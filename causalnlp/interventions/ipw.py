@@ -10,8 +10,8 @@ from torch.nn import functional
 from causalnlp.backbones.base import Encoded
 from causalnlp.data.example import Example
 from causalnlp.errors import UserError
-from causalnlp.graph import Graph
-from causalnlp.interventions.base import Head
+from causalnlp.model.graph import Graph
+from causalnlp.model.intervention import Head
 
 
 class NormalisedLinear(nn.Module):

@@ -8,8 +8,8 @@ from torch.nn import functional
 
 from causalnlp.backbones.base import Encoded
 from causalnlp.data.example import Example
-from causalnlp.graph import Graph
 from causalnlp.interventions.dictionary import DictionaryHead
+from causalnlp.model.graph import Graph
 
 
 class NWGM(DictionaryHead):

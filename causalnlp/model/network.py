@@ -1,6 +1,6 @@
 """The model: a backbone and a head for each branch, a fusion, and interventions."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -12,14 +12,14 @@ from torch.nn import functional
 
 from causalnlp.backbones.base import Backbone, Encoded
 from causalnlp.backbones.pieces import warn_of_cut
-from causalnlp.components import validate
 from causalnlp.data.example import Example
 from causalnlp.errors import UserError
-from causalnlp.fusions import Fusion
-from causalnlp.graph import Graph, Node
-from causalnlp.interventions.base import Head, Intervention, Outputs, Step
+from causalnlp.model.fusions import Fusion
+from causalnlp.model.graph import Graph, Node
+from causalnlp.model.intervention import Head, Intervention, Outputs, Step
 from causalnlp.recipes.schema import Architecture, Part
-from causalnlp.registry import Registry
+from causalnlp.registration.components import validate
+from causalnlp.registration.registry import Registry
 
 
 class Model(nn.Module):
@@ -45,11 +45,12 @@ class Model(nn.Module):
                 return component(options, *arguments)
 
         # Modules are kept by position, since a branch's name may be any text.
-        self.backbones = nn.ModuleList(
-            build("backbone", "backbone", architecture.backbone, branch.inputs, place)
-            for number, branch in enumerate(architecture.branches.values())
-            for place in [folder and backbone_folder(folder, number)]
-        )
+        self.backbones = nn.ModuleList()
+        for number, branch in enumerate(architecture.branches.values()):
+            place = None if folder is None else backbone_folder(folder, number)
+            self.backbones.append(
+                build("backbone", "backbone", architecture.backbone, branch.inputs, place)
+            )
         direct = [name for name in architecture.branches if self.backbone(name).gives_logits]
         for name in direct:
             self.backbone(name).width = len(labels)
@@ -68,7 +69,7 @@ class Model(nn.Module):
             for part in architecture.interventions
         )
         self._heads: dict[str, Head] = {}
-        for head in (each for each in self.acting() if isinstance(each, Head)):
+        for head in (each for each in self.get_interventions() if isinstance(each, Head)):
             if self._heads.setdefault(head.branch, head) is not head:
                 raise UserError(
                     f"two interventions replace the head of the branch '{head.branch}'."
@@ -86,13 +87,13 @@ class Model(nn.Module):
         assert isinstance(backbone, Backbone)
         return backbone
 
-    def acting(self) -> list[Intervention]:
+    def get_interventions(self) -> list[Intervention]:
         """The interventions, in the recipe's order."""
         return [each for each in self.interventions if isinstance(each, Intervention)]
 
-    def imitated(self) -> set[str]:
+    def imitated_perturbations(self) -> set[str]:
         """The perturbations by whose rules the model's training rows were rewritten."""
-        return {name for intervention in self.acting() for name in intervention.imitates}
+        return {name for intervention in self.get_interventions() for name in intervention.imitates}
 
     def freeze(self) -> Self:
         """Stop gradients and dropout for good, also as a part of a model that trains."""
@@ -103,18 +104,29 @@ class Model(nn.Module):
         return super().train(mode and not self._frozen)
 
     def forward(self, examples: Sequence[Example], skip: Collection[str] = ()) -> Outputs:
-        """Run the branches, which never see a label. Those in `skip` get logits of 0."""
+        """Encode the examples and classify them. The branches in `skip` get logits of 0."""
+        return self.classify(self.encode(examples, skip), examples)
+
+    def encode(self, examples: Sequence[Example], skip: Collection[str] = ()) -> dict[str, Encoded]:
+        """Return what each branch's backbone makes of the examples, whose labels it never sees."""
         blind = [example.blind for example in examples]
-        with_tokens = {branch for each in self.acting() for branch in each.token_branches}
-        encoded: dict[str, Encoded] = {}
+        with_tokens = {name for each in self.get_interventions() for name in each.token_branches}
+        return {
+            name: self.backbone(name)(blind, tokens=name in with_tokens)
+            for name in self.architecture.branches
+            if name not in skip
+        }
+
+    def classify(self, encoded: Mapping[str, Encoded], examples: Sequence[Example]) -> Outputs:
+        """Apply the interventions' features, the heads and the fusion to what `encode` gave."""
+        blind, encoded = [example.blind for example in examples], dict(encoded)
         logits: dict[str, Tensor] = {}
         for (name, branch), linear in zip(
             self.architecture.branches.items(), self.linears, strict=True
         ):
-            if name in skip:
+            if name not in encoded:
                 continue
-            encoded[name] = self.backbone(name)(blind, tokens=name in with_tokens)
-            for intervention in self.acting():
+            for intervention in self.get_interventions():
                 feature = intervention.feature(name, encoded[name])
                 encoded[name] = replace(encoded[name], feature=feature)
             feature = functional.dropout(encoded[name].feature, branch.dropout, self.training)
@@ -122,7 +134,7 @@ class Model(nn.Module):
                 logits[name] = head.head(replace(encoded[name], feature=feature), blind).float()
             else:
                 logits[name] = linear(feature).float()
-        if skip:
+        if len(logits) < len(self.architecture.branches):
             zero = torch.zeros_like(next(iter(logits.values())))
             logits = {name: logits.get(name, zero) for name in self.architecture.branches}
         assert isinstance(self.fusion, Fusion)
@@ -141,7 +153,7 @@ class Model(nn.Module):
             if branch.loss_weight:
                 own = functional.cross_entropy(outputs.logits[name], labels, reduction="none")
                 losses = losses + branch.loss_weight * own
-        for intervention in self.acting():
+        for intervention in self.get_interventions():
             losses = intervention.loss(losses, step)
         return losses
 
@@ -150,19 +162,21 @@ class Model(nn.Module):
             raise ValueError("step.run needs an example. A part of a batch may have no twins.")
         return self(examples)
 
-    def decide(self, outputs: Outputs) -> Tensor:
+    def final_logits(self, outputs: Outputs) -> Tensor:
         """The logits to predict from."""
         logits = outputs.fused
-        for intervention in self.acting():
+        for intervention in self.get_interventions():
             logits = intervention.prediction(logits, outputs)
         return logits
 
     def predict(self, examples: Sequence[Example]) -> Tensor:
-        """`decide`, without computing the branches that cancel out."""
-        deciding = [i for i in self.acting() if type(i).prediction is not Intervention.prediction]
+        """Return the logits to predict from. Branches that do not affect them are skipped."""
+        deciding = [
+            i for i in self.get_interventions() if type(i).prediction is not Intervention.prediction
+        ]
         assert isinstance(self.fusion, Fusion)
         skip = deciding[0].cancels(self.fusion) if len(deciding) == 1 else ()
-        return self.decide(self(examples, skip))
+        return self.final_logits(self(examples, skip))
 
     def revisions(self) -> dict[str, str]:
         """Return the Hub commit of each pretrained model that the backbones started from."""
@@ -172,6 +186,11 @@ class Model(nn.Module):
     def warn_of_cut_inputs(self) -> None:
         """One warning for the inputs that were too long, since the last such warning."""
         warn_of_cut(*(module.cut for module in self.modules() if isinstance(module, Backbone)))
+
+    # Earlier names, which programs may still use.
+    acting = get_interventions
+    decide = final_logits
+    imitated = imitated_perturbations
 
 
 def backbone_folder(folder: Path, number: int) -> Path:

@@ -6,15 +6,15 @@ from typing import Any
 
 import torch
 
-from causalnlp.components import validate
 from causalnlp.errors import UserError
-from causalnlp.files import read_versioned, write_json
 from causalnlp.model import tensors
+from causalnlp.model.layout import DESCRIPTION
 from causalnlp.model.network import Model, backbone_folder
+from causalnlp.output.files import read_versioned, write_json
 from causalnlp.recipes.schema import Architecture
 from causalnlp.recipes.stored import with_added_options
-from causalnlp.registry import Registry
-from causalnlp.runs.folder import DESCRIPTION
+from causalnlp.registration.components import validate
+from causalnlp.registration.registry import Registry
 
 log = logging.getLogger(__name__)
 

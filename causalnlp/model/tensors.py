@@ -11,7 +11,7 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from causalnlp.errors import UserError, reading
-from causalnlp.files import atomically
+from causalnlp.output.files import atomically
 
 
 def weights(module: nn.Module) -> dict[str, Tensor]:

@@ -5,11 +5,11 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from causalnlp.components import validate
+from causalnlp.data.schema import SPLITS
 from causalnlp.data.sources import Reading, Source
 from causalnlp.errors import UserError
 from causalnlp.recipes import yaml_text
-from causalnlp.recipes.schema import SPLITS
+from causalnlp.registration.components import validate
 
 Layer = dict[str, Any]
 Overrides = Sequence[str] | Mapping[str, Any]

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from causalnlp.components import validate
 from causalnlp.errors import UserError, suggest
 from causalnlp.recipes import shipped, yaml_text
 from causalnlp.recipes.layers import Layer, overlay
 from causalnlp.recipes.schema import Part, Recipe
-from causalnlp.registry import Registry
+from causalnlp.registration.components import validate
+from causalnlp.registration.registry import Registry
 
 _SUFFIXES = (".yaml", ".yml")
 _GRAPH = ("branches", "fusion", "interventions")

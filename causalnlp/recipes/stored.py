@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from causalnlp.components import validate
 from causalnlp.recipes.schema import Architecture, Part, Recipe
-from causalnlp.registry import Registry
+from causalnlp.registration.components import validate
+from causalnlp.registration.registry import Registry
 
 Stored = TypeVar("Stored", bound=Architecture)
 

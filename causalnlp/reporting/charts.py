@@ -7,7 +7,7 @@ from typing import Any
 
 from causalnlp.comparison.summary import group_scores, with_interval
 from causalnlp.evaluation.scores import TITLES
-from causalnlp.registry import Registry
+from causalnlp.registration.registry import Registry
 from causalnlp.reporting.published import published
 from causalnlp.runs.folder import Run
 

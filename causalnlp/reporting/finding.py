@@ -9,8 +9,9 @@ from pathlib import Path
 from causalnlp.comparison.summary import summarise
 from causalnlp.comparison.table import Comparison
 from causalnlp.errors import UserError, suggest
-from causalnlp.registry import Registry
-from causalnlp.runs.folder import CHECKPOINTS, RECIPE, Run, is_finished, not_a_run
+from causalnlp.model.layout import CHECKPOINTS, RECIPE, is_finished, not_a_run
+from causalnlp.registration.registry import Registry
+from causalnlp.runs.folder import Run
 
 log = logging.getLogger(__name__)
 

@@ -9,14 +9,15 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from causalnlp.components import validate
-from causalnlp.data.downloads import no_downloads
+from causalnlp.data.datasets.downloads import no_downloads
 from causalnlp.data.example import Example
+from causalnlp.data.schema import SPLITS
 from causalnlp.data.splits import load_splits
 from causalnlp.errors import UserError
 from causalnlp.evaluation.scores import Outcome, Tally
-from causalnlp.recipes.schema import SPLITS, Recipe
-from causalnlp.registry import Registry
+from causalnlp.recipes.schema import Recipe
+from causalnlp.registration.components import validate
+from causalnlp.registration.registry import Registry
 from causalnlp.reporting.tables import ORIGINAL
 from causalnlp.runs.folder import Run
 
@@ -95,7 +96,7 @@ def _test_examples(run: Run, registry: Registry) -> list[Example]:
         if not Path(file).expanduser().exists():  # and is not to be sought on the Hub
             raise UserError(f"{Path(file).name} is not where the run found it.")
     with no_downloads(), _without_warnings():
-        splits = load_splits(recipe, registry)
+        splits = load_splits(recipe.data, recipe.task, registry)
     if splits.hashes["test"] != run.metrics["data_hashes"]["test"]:
         raise UserError("the test data has changed since the run.")
     return splits.test

@@ -6,8 +6,8 @@ from typing import Any
 
 from causalnlp.comparison.table import Comparison
 from causalnlp.errors import UserError
-from causalnlp.files import atomically
-from causalnlp.registry import Registry
+from causalnlp.output.files import atomically
+from causalnlp.registration.registry import Registry
 from causalnlp.reporting import charts, tables
 from causalnlp.reporting.finding import comparisons_in
 from causalnlp.reporting.groups import disputed_groups

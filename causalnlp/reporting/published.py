@@ -6,7 +6,7 @@ from typing import Any
 from causalnlp.recipes import yaml_text
 from causalnlp.recipes.loading import description_of
 from causalnlp.recipes.shipped import shipped_recipes
-from causalnlp.registry import Registry
+from causalnlp.registration.registry import Registry
 from causalnlp.runs.folder import Run
 
 

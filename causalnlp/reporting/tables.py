@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from causalnlp.evaluation.scores import Outcome, in_variant_order
-from causalnlp.registry import Registry
+from causalnlp.registration.registry import Registry
 from causalnlp.runs.folder import Run
 from causalnlp.runs.identity import essential, recipe_as_run
 

@@ -5,15 +5,14 @@ from collections.abc import Mapping
 from textwrap import indent
 from typing import Any
 
-from causalnlp import markdown
+from causalnlp.data.schema import SPLITS
 from causalnlp.data.splits import Splits
+from causalnlp.data.tasks import Task
 from causalnlp.evaluation.scores import HEADLINE, TITLES
 from causalnlp.model.storage import portable
+from causalnlp.output import markdown
 from causalnlp.recipes import yaml_text
-from causalnlp.recipes.schema import SPLITS, Recipe
-from causalnlp.tasks import Task
-
-CARD = "README.md"
+from causalnlp.recipes.schema import Recipe
 
 
 def model_card(recipe: Recipe, task: Task, splits: Splits, metrics: Mapping[str, Any]) -> str:

@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from causalnlp.devices.hardware import Hardware, has_bfloat16
 from causalnlp.errors import Interrupted
 from causalnlp.evaluation.evaluator import evaluate
-from causalnlp.hardware import Hardware, has_bfloat16
+from causalnlp.model.layout import MODEL
 from causalnlp.model.network import Model
-from causalnlp.progress import Progress
-from causalnlp.registry import Registry
-from causalnlp.runs.folder import MODEL, Run
+from causalnlp.output.progress import Progress
+from causalnlp.registration.registry import Registry
+from causalnlp.runs.folder import Run
 from causalnlp.runs.identity import differences
 from causalnlp.runs.plan import Plan
 from causalnlp.runs.result import Result, write_result

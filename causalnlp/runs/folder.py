@@ -6,25 +6,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from causalnlp.errors import UserError
-from causalnlp.evaluation.files import PREDICTIONS, run_outcomes
+from causalnlp.evaluation.files import run_outcomes
 from causalnlp.evaluation.scores import Outcome
-from causalnlp.files import read_versioned
+from causalnlp.model.layout import METRICS, PREDICTIONS, RECIPE, is_finished, not_a_run
+from causalnlp.output.files import read_versioned
 from causalnlp.recipes import yaml_text
-from causalnlp.registry import Registry
+from causalnlp.registration.registry import Registry
 
 if TYPE_CHECKING:
     from causalnlp.inference.classifier import Classifier
 
 FORMAT_VERSION = 1
-METRICS = "metrics.json"
-"""Written last: a folder holds a finished run if and only if it has this file."""
-RECIPE = "recipe.yaml"
-MODEL = "model"
-DESCRIPTION = "model.json"
-"""In a model's folder."""
-EXPORTS = {"float32": "onnx", "int8": "onnx-int8"}
-"""Where `export` writes by default."""
-CHECKPOINTS = "checkpoints"
 
 
 @dataclass(frozen=True)
@@ -56,26 +48,3 @@ class Run:
         from causalnlp.inference.loading import load
 
         return load(self.folder, device=device, registry=registry)
-
-
-def is_finished(folder: Path) -> bool:
-    return (folder / METRICS).is_file()
-
-
-def model_folder(folder: Path) -> Path:
-    """The folder itself if it is a model's, or else that of the run in it."""
-    if (folder / DESCRIPTION).is_file():
-        return folder
-    if not is_finished(folder):
-        raise not_a_run(folder)
-    if not (folder / MODEL).is_dir():
-        raise UserError(f"{folder} has no model. Train it again: causalnlp run {folder / RECIPE}")
-    return folder / MODEL
-
-
-def not_a_run(folder: Path) -> UserError:
-    if (folder / CHECKPOINTS).is_dir():
-        return UserError(f"{folder} holds an unfinished run. Finish it with `run ... --resume`.")
-    if folder.is_dir():
-        return UserError(f"{folder} is not a run folder: it has no {METRICS}.")
-    return UserError(f"{folder}: no such run folder.")

@@ -7,7 +7,7 @@ from causalnlp.errors import UserError
 from causalnlp.recipes.loading import resolve
 from causalnlp.recipes.schema import Recipe
 from causalnlp.recipes.stored import upgraded_recipe
-from causalnlp.registry import Registry
+from causalnlp.registration.registry import Registry
 from causalnlp.runs.folder import Run
 
 _INCIDENTAL = ("description", "data", "device", "train.micro_batch", "train.checkpoint_minutes")

@@ -5,8 +5,8 @@ import json
 import re
 from pathlib import Path
 
+from causalnlp.data.schema import Data
 from causalnlp.recipes.layers import Layer
-from causalnlp.recipes.schema import Data
 from causalnlp.runs.identity import essential
 
 

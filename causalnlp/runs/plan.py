@@ -9,7 +9,7 @@ from causalnlp.errors import UserError
 from causalnlp.model.network import Model
 from causalnlp.recipes.loading import stage_recipe
 from causalnlp.recipes.schema import Recipe
-from causalnlp.registry import Registry
+from causalnlp.registration.registry import Registry
 
 _MAX_DEPTH = 8
 
@@ -43,7 +43,7 @@ def _plan(recipe: Recipe, splits: Splits, registry: Registry, depth: int) -> Pla
         raise UserError("the preparing stages name each other without end.")
     stages = {}
     model = Model(recipe, splits.labels, registry)
-    for number, intervention in enumerate(model.acting()):
+    for number, intervention in enumerate(model.get_interventions()):
         try:
             intervention.check(splits.train)
         except UserError as error:

@@ -7,20 +7,20 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
-from causalnlp.data.writers import write_rows
+from causalnlp.devices.hardware import Hardware
 from causalnlp.diagnosis.perturbation import warn_of_rules
 from causalnlp.evaluation.answers import Evaluation
 from causalnlp.evaluation.calibration import calibration_errors, fit_temperature
-from causalnlp.evaluation.files import ALTERNATIVES, PREDICTIONS
 from causalnlp.evaluation.scores import full_scores
-from causalnlp.files import atomically, write_json
-from causalnlp.hardware import Hardware
+from causalnlp.model.layout import ALTERNATIVES, CARD, METRICS, MODEL, PREDICTIONS, RECIPE
 from causalnlp.model.network import Model
 from causalnlp.model.storage import save_model
+from causalnlp.output.files import atomically, write_json
+from causalnlp.output.writers import write_rows
 from causalnlp.recipes import yaml_text
-from causalnlp.registry import Registry
-from causalnlp.runs.card import CARD, model_card
-from causalnlp.runs.folder import FORMAT_VERSION, METRICS, MODEL, RECIPE, Run
+from causalnlp.registration.registry import Registry
+from causalnlp.runs.card import model_card
+from causalnlp.runs.folder import FORMAT_VERSION, Run
 from causalnlp.runs.plan import Plan
 from causalnlp.training.checkpoints import Position
 
@@ -46,7 +46,7 @@ def write_result(result: Result, folder: Path, registry: Registry) -> None:
     """Calibrate the model and write the run's files. `metrics.json` comes last."""
     plan, model, test = result.plan, result.model, result.test
     model.warn_of_cut_inputs()
-    warn_of_rules(plan.splits.test, model.imitated())
+    warn_of_rules(plan.splits.test, model.imitated_perturbations())
     model.temperature = fit_temperature(result.dev) if result.dev else 1.0
     save_model(model, folder / MODEL, registry)
     with atomically(folder / RECIPE) as file:

@@ -13,20 +13,20 @@ from typing import Any, Literal
 from filelock import FileLock, Timeout
 
 from causalnlp.errors import UserError
-from causalnlp.evaluation.files import ALTERNATIVES, PREDICTIONS
-from causalnlp.files import read_versioned, write_json
-from causalnlp.recipes.schema import Recipe
-from causalnlp.registry import Registry
-from causalnlp.runs.folder import (
+from causalnlp.model.layout import (
+    ALTERNATIVES,
     CHECKPOINTS,
     EXPORTS,
-    FORMAT_VERSION,
     METRICS,
     MODEL,
+    PREDICTIONS,
     RECIPE,
-    Run,
     is_finished,
 )
+from causalnlp.output.files import read_versioned, write_json
+from causalnlp.recipes.schema import Recipe
+from causalnlp.registration.registry import Registry
+from causalnlp.runs.folder import FORMAT_VERSION, Run
 from causalnlp.runs.identity import differences
 
 log = logging.getLogger(__name__)

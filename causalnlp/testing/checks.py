@@ -8,16 +8,16 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from causalnlp.components import Options
 from causalnlp.data.example import Example
 from causalnlp.data.sources import read_rows
-from causalnlp.evaluation.files import PREDICTIONS
-from causalnlp.hardware import Hardware
+from causalnlp.devices.hardware import Hardware
+from causalnlp.model.layout import MODEL, PREDICTIONS
 from causalnlp.model.network import Model
 from causalnlp.model.storage import load_model
 from causalnlp.model.tensors import weights
-from causalnlp.progress import Progress
-from causalnlp.runs.folder import MODEL, Run
+from causalnlp.output.progress import Progress
+from causalnlp.registration.components import Options
+from causalnlp.runs.folder import Run
 from causalnlp.testing.device import simulated_gpu
 from causalnlp.testing.trial import Trial
 
@@ -160,7 +160,7 @@ CHECKS: dict[str, Callable[[Trial], str | None]] = {
 
 def _epoch(trial: Trial, model: Model) -> Sequence[Example]:
     rows: Sequence[Example] = trial.splits.train
-    for intervention in model.acting():
+    for intervention in model.get_interventions():
         rows = intervention.examples(rows, Random(0))
     return rows
 

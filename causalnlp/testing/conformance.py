@@ -9,7 +9,7 @@ from typing import Any
 
 from causalnlp.errors import UserError, suggest
 from causalnlp.recipes.layers import Overrides
-from causalnlp.registry import Registry
+from causalnlp.registration.registry import Registry
 from causalnlp.testing.checks import CHECKS
 from causalnlp.testing.trial import Trial
 

@@ -7,8 +7,8 @@ import transformers
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 from causalnlp.backbones.hub import quietly
-from causalnlp.data.datasets import Sample
-from causalnlp.tasks import ASPECT_SENTIMENT
+from causalnlp.data.datasets.base import Sample
+from causalnlp.data.tasks import ASPECT_SENTIMENT
 
 
 def write_encoder(folder: str | Path, family: str = "bert") -> Path:

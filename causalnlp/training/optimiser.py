@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from causalnlp.hardware import Hardware
+from causalnlp.devices.hardware import Hardware
 from causalnlp.recipes.schema import Train
 
 _KINDS: dict[str, Any] = {
@@ -47,7 +47,7 @@ class Optimiser:
 
     def step(self, lr: float) -> Tensor:
         """Apply the gradients that were accumulated, and return their norm before clipping."""
-        gradients = self._hardware.add_up(self._gradients)
+        gradients = self._hardware.sum_over_processes(self._gradients)
         # A float32 sum of this many squares would lose its small terms, so it goes by blocks.
         norm = torch.stack([block.dot(block) for block in gradients.split(2**24)]).sum().sqrt()
         if self._settings.clip is not None:

@@ -9,18 +9,18 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from causalnlp.backbones.kernels import on_device
 from causalnlp.data.example import Example
 from causalnlp.data.holding_out import fold_numbers
 from causalnlp.data.splits import Splits
+from causalnlp.devices.hardware import Hardware
+from causalnlp.devices.kernels import on_device
 from causalnlp.errors import UserError
 from causalnlp.evaluation.evaluator import share
-from causalnlp.hardware import Hardware
 from causalnlp.model.network import Model
 from causalnlp.model.storage import load_model
-from causalnlp.progress import Progress
+from causalnlp.output.progress import Progress
 from causalnlp.recipes.schema import Recipe
-from causalnlp.registry import Registry
+from causalnlp.registration.registry import Registry
 from causalnlp.training.trainer import seed_torch
 
 
@@ -39,7 +39,7 @@ def prepared_model(
         model.backbone(branch).load_pretrained()
         seed_torch(recipe.seed, "backbone")
         model.backbone(branch).prepare(splits.train, splits.labels)
-    for number, intervention in enumerate(model.acting()):
+    for number, intervention in enumerate(model.get_interventions()):
         own = {name: folds for (owner, name), folds in stages.items() if owner == number}
         model.to(hardware.device).eval()
         seed_torch(recipe.seed, "prepare", number)
@@ -99,7 +99,7 @@ class _Preparation:
         return (batch for _, batch in share(examples, self.hardware, self.progress, "preparing"))
 
     def pool(self, partial: Tensor) -> Tensor:
-        return self.hardware.add_up(partial.clone())
+        return self.hardware.sum_over_processes(partial.clone())
 
     def _load(self, name: str, fold: int) -> Model:
         return load_model(self.stages[name][fold], self.registry, self.hardware.device).freeze()

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from causalnlp.progress import Progress
+from causalnlp.output.progress import Progress
 
 
 @contextmanager

@@ -15,12 +15,12 @@ from torch import Tensor
 
 from causalnlp.data.example import Example
 from causalnlp.data.splits import Splits
+from causalnlp.devices.hardware import Hardware
 from causalnlp.errors import Interrupted, UserError
 from causalnlp.evaluation.evaluator import evaluate
 from causalnlp.evaluation.scores import headline_scores
-from causalnlp.hardware import Hardware
 from causalnlp.model.network import Model
-from causalnlp.progress import Progress
+from causalnlp.output.progress import Progress
 from causalnlp.recipes.schema import Recipe
 from causalnlp.training.checkpoints import Checkpoints, Position
 from causalnlp.training.optimiser import Optimiser, rate
@@ -99,7 +99,7 @@ class Trainer:
     ) -> Tensor:
         """One optimiser step, in parts that fit in memory. Returns the sum of the losses."""
         hardware = self._hardware
-        if any(intervention.whole_batch for intervention in self._model.acting()):
+        if any(intervention.whole_batch for intervention in self._model.get_interventions()):
             parts = [batch] if hardware.is_main else []
             advice = "This method needs whole batches: lower train.batch_size."
         else:
@@ -121,7 +121,9 @@ class Trainer:
             norm = self._optimiser.step(lr)
         if advance:
             advance(1 / max(len(parts), 1))
-        return hardware.add_up(total) + 0 * norm  # a norm that is not finite spoils the sum too
+        return (
+            hardware.sum_over_processes(total) + 0 * norm
+        )  # a norm that is not finite spoils the sum too
 
     @property
     def _finished(self) -> bool:
@@ -130,7 +132,7 @@ class Trainer:
 
     def _batches(self, epoch: int) -> list[list[Example]]:
         examples: Sequence[Example] = self._splits.train
-        for number, intervention in enumerate(self._model.acting()):
+        for number, intervention in enumerate(self._model.get_interventions()):
             examples = intervention.examples(examples, Random(f"{self._seed}/{epoch}/{number}"))
         if not examples:
             raise UserError("the interventions have left no training examples.")
@@ -147,7 +149,7 @@ class Trainer:
             self._loss += self.step(batch, lr, lambda share: advance(share / steps))
             position.step += 1
             if position.step % _CHECK_EVERY[kind] == 0:
-                self._take_stock()
+                self._update_position()
             if position.step < steps:
                 self._save_after(60 * settings.checkpoint_minutes)
         self._close_epoch(sum(map(len, batches)))
@@ -155,7 +157,7 @@ class Trainer:
 
     def _close_epoch(self, examples: int) -> None:
         position, select, hardware = self._position, self._settings.select, self._hardware
-        self._take_stock()
+        self._update_position()
         hardware.copy_from_main(self._model.buffers())
         dev = None
         if self._splits.dev:
@@ -175,7 +177,7 @@ class Trainer:
             if position.best == position.epoch and hardware.is_main:
                 self._checkpoints.keep_epoch(position.epoch)
 
-    def _take_stock(self) -> None:
+    def _update_position(self) -> None:
         """Bring the position's loss and time up to date, and stop if training has diverged."""
         position, now = self._position, time.monotonic()
         position.loss = self._loss.item()
@@ -191,7 +193,7 @@ class Trainer:
         """Save if the last checkpoint is that old, or if asked to stop."""
         stop = self._hardware.any(self._stop.is_set())
         if stop or time.monotonic() - self._saved >= seconds:
-            self._take_stock()
+            self._update_position()
             if self._hardware.is_main:
                 self._checkpoints.save(self._position, None if self._finished else self._optimiser)
             self._saved = time.monotonic()

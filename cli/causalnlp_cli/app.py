@@ -1,44 +1,92 @@
-"""The commands, and how they end."""
+"""The command line: which commands there are, and how they end."""
 
+import inspect
 import io
 import logging
 import sys
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import typer
 
 from causalnlp.errors import UserError
+from causalnlp.registration.registry import Registry
 from causalnlp_cli import diagnosing, exporting, inspecting, listing, reporting, training, using
+from causalnlp_cli.arguments import split_plugin_files
 from causalnlp_cli.display import is_main_process
 
-app = typer.Typer(
-    help="Train text classifiers not to lean on shortcuts, and measure whether that worked.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (
-    training.run,
-    training.compare,
-    reporting.report,
-    using.evaluate,
-    using.score,
-    using.predict,
-    exporting.export,
-    inspecting.inspect,
-    diagnosing.audit,
-    diagnosing.perturb,
-    diagnosing.explain,
-    listing.recipes,
-    listing.plugins,
-):
-    with_fields = command in (using.predict, diagnosing.explain)
-    app.command(context_settings={"ignore_unknown_options": with_fields})(command)
+log = logging.getLogger("causalnlp")
+
+Commands = Mapping[str, Callable[..., Any]]
+
+_BUILT_IN: Commands = {
+    "run": training.run,
+    "compare": training.compare,
+    "report": reporting.report,
+    "evaluate": using.evaluate,
+    "score": using.score,
+    "predict": using.predict,
+    "export": exporting.export,
+    "inspect": inspecting.inspect,
+    "audit": diagnosing.audit,
+    "perturb": diagnosing.perturb,
+    "explain": diagnosing.explain,
+    "recipes": listing.recipes,
+    "plugins": listing.plugins,
+}
+_WITH_FIELDS = ("predict", "explain")  # these take a flag for each field of the model's task
+
+
+def build_app(commands: Commands) -> typer.Typer:
+    """Return the Typer application that has these commands."""
+    built = typer.Typer(
+        help="Train text classifiers not to lean on shortcuts, and measure whether that worked.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name, command in commands.items():
+        settings = {"ignore_unknown_options": name in _WITH_FIELDS}
+        built.command(name, context_settings=settings)(command)
+    return built
+
+
+app = build_app(_BUILT_IN)
+
+
+def _plugin_commands(registry: Registry) -> Commands:
+    """Return the commands that plugins bring. A broken one is left out, with a warning."""
+    commands = {}
+    for name in dict.fromkeys(registry.names("command")):
+        try:
+            if name in _BUILT_IN:
+                raise UserError("a built-in command has that name.")
+            command = registry.get("command", name)
+            typer.main.get_command(build_app({name: command}))
+        except Exception as error:
+            log.warning("a plugin's command '%s' is left out: %s", name, error)
+        else:
+            commands[name] = command
+    return commands
+
+
+def _dispatch(arguments: list[str]) -> None:
+    """Run a command. Plugins are asked for theirs only if it is not a built-in one."""
+    if arguments and arguments[0] in _BUILT_IN:
+        app(arguments, prog_name="causalnlp")
+        return
+    files, others = split_plugin_files(arguments)
+    commands = {**_BUILT_IN, **_plugin_commands(Registry(files))}
+    chosen = commands.get(others[0]) if others else None
+    if chosen and "plugins" in inspect.signature(chosen).parameters:
+        others += [f"--plugin={file}" for file in files]
+    build_app(commands)(others, prog_name="causalnlp")
 
 
 class _Messages(logging.Handler):
-    """Looks standard error up each time, since a progress bar replaces it while it shows."""
+    """Prints to standard error, which a progress bar replaces while it shows."""
 
     def emit(self, record: logging.LogRecord) -> None:
         if is_main_process():
@@ -47,14 +95,15 @@ class _Messages(logging.Handler):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Run the command line, and exit with 2 after a user's mistake."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    log, messages = logging.getLogger("causalnlp"), _Messages()
+    messages = _Messages()
     log.setLevel(logging.INFO)
     log.addHandler(messages)
     try:
-        app(arguments, prog_name="causalnlp")
+        _dispatch(sys.argv[1:] if arguments is None else arguments)
     except UserError as error:
         if is_main_process():
             print(f"error: {error}", file=sys.stderr)

@@ -1,5 +1,6 @@
 """Arguments that several commands take."""
 
+from argparse import ArgumentParser
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
@@ -36,3 +37,11 @@ def split_fields(words: Iterable[str]) -> tuple[dict[str, Any], list[str]]:
             raise UserError(f"{word} is not a flag of this command, and a field needs a value.")
         fields.setdefault(name, []).append(value)
     return fields, rest
+
+
+def split_plugin_files(words: list[str]) -> tuple[list[str], list[str]]:
+    """Return the value of each `--plugin`, and the other words."""
+    parser = ArgumentParser("causalnlp", add_help=False, allow_abbrev=False)
+    parser.add_argument("--plugin", action="append", default=[])
+    known, others = parser.parse_known_args(words)
+    return known.plugin, others

@@ -8,9 +8,9 @@ from rich.console import Console
 from rich.text import Text
 
 import causalnlp
+from causalnlp.data.tasks import DEFAULT_TASK
 from causalnlp.errors import UserError
-from causalnlp.registry import Registry
-from causalnlp.tasks import DEFAULT_TASK
+from causalnlp.registration.registry import Registry
 from causalnlp_cli import display
 from causalnlp_cli.arguments import Device, Plugins, Reading, RunFolder, TaskName, split_fields
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import causalnlp
-from causalnlp.registry import Registry
+from causalnlp.registration.registry import Registry
 from causalnlp_cli import display
 from causalnlp_cli.arguments import Plugins, Reading, RunFolder
 

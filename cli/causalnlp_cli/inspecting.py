@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import typer
 
 import causalnlp
-from causalnlp.registry import Registry
-from causalnlp.tasks import DEFAULT_TASK
+from causalnlp.data.tasks import DEFAULT_TASK
+from causalnlp.registration.registry import Registry
 from causalnlp_cli import display
 from causalnlp_cli.arguments import Plugins, Reading, TaskName
 

@@ -9,11 +9,11 @@ from typing import Annotated, Any
 import typer
 
 from causalnlp.errors import UserError
-from causalnlp.hooks import KINDS
 from causalnlp.recipes import yaml_text
 from causalnlp.recipes.layers import override_layer
 from causalnlp.recipes.loading import load_recipe
-from causalnlp.registry import Entry, Registry
+from causalnlp.registration.hooks import KINDS
+from causalnlp.registration.registry import Entry, Registry
 from causalnlp_cli import display
 from causalnlp_cli.arguments import Plugins
 from causalnlp_cli.training import Overrides, Preset

@@ -10,10 +10,10 @@ import typer
 
 import causalnlp
 from causalnlp.comparison.table import table_format
-from causalnlp.components import validate
 from causalnlp.errors import Interrupted
 from causalnlp.recipes.schema import Recipe
-from causalnlp.registry import Registry
+from causalnlp.registration.components import validate
+from causalnlp.registration.registry import Registry
 from causalnlp.reporting.page import write_page
 from causalnlp.runs.places import default_root
 from causalnlp_cli import display

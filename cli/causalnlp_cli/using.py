@@ -8,10 +8,10 @@ import typer
 
 import causalnlp
 from causalnlp.data.sources import reader_for
-from causalnlp.data.writers import check_target, json_line
 from causalnlp.errors import UserError
+from causalnlp.output.writers import check_target, json_line
 from causalnlp.recipes.layers import reading_options
-from causalnlp.registry import Registry
+from causalnlp.registration.registry import Registry
 from causalnlp_cli import display
 from causalnlp_cli.arguments import AnyModel, Device, Plugins, Reading, split_fields
 

@@ -48,7 +48,7 @@ class Senta(Head):
                 outputs.encoded[confounder.graph.main].feature, (0, 1), value=1
             )
             gold = torch.tensor([labels.index(str(e.label)) for e in batch], device=sums.device)
-            classes = torch.stack([gold, confounder.decide(outputs).argmax(dim=-1)])
+            classes = torch.stack([gold, confounder.final_logits(outputs).argmax(dim=-1)])
             sums += functional.one_hot(classes, len(labels)).mT.to(feature.dtype) @ feature
         chosen, predicted = preparation.pool(sums)
         if self.options.prototypes == "predicted":

@@ -1,0 +1,1 @@
+"""Named datasets, and downloading their files."""

@@ -1,0 +1,111 @@
+"""JSON Lines, and JSON as a list of rows or in the layout of ARTS."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from causalnlp.data import limits
+from causalnlp.data.arts import split_id
+from causalnlp.data.readers.base import Request, Row, TextReader, column_key
+from causalnlp.errors import UserError
+
+
+class JsonLinesReader(TextReader):
+    """One JSON object on each line."""
+
+    suffixes = (".jsonl", ".ndjson")
+    streams = True
+
+    def read(self, path: Path, request: Request) -> Iterator[Row]:
+        for number, line in enumerate(self.lines(path), 1):
+            if line.strip():
+                try:
+                    yield _row(f"line {number}", _parse(line))
+                except ValueError as error:
+                    yield Row(f"line {number}", {"line": line.strip()}, _problem(error))
+
+
+class JsonReader(TextReader):
+    """A list of objects, objects by row id as in ARTS, or JSON Lines as `datasets` names them."""
+
+    suffixes = (".json",)
+
+    def read(self, path: Path, request: Request) -> Iterator[Row]:
+        text = "".join(self.lines(path))
+        try:
+            content = _parse(text) if text.strip() else []
+        except json.JSONDecodeError as error:
+            if error.msg != "Extra data" or "\n" in text[: error.pos].strip():
+                raise UserError(f"{path}, line {error.lineno}: {_problem(error)}") from None
+            yield from JsonLinesReader(self.options).read(path, request)
+            return
+        except ValueError as error:
+            raise UserError(f"{path}: {_problem(error)}") from None
+        if isinstance(content, dict):
+            content = _unwrapped(path, content, request)
+        if isinstance(content, list):
+            for number, values in enumerate(content, 1):
+                yield _row(f"row {number}", values)
+        elif isinstance(content, dict):
+            grouped = any(split_id(key)[1] != "original" for key in content)
+            for key, values in content.items():
+                row = _row(f"row '{key}'", values)
+                own = {"id": key}
+                if grouped:
+                    own["group"], own["variant"] = split_id(key)
+                yield row._replace(values={**row.values, **own})
+        else:
+            raise UserError(f"{path}: expected a JSON list of rows, or an object of rows by id.")
+
+
+def _unwrapped(path: Path, content: dict[str, Any], request: Request) -> Any:
+    """The rows of an object that holds columns, is one row, or has one list of rows."""
+    if any(column_key(key) in request.columns for key in content):
+        if not all(isinstance(column, dict | list) for column in content.values()):
+            return [content]
+        rows: dict[object, dict[str, Any]] = {}
+        for name, column in content.items():
+            for key, value in column.items() if isinstance(column, dict) else enumerate(column):
+                rows.setdefault(key, {})[name] = value
+        return list(rows.values())
+    lists = [key for key, value in content.items() if isinstance(value, list)]
+    if len(lists) > 1:
+        raise UserError(f"{path}: the rows could be in {', '.join(lists)}. Give each its own file.")
+    return content[lists[0]] if lists else content
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    content: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in content:
+            raise ValueError(f"the key '{key}' stands twice in one object")
+        content[key] = value
+    return content
+
+
+def _parse(text: str) -> Any:
+    try:
+        content = json.loads(text, object_pairs_hook=_object)
+    except RecursionError:
+        raise ValueError(f"it {limits.TOO_DEEP}") from None
+    level = [content]
+    for _ in range(limits.NESTING + 1):
+        inner = (
+            v.values() if isinstance(v, dict) else v for v in level if isinstance(v, dict | list)
+        )
+        if not (level := [value for values in inner for value in values]):
+            return content
+    raise ValueError(f"it {limits.TOO_DEEP}")
+
+
+def _problem(error: ValueError) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        return f"not valid JSON ({error.msg})."
+    return f"the JSON is not read: {str(error).partition(';')[0]}."
+
+
+def _row(where: str, values: Any) -> Row:
+    if not isinstance(values, dict):
+        return Row(where, {}, "a row must be a JSON object of columns and values.")
+    return Row(where, values)

@@ -1,0 +1,36 @@
+"""Rows from Python objects: dicts, a DataFrame, or a Hugging Face dataset."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from causalnlp.data.readers.base import Row
+from causalnlp.errors import UserError
+
+
+def object_rows(source: Any) -> Iterator[Row]:
+    """Neither pandas nor datasets is imported: their objects are known by their attributes."""
+    if hasattr(source, "column_names") and isinstance(source, Mapping):
+        raise UserError(f"the input has the splits {', '.join(source)}. Give one of them.")
+    if hasattr(source, "notna"):
+        if not source.columns.is_unique:
+            raise UserError("the input has two columns of one name.")
+        source = source.astype(object).where(source.notna(), None).to_dict("records")
+    if not isinstance(source, Iterable):
+        raise UserError(f"the input must be a file or rows, not a {type(source).__name__}.")
+    features = getattr(source, "features", None) or {}
+    classes = {column: kind.names for column, kind in features.items() if hasattr(kind, "names")}
+    return numbered([source] if isinstance(source, Mapping) else source, classes)
+
+
+def numbered(rows: Iterable[Any], classes: Mapping[str, Sequence[str]]) -> Iterator[Row]:
+    """`classes` holds the names of the columns that store class numbers. There, -1 is no class."""
+    for number, values in enumerate(rows, 1):
+        if not isinstance(values, Mapping):
+            yield Row(f"row {number}", {}, "a row must be a dict of columns and values.")
+            continue
+        named = {
+            column: names[values[column]] if values[column] in range(len(names)) else None
+            for column, names in classes.items()
+            if column in values
+        }
+        yield Row(f"row {number}", {**values, **named})

@@ -1,0 +1,79 @@
+"""The three-line format of ABSA-PyTorch and PyABSA: a text with `$T$`, its aspect, its label."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from causalnlp.data.readers.base import Request, Row, TextReader, Unclear, unzipped_name
+from causalnlp.errors import UserError
+
+_MARKER = "$T$"
+_SENTIMENTS = ("negative", "neutral", "positive")
+
+
+def has_marker(lines: Iterable[str]) -> bool:
+    """Whether a file opens as this format does. A table opens with a header or a title."""
+    return any(_MARKER in line for line in islice(filter(str.strip, lines), 1))
+
+
+class ThreeLineReader(TextReader):
+    """Three lines for each example. Every `$T$` stands for the aspect; the first is its span."""
+
+    suffixes = (".seg", ".raw", ".txt", ".dat", ".apc")
+
+    def claims(self, path: Path) -> bool:
+        return super().claims(path) and (
+            not unzipped_name(path).endswith(".txt") or has_marker(self.lines(path))
+        )
+
+    def read(self, path: Path, request: Request) -> Iterator[Row]:
+        # A first pass checks the frame, and finds out what the labels mean.
+        labels = {label for *_, label in self._records(path)} - {""}
+        names = {} if request.labels_named else _meanings(labels)
+        for number, text, aspect, label in self._records(path):
+            start = text.index(_MARKER)
+            values = {
+                "text": text.replace(_MARKER, aspect or _MARKER),
+                "aspect": aspect,
+                "label": names.get(label, label),
+                "start": start,
+                "end": start + len(aspect),
+            }
+            yield Row(f"line {number}" if aspect else f"line {number + 1}", values)
+
+    def _records(self, path: Path) -> Iterator[tuple[int, str, str, str]]:
+        """Blank lines between records are passed over. Inside one they count."""
+        lines = enumerate(map(str.strip, self.lines(path)), 1)
+        before = None
+        for number, text in lines:
+            if not text:
+                continue
+            rest = [line for _, line in islice(lines, 2)]
+            if _MARKER not in text:
+                problem = f"the text has no {_MARKER}"
+            elif len(rest) < 2 or any(_MARKER in line for line in rest):
+                problem = "the record lacks its aspect or its label"
+            else:
+                yield number, text, rest[0], rest[1]
+                before = number
+                continue
+            suspect = f"this record, or the one at line {before}," if before else "this record"
+            raise UserError(
+                f"{path}, line {number}: {problem}. A record is three lines: a text with "
+                f"{_MARKER}, the aspect and the label. Does {suspect} have a line break too many "
+                "or too few?"
+            )
+
+
+def _meanings(labels: set[str]) -> dict[str, str]:
+    """-1, 0, 1 and 0, 1, 2 are the field's two codes. Labels that fit both are not guessed."""
+    for code in (("-1", "0", "1"), ("0", "1", "2")):
+        if labels.issubset(code) and labels - {"0", "1"} and code[0] in labels:
+            return dict(zip(code, _SENTIMENTS, strict=True))
+    if not labels.issubset(("0", "1", "2")):
+        return {}
+    problem = (
+        f"the labels are only {' and '.join(sorted(labels))}, and files differ in what those mean. "
+        "Give a mapping, as in 'data.labels={0: negative, 1: positive}'."
+    )
+    return {label: Unclear(label).because(problem) for label in labels}

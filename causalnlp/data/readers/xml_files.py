@@ -1,0 +1,86 @@
+"""The XML of SemEval-2014, SemEval-2015 and 2016, and MAMS."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from xml.etree.ElementTree import Element, ParseError
+
+from causalnlp.data import limits
+from causalnlp.data.readers.base import Reader, Request, Row
+from causalnlp.errors import UserError
+from causalnlp.registration.components import Options
+
+_TERMS = ("aspectTerm", "Opinion")
+_CATEGORIES = ("aspectCategory", "Opinion")
+
+
+class XmlReader(Reader):
+    """A row for each aspect term or opinion; for each category, in a file that has neither."""
+
+    class Options(Options):
+        categories: bool = False
+        """Take the categories as aspects, even where there are terms."""
+
+    suffixes = (".xml",)
+
+    def read(self, path: Path, request: Request) -> Iterator[Row]:
+        present = {each.tag for _, unit in _units(path) for each in unit.iter()}
+        by_category = self.options.categories or present.isdisjoint(_TERMS)
+        tags = present.intersection(_CATEGORIES if by_category else _TERMS)
+        if self.options.categories and not tags:
+            raise UserError(f"{path} has no categories. Leave out data.categories.")
+        for number, unit in _units(path):
+            text = " ".join("".join(each.itertext()) for each in unit.iter("text"))
+            where, name = f"{unit.tag.lower()} {number}", unit.get("id", unit.get("rid", number))
+            aspects = [each for each in unit.iter() if each.tag in tags]
+            if not tags:
+                yield Row(where, {"id": str(name), "text": text})
+            elif not aspects:
+                request.notes.add("ignored", "a sentence without aspects", where)
+            for index, aspect in enumerate(aspects):
+                values = {"id": f"{name}_{index}", "text": text}
+                yield Row(where, values | _columns(aspect, by_category))
+
+
+def _columns(aspect: Element, by_category: bool) -> dict[str, str]:
+    given = aspect.attrib
+    term = given.get("term", given.get("target"))
+    columns = {"aspect": given.get("category", "")}
+    if not by_category and term is not None and (term != "NULL" or aspect.tag != "Opinion"):
+        columns = {"aspect": term, "start": given.get("from", ""), "end": given.get("to", "")}
+    names = {"category": "category", "polarity": "label"}
+    return columns | {ours: given[theirs] for theirs, ours in names.items() if theirs in given}
+
+
+def _units(path: Path) -> Iterator[tuple[int, Element]]:
+    """The sentences, numbered; or a whole review, if its opinions are on all of it (2016, SB2)."""
+    sentences = reviews = 0
+    for element in _outermost(path, ("Review", "sentence")):
+        reviews += element.tag == "Review"
+        if element.tag == "Review" and element.find("Opinions/Opinion") is not None:
+            yield reviews, element
+            continue
+        for sentence in element.iter("sentence"):
+            sentences += 1
+            yield sentences, sentence
+
+
+def _outermost(path: Path, tags: tuple[str, ...]) -> Iterator[Element]:
+    """The elements with those tags, of which only one is in memory at a time."""
+    from defusedxml import DefusedXmlException, ElementTree
+
+    opened: list[Element] = []
+    try:
+        with path.open("rb") as file:
+            for event, element in ElementTree.iterparse(file, ("start", "end")):
+                if event == "start":
+                    opened.append(element)
+                    if len(opened) > limits.NESTING:
+                        raise UserError(f"{path}: the XML {limits.TOO_DEEP}.")
+                elif opened.pop().tag in tags and all(each.tag not in tags for each in opened):
+                    yield element
+                    if opened:
+                        opened[-1].remove(element)
+    except DefusedXmlException:
+        raise UserError(f"{path}: XML that defines entities is not read.") from None
+    except (ParseError, LookupError, ValueError) as error:
+        raise UserError(f"{path}: not valid XML ({error}).") from None

@@ -1,0 +1,1 @@
+"""The CPU or GPU that a model runs on, and fast operations for each."""

@@ -1,0 +1,41 @@
+"""The names of the files in a run's folder and a model's, and finding a model among them."""
+
+from pathlib import Path
+
+from causalnlp.errors import UserError
+
+METRICS = "metrics.json"
+"""Written last: a folder holds a finished run if and only if it has this file."""
+RECIPE = "recipe.yaml"
+PREDICTIONS = "predictions.jsonl"
+ALTERNATIVES = "alternatives.jsonl"
+CHECKPOINTS = "checkpoints"
+MODEL = "model"
+DESCRIPTION = "model.json"
+"""In a model's folder, as is `CARD`."""
+CARD = "README.md"
+EXPORTS = {"float32": "onnx", "int8": "onnx-int8"}
+"""Where `export` writes by default."""
+
+
+def is_finished(folder: Path) -> bool:
+    return (folder / METRICS).is_file()
+
+
+def model_folder(folder: Path) -> Path:
+    """The folder itself if it is a model's, or else that of the run in it."""
+    if (folder / DESCRIPTION).is_file():
+        return folder
+    if not is_finished(folder):
+        raise not_a_run(folder)
+    if not (folder / MODEL).is_dir():
+        raise UserError(f"{folder} has no model. Train it again: causalnlp run {folder / RECIPE}")
+    return folder / MODEL
+
+
+def not_a_run(folder: Path) -> UserError:
+    if (folder / CHECKPOINTS).is_dir():
+        return UserError(f"{folder} holds an unfinished run. Finish it with `run ... --resume`.")
+    if folder.is_dir():
+        return UserError(f"{folder} is not a run folder: it has no {METRICS}.")
+    return UserError(f"{folder}: no such run folder.")

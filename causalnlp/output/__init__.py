@@ -1,0 +1,1 @@
+"""Writing files, progress and marked-up tables."""

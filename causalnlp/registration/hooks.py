@@ -1,0 +1,83 @@
+"""The hooks through which every part, built in or not, is registered.
+
+A plugin is a module in the entry-point group `causalnlp`. It should import its components inside
+its hooks, which run only when that kind of part is needed.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import pluggy
+
+PROJECT = "causalnlp"
+KINDS = (
+    "backbone",
+    "intervention",
+    "fusion",
+    "task",
+    "dataset",
+    "reader",
+    "perturbation",
+    "recipe",
+    "command",
+)
+HOOKS = (*(f"register_{kind}s" for kind in KINDS), "register_added_options")
+
+Register = Callable[[str, Any], None]
+"""`register(name, part)`, which each hook receives."""
+
+hookspec = pluggy.HookspecMarker(PROJECT)
+hookimpl = pluggy.HookimplMarker(PROJECT)
+
+
+@hookspec
+def register_backbones(register: Register) -> None:
+    """Register subclasses of `Backbone`."""
+
+
+@hookspec
+def register_interventions(register: Register) -> None:
+    """Register subclasses of `Intervention`."""
+
+
+@hookspec
+def register_fusions(register: Register) -> None:
+    """Register subclasses of `Fusion`."""
+
+
+@hookspec
+def register_tasks(register: Register) -> None:
+    """Register instances of `Task`."""
+
+
+@hookspec
+def register_datasets(register: Register) -> None:
+    """Register instances of `Dataset`."""
+
+
+@hookspec
+def register_readers(register: Register) -> None:
+    """Register subclasses of `Reader`."""
+
+
+@hookspec
+def register_perturbations(register: Register) -> None:
+    """Register subclasses of `Perturbation`."""
+
+
+@hookspec
+def register_recipes(register: Register) -> None:
+    """Register paths of YAML files."""
+
+
+@hookspec
+def register_commands(register: Register) -> None:
+    """Register functions, whose parameters Typer turns into a command's arguments and flags."""
+
+
+@hookspec
+def register_added_options(register: Register) -> None:
+    """Say what a part did before it gained an option, so that older runs and models keep that.
+
+    Call `register("intervention.NAME", {"OPTION": value})`, and likewise for a backbone or fusion.
+    """

@@ -1,0 +1,72 @@
+"""The guides' commands and programs run as they stand, on the sample and a tiny encoder."""
+
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+import causalnlp
+from benchmarks import pages
+from causalnlp.output.writers import write_rows
+from tests import tiny
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+@pytest.fixture
+def follow(cli, encoders):
+    def run(page, *overrides):
+        names, text = {}, (DOCS / page).read_text("utf-8").replace("audit laptop", "audit sample")
+        for language, block in re.findall(r"^```(sh|python)\n(.*?)^```", text, re.M | re.S):
+            if language == "python":
+                exec(block, names)
+                continue
+            for program, *words in map(shlex.split, block.splitlines()):
+                if words[0] == "run":
+                    words += [f"backbone.model={encoders['bert']}", "train.epochs=1", *overrides]
+                code, _, err = cli(*words)
+                assert (program, code) == ("causalnlp", 0), err
+        return names
+
+    return run
+
+
+def test_your_own_data(follow):
+    def table(split, *columns):
+        names = dict(zip(("text", "aspect", "label"), columns, strict=False))
+        return [{to: row[name] for name, to in names.items()} for row in tiny.sample(split)]
+
+    write_rows(Path("reviews.xlsx"), table("train", "Review", "Aspect", "Sentiment"))
+    write_rows(Path("new_reviews.csv"), table("dev", "Review", "Aspect"))
+    write_rows(Path("only_texts.csv"), table("dev", "Review"))
+    classify = follow("own-data.md")["classify"]
+    assert len(Path("answers.csv").read_text("utf-8").splitlines()) == 1 + 45
+    for row in causalnlp.load("model/onnx-int8").predict("only_texts.csv", aspect="service")[:3]:
+        served = classify(row["Review"], row["start"], row["end"])
+        assert served == pytest.approx(row["probabilities"], abs=0.01)
+    assert served
+
+
+def test_finding_and_removing_shortcuts(follow):
+    Path("dev.json").write_text(json.dumps(tiny.sample("dev")), "utf-8")
+    follow("robust.md", "data=sample")
+    assert causalnlp.load("guide").evaluate("harder.jsonl")["groups"] == 45
+
+
+@pytest.mark.parametrize("page", pages.PAGES, ids=lambda page: page.name)
+def test_generated_parts_are_current_and_links_lead_somewhere(page):
+    text = page.read_text("utf-8")
+    assert text == pages.filled(page), "run `make docs`"
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8").lower())
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+
+
+@pytest.mark.parametrize("file", pages.CHARTS, ids=lambda file: file.name)
+def test_charts_are_current(file):
+    assert file.read_text("utf-8") == pages.chart(pages.CHARTS[file]), "run `make docs`"

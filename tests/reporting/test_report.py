@@ -1,0 +1,163 @@
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.ui import Select
+
+import causalnlp
+from causalnlp import UserError
+from causalnlp.evaluation.scores import Outcome, full_scores
+from causalnlp.output import latex
+from causalnlp.reporting import tables
+from causalnlp.reporting.charts import Axis
+from causalnlp.reporting.groups import marked
+from tests import tiny
+
+RESULTS = Path(__file__).parents[2] / "results"
+SCRIPT = '</script><script>document.title = "ran"</script> <img src=x> & soup'
+ROWS = [
+    {"id": id, "group": id[0], "variant": variant, "text": text, "aspect": "soup", "label": label}
+    for id, variant, text, label in [
+        ("a1", "original", "The soup is hot", "positive"),
+        ("a2", "revtgt", "The soup is not hot", "negative"),
+        ("b1", "original", SCRIPT, "neutral"),
+        ("c1", "original", "Thin soup", "negative"),
+    ]
+]
+
+
+@pytest.fixture
+def runs(train):
+    """Two runs, whose predictions are set here: the first gets a and b right, the second c."""
+    first = train("bert", {"data.test": tiny.write_rows(Path("test.jsonl"), ROWS)}, out="made")
+    for name, wrong in {"<b>first": ["c1"], "second": ["a2", "b1"]}.items():
+        folder = shutil.copytree(first.folder, Path("runs", name, "seed-0"))
+        shutil.rmtree(folder / "model")
+        said = [
+            Outcome(r["id"], r["group"], r["variant"], r["label"], r["label"])
+            if r["id"] not in wrong
+            else Outcome(r["id"], r["group"], r["variant"], r["label"], "positive")
+            for r in ROWS
+        ]
+        tiny.write_rows(folder / "predictions.jsonl", map(vars, said))
+        (folder / "metrics.json").write_text(
+            json.dumps(first.metrics | {"test": full_scores(said)})
+        )
+    return Path("runs")
+
+
+@pytest.fixture
+def browser():
+    binary, driver = shutil.which("chromium"), shutil.which("chromedriver")
+    if not (binary and driver):
+        pytest.skip("chromium and chromedriver are not on the PATH")
+    options = webdriver.ChromeOptions()
+    options.binary_location = binary
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
+    for flag in [*flags.split(), "disable-component-update", "disable-sync"]:
+        options.add_argument(f"--{flag}")
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chrome:
+        yield chrome
+
+
+def test_in_a_browser_search_works_text_stays_text_and_a_phone_fits(runs, browser):
+    def texts(selector):
+        return [each.text for each in browser.find_elements(By.CSS_SELECTOR, selector)]
+
+    browser.get(causalnlp.report(runs).resolve().as_uri())
+    assert texts(".text p") == ["The soup is hot", "The soup is not hot", SCRIPT]
+    assert (texts("article .mark-1"), texts("article .mark-2")) == (["soup"] * 3, ["not"])
+    assert texts(".miss") == ["✗ second: positive"] * 2
+    assert browser.title == "causalnlp report: test.jsonl"
+    assert not texts("img, b")
+    search = browser.find_element(By.CSS_SELECTOR, "input")
+    search.send_keys("SOUP <script>")
+    assert (texts(".count"), texts(".text p")) == (["1 group."], [SCRIPT])
+    search.clear()
+    for side, name in (("right", "second"), ("wrong", "<b>first")):
+        Select(browser.find_element(By.CLASS_NAME, side)).select_by_visible_text(name)
+    assert texts(".text p") == ["Thin soup"]
+    phone = {"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": True}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
+    assert browser.execute_script("return document.documentElement.scrollWidth") == 360
+    assert browser.get_log("browser") == []
+
+
+def test_at_desktop_width_long_labels_do_not_cut_a_confusion_matrix(browser):
+    browser.set_window_size(1200, 800)
+    browser.get(causalnlp.report(RESULTS / "cad_snli").resolve().as_uri())
+    boxes = browser.find_elements(By.CSS_SELECTOR, "figure .scroll")
+    hidden = [box.get_property("scrollWidth") - box.get_property("clientWidth") for box in boxes]
+    assert hidden == [0] * 4
+
+
+def test_texts_are_left_out_if_asked_or_if_the_data_is_not_the_runs(runs, cli):
+    def page(*flags):
+        assert cli("report", runs, *flags).code == 0
+        return Path("report.html").read_text("utf-8")
+
+    assert "Thin" in page() and "Thin" not in page("--no-texts")
+    tiny.write_rows(Path("test.jsonl"), ROWS[::-1])
+    assert "Thin" not in page() and "the test data has changed" in page()
+    Path("test.jsonl").unlink()
+    assert "test.jsonl is not where the run found it" in page()
+
+
+def test_committed_runs_need_no_torch_data_or_network():
+    code = (
+        "import sys, socket, causalnlp; socket.socket.connect = socket.getaddrinfo = None; "
+        "causalnlp.report(sys.argv[1:]); sys.exit('torch' in sys.modules)"
+    )
+    rows = ["laptop/robust-small", "laptop/bert-small", "restaurant/robust-small"]
+    subprocess.run([sys.executable, "-c", code, *(RESULTS / row for row in rows)], check=True)
+    page = Path("report.html").read_text("utf-8")
+    assert re.findall(r"<h2>(\w+)", page) == ["laptop", "restaurant"]
+    assert re.findall(r"Published: [^<]*", page) == ["Published: 49.53 (Wu et al. 2024)"]
+    assert "has not been downloaded" in page
+    assert not re.search(r'(src|href)="[^#]|url\(|@import', page)
+
+
+def test_compare_writes_the_report_and_latex(runs, cli):
+    assert cli("compare", *sorted(runs.iterdir()), "--out", "here", "--table", "t.tex").code == 0
+    assert "Where models differ" in Path("here/report.html").read_text("utf-8")
+    lines = Path("t.tex").read_text("utf-8").splitlines()
+    assert lines[:2] == [r"\begin{tabular}{lrrrrrrr}", r"\toprule"]
+    assert lines[4].startswith(r"\textless{}b\textgreater{}first & 1 & 75.00 & ")
+    assert latex.literal("[a_b] 5%\n\\input{x}") == r"{[}a\_b{]} 5\% \textbackslash{}input\{x\}"
+
+
+def test_mistakes_are_named(runs):
+    for arguments, message in [
+        ({"folders": "nowhere"}, "no such run folder"),
+        ({"folders": runs, "out": "test.jsonl"}, r"must end in \.html"),
+        ({"folders": runs, "reference": "secnd"}, "Did you mean 'second'"),
+    ]:
+        with pytest.raises(UserError, match=message):
+            causalnlp.report(**arguments)
+
+
+def test_a_drop_is_from_the_originals_of_the_same_groups():
+    said = [("a", "original", "y"), ("b", "original", "n"), ("a", "revtgt", "n")]
+    outcomes = [Outcome("", group, variant, "y", answer) for group, variant, answer in said]
+    assert tables.variants({"m": [outcomes]})[1] == ["m", "50.0", "0.0 (-100.0)"]
+
+
+def test_the_aspect_and_the_rewrite_are_marked():
+    old, new = tiny.example("Good soup.", "soup"), tiny.example("Bad soup, hot tea.", "soup")
+    assert marked(new, old) == [[("Bad", 2), (" ", 0), ("soup", 1), (", hot tea", 2), (".", 0)]]
+    assert marked(*[tiny.example("Fine.", "price")] * 2) == [[("Fine.", 0)], [("price", 0)]]
+
+
+def test_an_axis_has_round_ticks():
+    assert Axis.around([23.7, 55.8], 7).ticks == list(range(20, 61, 5))
+    assert Axis.around([50, 50], 3).ticks == [50, 51]
+    assert Axis([20, 40, 60]).at(30, 80, 0) == "60.00%"
