@@ -28,7 +28,7 @@ from .inference.classifier import Classifier as Classifier
 from .inference.loading import load as load
 from .interventions.dictionary import DictionaryHead as DictionaryHead
 from .interventions.ipw import NormalisedLinear as NormalisedLinear
-from .model.fusions import Fusion as Fusion
+from .model.fusion import Fusion as Fusion
 from .model.graph import Graph as Graph
 from .model.intervention import Head as Head
 from .model.intervention import Intervention as Intervention

@@ -28,7 +28,7 @@ def register_interventions(register: Register) -> None:
 
 @hookimpl
 def register_fusions(register: Register) -> None:
-    from causalnlp.model import fusions
+    from causalnlp.interventions import fusions
 
     register("sum_vanilla", fusions.Sum)
     register("sum_sigmoid", fusions.SumSigmoid)

@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from causalnlp.backbones.base import Encoded
 from causalnlp.data.example import Example
-from causalnlp.model.fusions import Fusion
+from causalnlp.model.fusion import Fusion
 from causalnlp.model.graph import Graph
 from causalnlp.registration.components import Component, Options
 

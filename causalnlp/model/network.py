@@ -14,7 +14,7 @@ from causalnlp.backbones.base import Backbone, Encoded
 from causalnlp.backbones.pieces import warn_of_cut
 from causalnlp.data.example import Example
 from causalnlp.errors import UserError
-from causalnlp.model.fusions import Fusion
+from causalnlp.model.fusion import Fusion
 from causalnlp.model.graph import Graph, Node
 from causalnlp.model.intervention import Head, Intervention, Outputs, Step
 from causalnlp.recipes.schema import Architecture, Part

@@ -24,7 +24,8 @@ def read(content, name="rows.csv"):
 
 def splits(**overrides):
     layer = override_layer({key.replace("_", "."): value for key, value in overrides.items()})
-    return load_splits(load_recipe("bert", layer, None, REGISTRY), REGISTRY)
+    recipe = load_recipe("bert", layer, None, REGISTRY)
+    return load_splits(recipe.data, recipe.task, REGISTRY)
 
 
 def labelled(name, *labels):

@@ -45,7 +45,8 @@ def test_one_text_is_classified(cli, words):
 
 def test_counterfactual_snli_has_groups_of_five(shared, monkeypatch):
     monkeypatch.setenv("CAUSALNLP_DATA", str(shared / "data"))
-    splits = load_splits(load_recipe("nli", {}, None, tiny.REGISTRY), tiny.REGISTRY)
+    recipe = load_recipe("nli", {}, None, tiny.REGISTRY)
+    splits = load_splits(recipe.data, recipe.task, tiny.REGISTRY)
     assert (len(splits.train), len(splits.dev), len(splits.test)) == (1666, 200, 2000)
     assert Counter(Counter(e.group for e in splits.test).values()) == {5: 400}
     originals = {e.group: e.fields for e in splits.test if e.variant == "original"}

@@ -13,7 +13,7 @@ from causalnlp.training.trainer import Trainer
 from tests import tiny
 from tests.releases import interface, record
 
-RELEASE = Path(__file__).parent / "releases" / "cb366ab"
+RELEASE = Path(__file__).parent / "cb366ab"
 PINNED = json.loads((RELEASE / "interface.json").read_bytes())
 PROBABILITIES = json.loads((RELEASE / "probabilities.json").read_bytes())
 
