@@ -61,15 +61,21 @@ def register_readers(register: Register) -> None:
     from causalnlp.data.readers.arrow import HubDatasetReader, ParquetReader
     from causalnlp.data.readers.delimited import CsvReader
     from causalnlp.data.readers.json_files import JsonLinesReader, JsonReader
+    from causalnlp.data.readers.tagged import ConllReader, WordTagsReader
     from causalnlp.data.readers.three_line import ThreeLineReader
+    from causalnlp.data.readers.tuples import AcosReader, TuplesReader
     from causalnlp.data.readers.xlsx import XlsxReader
     from causalnlp.data.readers.xml_files import XmlReader
 
+    register("acos", AcosReader)
+    register("conll", ConllReader)
     register("csv", CsvReader)
     register("huggingface", HubDatasetReader)
     register("json", JsonReader)
     register("jsonl", JsonLinesReader)
     register("parquet", ParquetReader)
     register("three_line", ThreeLineReader)
+    register("tuples", TuplesReader)
+    register("word_tags", WordTagsReader)
     register("xlsx", XlsxReader)
     register("xml", XmlReader)

@@ -11,6 +11,7 @@ from causalnlp.errors import UserError
 from causalnlp.evaluation.scores import HEADLINE, TITLES
 from causalnlp.output import latex, markdown
 from causalnlp.output.files import atomically
+from causalnlp.output.terminal import printable
 from causalnlp.output.writers import guarded
 from causalnlp.runs.folder import Run
 
@@ -98,7 +99,7 @@ class Comparison:
                 else [None] * 4
             )
             writer.writerow([guarded(row["name"]), len(row["seeds"]), *spreads, *paired])
-        return text.getvalue()
+        return printable(text.getvalue())
 
     def write(self, path: str | Path) -> None:
         """As Markdown, CSV, JSON or LaTeX, by the file's suffix."""

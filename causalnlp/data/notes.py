@@ -4,6 +4,8 @@ import logging
 from dataclasses import dataclass, field
 from typing import Literal
 
+from causalnlp.output.terminal import printable
+
 log = logging.getLogger(__name__)
 
 Kind = Literal["skipped", "repaired", "ignored"]
@@ -34,7 +36,8 @@ class Notes:
         self._notes: dict[tuple[Kind, str], Note] = {}
 
     def add(self, kind: Kind, reason: str, where: str, outcome: str = "") -> None:
-        note = self._notes.setdefault((kind, reason), Note(kind, reason, outcome))
+        if (note := self._notes.get((kind, reason))) is None:
+            note = self._notes[kind, reason] = Note(kind, reason, outcome)
         note.count += 1
         if self._all_places or not note.places:
             note.places.append(where)
@@ -42,8 +45,17 @@ class Notes:
     def of(self, *kinds: Kind) -> list[Note]:
         return [note for note in self._notes.values() if note.kind in kinds]
 
+    def count(self, reason: str) -> int:
+        """Return the number of rows that were noted for a reason."""
+        return sum(note.count for note in self._notes.values() if note.reason == reason)
+
     def warn(self, source: str) -> None:
         """One warning for all the rows that were skipped or repaired."""
         if notes := self.of("skipped", "repaired"):
             parts = (f"{note.reason} in {note.rows()} ({note.outcome})" for note in notes)
-            log.warning("%s: %s.", source, "; ".join(parts))
+            warn(source, "; ".join(parts))
+
+
+def warn(source: str, message: str) -> None:
+    """Log a warning about a source. The message may quote its cells."""
+    log.warning("%s", printable(f"{source}: {message}."))

@@ -1,31 +1,43 @@
 """Turning rows into a task's examples. Every command that takes a file comes through here."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+import logging
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
 
-from causalnlp.data import limits
-from causalnlp.data.cells import COMMON, BadRow, Cells, Columns, Names
+from causalnlp.data import label_studio
+from causalnlp.data.cells import COMMON, PLACE, Cells, Columns, Names
 from causalnlp.data.example import Example, Span
-from causalnlp.data.labels import lookalikes
+from causalnlp.data.faults import BadRow, BadRows
+from causalnlp.data.groups import GroupColumn
+from causalnlp.data.label_column import LabelColumn, warn_of_unused_keys
 from causalnlp.data.notes import Notes
-from causalnlp.data.readers.base import Request, Row, column_key
+from causalnlp.data.readers.base import NO_ASPECTS, Category, Request, Row, column_key
+from causalnlp.data.several import Kind, Part, Splitter
 from causalnlp.data.sources import Reading, Source, read_rows, source_name
 from causalnlp.data.spans import Doubt, locate
 from causalnlp.data.tasks import Task
 from causalnlp.errors import UserError
 from causalnlp.registration.registry import Registry
 
+log = logging.getLogger(__name__)
+
 Labels = Literal["required", "if any", "unread"]
 
-CONFLICT = "conflict"
-_PROBLEMS_TOLD = 3
+WITHOUT_ASPECTS = "a sentence without aspects"
 _DOUBTS: dict[Doubt, tuple[str, str]] = {
     "moved": ("offsets miss the {inner}", "the nearest match is used"),
     "absent": ("the {inner} is not in the {outer}", "kept, without a span"),
     "several": ("the {inner} occurs more than once", "without offsets, the first is used"),
 }
+
+
+class Entry(NamedTuple):
+    """One example, with the cells that it was read from."""
+
+    example: Example
+    cells: Cells
+    kind: Kind
 
 
 @dataclass
@@ -39,87 +51,170 @@ class Parser:
     split: str | None = None
     labels: Labels = "required"
     notes: Notes = field(default_factory=Notes)
+    keep_unnamed: bool = False
+    """Whether an aspect that is not named gives an example, whose aspect is empty."""
 
     def __post_init__(self) -> None:
-        self.name = source_name(self.source)
-        self.columns = Columns(self.name, _column_names(self.task), self.options.columns)
+        self.name, names = source_name(self.source), _column_names(self.task)
+        self.columns = Columns(self.name, names, self.options.columns, _last_resort(self.task))
+        self.label_column = LabelColumn(self.name, self.options.labels, self.notes)
+        self.ordinary_group: str | None = None
+        """After the last record, the name of a column `group` that holds no ARS groups."""
+        self._splitter = None
+        if self.task.mention:
+            self._splitter = Splitter(
+                self.columns,
+                names,
+                self.task.mention,
+                self.options.aspects,
+                labelled=self.labels != "unread",
+            )
+        elif self.options.aspects:
+            raise UserError("data.aspects is for a task that has aspects, and this one has none.")
 
     def rows(self) -> Iterator[Row]:
+        """Return the source's rows, each of which may hold any number of aspects."""
+        needed = [*self.task.fields, *(["label"] if self.labels != "unread" else [])]
+        categories = [{column_key(name)} for name in self.options.aspects]
+        if categories:
+            needed = [self.task.document]
         request = Request(
-            columns=self.columns.keys(),
+            columns=self.columns.keys().union(*categories),
+            required=[*filter(None, map(self.columns.keys, needed)), *categories],
+            text_column=self.options.columns.get(self.task.document) or self.task.document,
             split=self.split,
             labels_named=bool(self.options.labels),
             notes=self.notes,
         )
-        return read_rows(self.source, self.registry, self.options, request)
+        rows = read_rows(self.source, self.registry, self.options, request)
+        if self._splitter is None:
+            return rows
+        return self._splitter.look_ahead(map(self._unnested, rows))
 
-    def example(self, row: Row, number: int) -> Example | None:
-        """None for a row that is left out. Raises `BadRow`."""
+    def entries(self, row: Row, number: int) -> list[Entry]:
+        """Return a row's examples, without those that are left out, or raise `BadRow`."""
         cells = self.columns.of(row)
-        self.notes.columns |= self.columns.found
-        fields = {name: cells.required(name) for name in self.task.fields}
-        label = None
-        if self.labels == "required" or (self.labels == "if any" and "label" in cells):
-            label = self.options.label(cells.required("label"))
-            if label.casefold() == CONFLICT and not self.options.keep_conflict:
-                outcome = "left out, as is usual; data.keep_conflict=true keeps that label"
-                self.notes.add("skipped", CONFLICT, row.where, outcome)
-                return None
-        if self.task.mention:
-            fields[self.task.mention[0]] = fields[self.task.mention[0]].strip()
-        variant = cells.name("variant")
-        return Example(
-            fields=fields,
-            label=label,
-            id=cells.name("id") or str(number),
-            group=cells.name("group"),
-            variant=variant and variant.lower(),
-            span=self._span(fields, cells, row.where),
-            columns=cells.others(),
-        )
+        if self._splitter:
+            parts = self._splitter.split(cells)
+        else:
+            parts = [] if row.values.get("aspect") is NO_ASPECTS else None
+        row_id = cells.name("id") or str(number)
+        if parts is None:
+            kind: Kind = "term"
+            if self.task.mention and isinstance(cells.value(self.task.mention[0]), Category):
+                kind = "category"
+            entry = self._entry(Part(cells, kind), row_id)
+            return [entry] if entry else []
+        numbered = list(enumerate(parts))
+        if self.options.aspects and self.labels != "unread":
+            numbered = [(n, p) for n, p in numbered if not self.label_column.is_missing(p.cells)]
+        if not numbered:
+            cells.required(self.task.document)
+            self.notes.add("ignored", WITHOUT_ASPECTS, row.where)
+        entries = [self._entry(part, f"{row_id}_{index}") for index, part in numbered]
+        if self.labels != "unread" and _share_a_label(cells, parts):
+            self.notes.add("repaired", "several aspects have one label", row.where, "given to each")
+        return [entry for entry in entries if entry]
 
-    def placed_examples(self) -> list[tuple[str, Example]]:
-        """All examples, each after its place. The error for bad rows covers all of them."""
-        found, bad, labels = [], [], Counter[str]()
-        first = Row("", {})
+    def records(self) -> Iterator[tuple[Row, list[Entry]]]:
+        """Yield each good row with its examples, and then check the source as a whole.
+
+        Those checks may change an example: pass each one that is kept through `revised`.
+        """
+        bad, groups = BadRows(self.name), GroupColumn(self.name)
+        first, examples = Row("", {}), 0
         for number, row in enumerate(self.rows(), 1):
             first = row if number == 1 else first
             try:
-                example = self.example(row, number)
+                entries = self.entries(row, number)
             except BadRow as error:
-                bad.append(error)
+                bad.add(error)
                 continue
-            if example is not None:
-                found.append((row.where, example))
-                labels[str(example.label).casefold()] += 1
-            if len(labels) > limits.LABELS:
-                raise UserError(
-                    f"{self.name}, {row.where}: the column '{self.columns.found['label']}' has "
-                    f"more than the limit of {limits.LABELS} labels. If they are in another "
-                    "column, give data.columns.label=NAME."
-                )
-        if bad and not (found and self.options.skip_bad):
-            advice = " To leave bad rows out, give data.skip_bad=true." if found else ""
-            advice = advice or self._other_tasks(first)
-            raise UserError(f"{self.name}, {_told(bad)}{advice}")
-        for fault in bad:
-            self.notes.add(
-                "skipped", fault.problem.partition(". ")[0].rstrip("."), fault.where, "left out"
-            )
-        slips = lookalikes(labels)
-        for where, example in found if slips else ():
-            if meant := slips.get(str(example.label).casefold()):
-                outcome = f"kept apart; 'data.labels={{{example.label}: {meant}}}' joins them"
-                self.notes.add(
-                    "repaired", f"'{example.label}' looks like '{meant}'", where, outcome
-                )
-        if not found:
+            for example, cells, _ in entries:
+                groups.count(example.group, cells)
+                if example.label is not None:
+                    self.label_column.count(example.label, cells)
+            examples += len(entries)
+            yield row, entries
+        if self._splitter:
+            self._splitter.check()
+        advice = "" if examples else self._other_tasks(first)
+        bad.refuse_or_skip(
+            self.notes, skip=self.options.skip_bad, any_good=bool(examples), advice=advice
+        )
+        if not examples:
             self.notes.warn(self.name)
-            raise UserError(f"{self.name}: there are no rows.")
-        return found
+            cause = " with an aspect" if self.notes.count(WITHOUT_ASPECTS) else ""
+            raise UserError(f"{self.name}: there are no rows{cause}.")
+        self.label_column.check()
+        self.ordinary_group = groups.check()
+        if self.ordinary_group:
+            del self.notes.columns["group"]
+
+    def revised(self, example: Example) -> Example | None:
+        """Return an example as the checks of the whole source leave it, or None to drop it."""
+        if example.label in self.label_column.left_out:
+            return None
+        if self.ordinary_group is None:
+            return example
+        columns = {**example.columns, self.ordinary_group: example.group or ""}
+        return replace(example, group=None, columns=columns)
+
+    def placed_examples(self) -> list[tuple[str, Example]]:
+        """Return all examples, each after its place. One error covers all bad rows."""
+        found = [(row.where, entry.example) for row, entries in self.records() for entry in entries]
+        return [(where, kept) for where, example in found if (kept := self.revised(example))]
+
+    def _unnested(self, row: Row) -> Row:
+        if label_studio.is_task(row) and self.task.document not in self.columns.of(row):
+            return label_studio.task_row(row)
+        return row
+
+    def _entry(self, part: Part, example_id: str) -> Entry | None:
+        cells, where = part.cells, part.cells.row.where
+        inner = self.task.mention and self.task.mention[0]
+        unnamed = part.kind == "unnamed"
+        if unnamed and not self.keep_unnamed:
+            self.notes.add("skipped", f"the {inner} is not named", where, "left out")
+            return None
+        self.notes.columns |= cells.found
+        fields = {
+            name: "" if unnamed and name == inner else cells.required(name)
+            for name in self.task.fields
+        }
+        label = None
+        if self.labels == "required" or (self.labels == "if any" and "label" in cells):
+            label = self.label_column.read(cells)
+            if not self.options.keep_conflict and self.label_column.skip_conflict(label, where):
+                return None
+        if inner:
+            fields[inner] = fields[inner].strip()
+        variant = cells.name("variant")
+        example = Example(
+            fields=fields,
+            label=label,
+            id=example_id,
+            group=cells.name("group"),
+            variant=variant and variant.lower(),
+            span=None if unnamed else self._span(fields, cells),
+            columns=cells.others(),
+        )
+        return Entry(example, cells, part.kind)
+
+    def _span(self, fields: Mapping[str, str], cells: Cells) -> Span | None:
+        if not self.task.mention:
+            return None
+        inner, outer = self.task.mention
+        place = cells.offset("start"), cells.offset("end"), cells.offset("ordinal")
+        found, doubt = locate(fields[outer], fields[inner], *place)
+        if doubt and not self.options.aspects:  # a category need not stand in the text
+            reason, outcome = _DOUBTS[doubt]
+            reason = reason.format(inner=inner, outer=outer)
+            self.notes.add("repaired", reason, cells.row.where, outcome)
+        return Span(outer, *found) if found else None
 
     def _other_tasks(self, row: Row) -> str:
-        """Advice for a source that has another task's fields."""
+        """Return advice for a source that has another task's fields."""
         present, fitting = set(map(column_key, row.values)), []
         for entry in self.registry.entries("task"):
             names = _column_names(entry.part)
@@ -129,17 +224,6 @@ class Parser:
                 fitting.append(entry.name)
         return "".join(f" The columns would fit the task '{name}'." for name in fitting)
 
-    def _span(self, fields: dict[str, str], cells: Cells, where: str) -> Span | None:
-        if not self.task.mention:
-            return None
-        inner, outer = self.task.mention
-        place = cells.offset("start"), cells.offset("end"), cells.offset("ordinal")
-        found, doubt = locate(fields[outer], fields[inner], *place)
-        if doubt:
-            reason, outcome = _DOUBTS[doubt]
-            self.notes.add("repaired", reason.format(inner=inner, outer=outer), where, outcome)
-        return Span(outer, *found) if found else None
-
 
 def read_examples(
     source: Source,
@@ -147,29 +231,52 @@ def read_examples(
     registry: Registry,
     options: Reading | None = None,
     split: str | None = None,
+    *,
+    used_label_keys: set[str] | None = None,
 ) -> list[Example]:
-    """All examples of a labelled source, with one warning for what was skipped or repaired."""
+    """Return all examples of a labelled source, with one warning for what was skipped or repaired.
+
+    A caller that reads several sources passes `used_label_keys`, which gathers the keys of
+    `data.labels` that matched, and itself warns of the others.
+    """
     parser = Parser(source, task, registry, options or Reading(), split)
     examples = [example for _, example in parser.placed_examples()]
     parser.notes.warn(parser.name)
+    if count := parser.notes.count(WITHOUT_ASPECTS):
+        log.info("%s: texts without aspects, which are left out: %d.", parser.name, count)
+    if used_label_keys is None:
+        warn_of_unused_keys(parser.name, parser.options.labels, parser.label_column.used_keys)
+    else:
+        used_label_keys |= parser.label_column.used_keys
     return examples
 
 
 def _column_names(task: Task) -> Names:
-    names = dict.fromkeys(task.fields, ()) | dict(COMMON)
-    if task.mention:
-        names |= {"start": ("from",), "end": ("to",), "ordinal": ()}
+    names = dict.fromkeys(task.fields, ()) | dict(COMMON) | dict(PLACE if task.mention else {})
     return {name: (*others, *task.aliases.get(name, ())) for name, others in names.items()}
 
 
-def _told(bad: Sequence[BadRow]) -> str:
-    places: dict[str, list[str]] = {}
-    for row in bad:
-        places.setdefault(row.problem, []).append(row.where)
-    told = list(places.items())[:_PROBLEMS_TOLD]
-    parts = [
-        f"{first}{f' and {len(more)} more' if more else ''}: {problem}"
-        for problem, (first, *more) in told
-    ]
-    rest = len(bad) - sum(len(rows) for _, rows in told)
-    return " Also ".join(parts) + (f" Further bad rows: {rest}." if rest else "")
+def _last_resort(task: Task) -> Names:
+    """Return the column names that files with several aspects in a row use."""
+    if not task.mention:
+        return {}
+    inner, outer = task.mention
+    return {
+        outer: (f"raw_{outer}",),
+        inner: [f"{name}s" for name in (inner, *task.aliases.get(inner, ()))],
+        "label": ("labels", "polarities", "sentiments"),
+    }
+
+
+def _share_a_label(cells: Cells, parts: list[Part]) -> bool:
+    """Return whether a row's single label has gone to more than one of its aspects."""
+    label: Any = cells.value("label")
+    return (
+        len(parts) > 1
+        and label is not None
+        and all(
+            part.cells.found.get("label") == cells.found["label"]
+            and part.cells.value("label") is label
+            for part in parts
+        )
+    )

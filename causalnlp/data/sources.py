@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, field_validator
 
 from causalnlp.data.readers.base import STANDARD_INPUT, Reader, Request, Row
 from causalnlp.data.readers.objects import object_rows
@@ -14,8 +14,8 @@ from causalnlp.errors import UserError, reading, suggest
 from causalnlp.registration.components import Options, validate
 from causalnlp.registration.registry import Registry
 
-Source = str | Path | Mapping[str, Any] | Iterable[Mapping[str, Any]]
-"""A file, `-` for standard input, one row, several rows, a DataFrame or a Hugging Face dataset."""
+Source = str | Path | Mapping[str, Any] | Iterable[Mapping[str, Any]] | Iterable[str]
+"""A file, `-` for standard input, one row, rows, texts, a DataFrame or a Hugging Face dataset."""
 
 
 class Reading(Options):
@@ -26,13 +26,14 @@ class Reading(Options):
     reader: str | None = None
     columns: dict[str, str | None] = Field(default_factory=dict)
     labels: dict[str, str] = Field(default_factory=dict)
+    aspects: list[str] = Field(default_factory=list)
     keep_conflict: bool = False
     skip_bad: bool = False
 
-    def label(self, cell: str) -> str:
-        """The name that a label has after `labels`."""
-        key = cell.strip().casefold()
-        return next((to for old, to in self.labels.items() if old.casefold() == key), cell.strip())
+    @field_validator("aspects", mode="before")
+    @classmethod
+    def _from_words(cls, value: Any) -> Any:
+        return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
 
     def readers(self, registry: Registry) -> list[tuple[str, Reader]]:
         """The readers that may be used, by name, each with those of the options that it has."""
@@ -62,7 +63,7 @@ def read_rows(
 ) -> Iterator[Row]:
     request = request or Request()
     if not isinstance(source, str | Path):
-        yield from object_rows(source)
+        yield from object_rows(source, request.text_column)
         return
     path = Path(source).expanduser()
     with reading(path):

@@ -1,25 +1,21 @@
 """Finding where a text mentions a term."""
 
 import re
+from functools import lru_cache
 from typing import Literal
+from unicodedata import normalize
 
 Doubt = Literal["moved", "absent", "several"]
+Place = tuple[int, int]
 
 # Of a script that has spaces between its words. Slow to compile, so no term's pattern holds it.
 _LETTER = re.compile(r"[^\W\u0e00-\u0eff\u3040-\u9fff]")
+_QUOTES = ("'\u2018\u2019\u02bc", '"\u201c\u201d')  # each as typed, and as editors replace it
 
 
-def mentions(text: str, term: str) -> list[tuple[int, int]]:
-    """Each place where the term stands as whole words, in any letter case."""
-    found: list[tuple[int, int]] = []
-    for match in re.finditer(f"(?=({_pattern(term)}))", text, re.IGNORECASE):
-        start, end = match.span(1)
-        overlaps = found and start < found[-1][1]
-        joined_before = start > 0 and _LETTER.match(term[0]) and _LETTER.match(text, start - 1)
-        joined_after = _LETTER.match(term[-1]) and _LETTER.match(text, end)
-        if not (overlaps or joined_before or joined_after):
-            found.append((start, end))
-    return found
+def mentions(text: str, term: str) -> list[Place]:
+    """Return each place where the term stands as whole words, in any letter case."""
+    return _whole_words(text, term, _lenient_pattern(term))
 
 
 def locate(
@@ -28,23 +24,27 @@ def locate(
     start: int | None = None,
     end: int | None = None,
     ordinal: int | None = None,
-) -> tuple[tuple[int, int] | None, Doubt | None]:
-    """The term's characters in the text, and what is doubtful about them, if anything.
+) -> tuple[Place | None, Doubt | None]:
+    """Return the term's characters in the text, and what is doubtful about them, if anything.
 
-    Offsets that give the term are kept, and so is an `ordinal`, which counts exact occurrences from
-    0 as SetFit does. Otherwise it is looked for in any letter case, whole words first: nearest to
-    the offsets if there are any, or else the first match.
+    Offsets that give the term are kept, whether they count characters or UTF-16 units. So is an
+    `ordinal`, which counts exact occurrences from 0 as SetFit does. Otherwise the term is looked
+    for in any letter case, whole words first: nearest to the offsets, or else the first match.
     """
-    pattern = _pattern(term)
-    if start is not None and end is not None and 0 <= start < end <= len(text):
-        given = re.fullmatch(rf"\s*({pattern})\s*", text[start:end], re.IGNORECASE)
+    if start is not None and end is not None and 0 <= start < end:
+        given = _at(text, term, (start, end)) or _at(text, term, _from_utf16(text, start, end))
         if given:
-            return (start + given.start(1), start + given.end(1)), None
+            return given, None
     if start is None and ordinal is not None:
         exact = [match.span() for match in re.finditer(re.escape(term), text)]
         if ordinal in range(len(exact)):
             return exact[ordinal], None
-    found = mentions(text, term) or [m.span() for m in re.finditer(pattern, text, re.IGNORECASE)]
+    as_typed = r"\s+".join(map(re.escape, term.split()))
+    found = (
+        _whole_words(text, term, as_typed)
+        or mentions(text, term)
+        or [match.span() for match in re.finditer(_lenient_pattern(term), text, re.IGNORECASE)]
+    )
     if not found:
         return None, "absent"
     if start is None:
@@ -53,5 +53,74 @@ def locate(
     return nearest, None if end is None and nearest[0] == start else "moved"
 
 
-def _pattern(term: str) -> str:
-    return r"\s+".join(map(re.escape, term.split()))
+def marked_span(text: str, start: int, end: int) -> Place | None:
+    """Return the characters that offsets without a term mark, or None if they are past the end.
+
+    They count characters, unless only their reading as UTF-16 units gives whole words.
+    """
+    readings = [(start, end) if end <= len(text) else None, _from_utf16(text, start, end)]
+    possible = [place for place in readings if place]
+    for first, last in possible:
+        marked = text[first:last]
+        if marked == marked.strip() and not _cuts_a_word(text, marked, first, last):
+            return first, last
+    return possible[0] if possible else None
+
+
+def _at(text: str, term: str, place: Place | None) -> Place | None:
+    """Return the place without the white space at its ends, if the term stands there."""
+    if place is None or place[1] > len(text):
+        return None
+    marked = text[place[0] : place[1]]
+    if marked == term:
+        return place
+    match = re.fullmatch(rf"\s*({_lenient_pattern(term)})\s*", marked, re.IGNORECASE)
+    return (place[0] + match.start(1), place[0] + match.end(1)) if match else None
+
+
+def _from_utf16(text: str, start: int, end: int) -> Place | None:
+    """Return the characters that offsets in UTF-16 units give. Browsers count an emoji as two."""
+    units = text.encode("utf-16-le", "surrogatepass")
+    if 2 * end > len(units):
+        return None
+    try:
+        return len(units[: 2 * start].decode("utf-16-le")), len(
+            units[: 2 * end].decode("utf-16-le")
+        )
+    except UnicodeDecodeError:
+        return None
+
+
+def _whole_words(text: str, term: str, pattern: str) -> list[Place]:
+    found: list[Place] = []
+    for match in re.finditer(f"(?=({pattern}))", text, re.IGNORECASE):
+        start, end = match.span(1)
+        overlaps = found and start < found[-1][1]
+        if not (overlaps or _cuts_a_word(text, term, start, end)):
+            found.append((start, end))
+    return found
+
+
+def _cuts_a_word(text: str, term: str, start: int, end: int) -> bool:
+    joined_before = start > 0 and _LETTER.match(term[0]) and _LETTER.match(text, start - 1)
+    return bool(joined_before or (_LETTER.match(term[-1]) and _LETTER.match(text, end)))
+
+
+@lru_cache(maxsize=512)
+def _lenient_pattern(term: str) -> str:
+    """Return a pattern for the term with any spacing, any quotes, and accents composed or not."""
+
+    def either_form(character: str) -> str:
+        for quotes in _QUOTES:
+            if character in quotes:
+                return f"[{quotes}]"
+        decomposed = normalize("NFD", character)
+        if decomposed == character:
+            return re.escape(character)
+        return f"(?:{re.escape(character)}|{re.escape(decomposed)})"
+
+    def word_pattern(word: str) -> str:
+        pattern = "".join(map(either_form, normalize("NFC", word)))
+        return pattern if re.fullmatch(pattern, word) else f"(?:{pattern}|{re.escape(word)})"
+
+    return r"\s+".join(map(word_pattern, term.split()))

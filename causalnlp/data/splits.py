@@ -9,6 +9,7 @@ from functools import cached_property
 
 from causalnlp.data.example import Example
 from causalnlp.data.holding_out import hold_out, plain
+from causalnlp.data.label_column import warn_of_unused_keys
 from causalnlp.data.labels import spelling_of, with_labels
 from causalnlp.data.rows import read_examples
 from causalnlp.data.schema import SPLITS, Data
@@ -38,7 +39,7 @@ def load_splits(
     data: Data, task_name: str, registry: Registry, in_memory: Mapping[str, Source] | None = None
 ) -> Splits:
     task = registry.get("task", task_name)
-    names, read = {}, {}
+    names, read, used = {}, {}, set[str]()
     for split in SPLITS:
         if data.inherits(split):  # the user's options are about the user's files
             source, options = registry.get("dataset", str(data.name)).split(split), None
@@ -46,7 +47,10 @@ def load_splits(
             source, options = (in_memory or {}).get(split, getattr(data, split)), data
         if source is not None:
             names[split] = source_name(source)
-            read[split] = read_examples(source, task, registry, options, split)
+            read[split] = read_examples(
+                source, task, registry, options, split, used_label_keys=used
+            )
+    warn_of_unused_keys(" and ".join(dict.fromkeys(names.values())), data.labels, used)
     labels = sorted(spelling_of(str(example.label) for example in read["train"]).values())
     if len(labels) < 2:
         raise UserError(

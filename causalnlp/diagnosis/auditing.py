@@ -65,7 +65,11 @@ def audit(
         "disagreeing": _disagreeing(texts) if shape.mention else None,
         **_duplicates(examples),
         "leaked": {
-            name: _leaked(read_examples(other, shape, registry, reading, "test"), examples, outer)
+            name: _leaked(
+                read_examples(other, shape, registry, reading, "test", used_label_keys=set()),
+                examples,
+                outer,
+            )
             for name, other in held_out.items()
             if other is not None
         },

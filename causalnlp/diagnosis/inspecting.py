@@ -3,7 +3,9 @@
 from collections import Counter
 from typing import Any
 
-from causalnlp.data.labels import spelling_of
+from causalnlp.data.example import Example
+from causalnlp.data.label_column import warn_of_unused_keys
+from causalnlp.data.labels import label_key, spelling_of
 from causalnlp.data.notes import Kind, Notes
 from causalnlp.data.rows import Parser
 from causalnlp.data.sources import Source
@@ -25,22 +27,46 @@ def inspect(
     """Read a source as `run` would, except that it may lack labels."""
     registry, notes = registry or Registry(), Notes(all_places=True)
     shape, reading = registry.get("task", task), reading_options(options)
-    found = Parser(source, shape, registry, reading, "train", "if any", notes).placed_examples()
-    names = spelling_of(example.label for _, example in found if example.label)
-    labels = [example.label and names[example.label.casefold()] for _, example in found]
-    for (where, example), label in zip(found, labels, strict=True):
-        if label != example.label:
-            notes.add("repaired", "a label is in another letter case", where, "read as one label")
+    parser = Parser(source, shape, registry, reading, "train", "if any", notes)
+    first: dict[str | None, list[tuple[int, str, Example]]] = {}  # a label may yet be left out
+    other_columns: dict[str, Any] = {}
+    records, examples, place = 0, 0, None
+    for row, entries in parser.records():
+        records, place = records + (row.where != place), row.where
+        for example, _, _ in entries:
+            examples += 1
+            other_columns |= example.columns
+            if len(shown := first.setdefault(example.label, [])) < _SHOWN:
+                shown.append((examples, row.where, example))
+    column = parser.label_column
+    warn_of_unused_keys(parser.name, reading.labels, column.used_keys)
+    spellings = spelling_of(column.counts)
+    names = {label: spellings[label_key(label)] for label in column.counts}
+    labels = Counter[str]()
+    for label, count in column.counts.items():
+        labels[names[label]] += count
+    for label, where in column.places([label for label, name in names.items() if label != name]):
+        how = "in another letter case" if label.lower() == names[label] else "spelt another way"
+        notes.add("repaired", f"a label is {how}", where, "read as one label")
+    kept = sorted(
+        e for label, shown in first.items() if label not in column.left_out for e in shown
+    )
     return {
         "format": notes.format,
         "columns": notes.columns,
-        "other_columns": list(dict.fromkeys(name for _, e in found for name in e.columns)),
-        "examples": len(found),
-        "labels": dict(Counter(filter(None, labels)).most_common()),
+        "other_columns": [*other_columns, *filter(None, [parser.ordinary_group])],
+        "records": records,
+        "examples": examples - sum(column.left_out.values()),
+        "labels": dict(labels.most_common()),
         **{kind: {note.reason: note.count for note in notes.of(kind)} for kind in _KINDS},
         "notes": [vars(note) for kind in _KINDS for note in notes.of(kind)],
         "rows": [
-            {"where": where, **e.fields, "label": label, "span": e.span and e.span._asdict()}
-            for (where, e), label in zip(found[:_SHOWN], labels, strict=False)
+            {
+                "where": where,
+                **example.fields,
+                "label": example.label and names[example.label],
+                "span": example.span and example.span._asdict(),
+            }
+            for _, where, example in kept[:_SHOWN]
         ],
     }

@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from causalnlp.data.cells import beside
+from causalnlp.data.cells import without_clashes
 from causalnlp.data.example import Example
 from causalnlp.data.labels import spelling_of, with_labels
 from causalnlp.data.rows import read_examples
@@ -15,7 +15,9 @@ from causalnlp.data.sources import Source, source_name
 from causalnlp.data.tasks import DEFAULT_TASK
 from causalnlp.diagnosis.perturbation import MADE_BY, Perturbation, Unsure
 from causalnlp.errors import UserError, suggest
-from causalnlp.output.writers import check_target, is_formula, write_rows
+from causalnlp.model.layout import refuse_run_file
+from causalnlp.output.writers import check_target, is_formula, is_workbook, table_cells, write_rows
+from causalnlp.output.xlsx import SheetSize
 from causalnlp.recipes.layers import Overrides, override_layer, reading_options
 from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry
@@ -46,6 +48,7 @@ def perturb(
     registry, path = registry or Registry(), None if out is None else Path(out).expanduser()
     if path:
         check_target(path, source)
+        refuse_run_file(path)
     layer = override_layer(options)
     reading = reading_options({"data": layer.pop("data", {})})
     examples = read_examples(source, registry.get("task", task), registry, reading)
@@ -54,6 +57,10 @@ def perturb(
     originals = with_labels(originals, labels, source_name(source))
     if not originals:
         raise UserError(f"{source_name(source)}: every row is a variant, and none an original.")
+    if path and is_workbook(path):  # the originals alone may be too much
+        size = SheetSize()
+        for example in originals:
+            size.add(table_cells(_row(example, example.id, None)))
     rules = _rules(task, layer, originals, registry)
 
     rows, skipped = [], {name: Counter[str]() for name in rules}
@@ -114,5 +121,5 @@ def _row(example: Example, group: str, rule: str | None) -> dict[str, Any]:
     }
     if example.span:
         row |= {"start": example.span.start, "end": example.span.end}
-    others = beside(dict.fromkeys([*row, "start", "end", MADE_BY]), example.columns)
+    others = without_clashes(dict.fromkeys([*row, "start", "end", MADE_BY]), example.columns)
     return row | others | ({MADE_BY: rule} if rule else {})

@@ -1,22 +1,27 @@
 """Scoring anybody's predictions from a file."""
 
 import json
-import logging
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
 from causalnlp.data.arts import split_id
-from causalnlp.data.cells import COMMON, Columns
-from causalnlp.data.labels import spelling_of
+from causalnlp.data.cells import COMMON, Cells, Columns
+from causalnlp.data.faults import BadRow, BadRows
+from causalnlp.data.groups import GroupColumn
+from causalnlp.data.label_column import LabelColumn, warn_of_unused_keys
+from causalnlp.data.labels import CONFLICT, label_key, spelling_of
+from causalnlp.data.notes import Notes, warn
 from causalnlp.data.readers.base import Request, Row, column_key, opened
 from causalnlp.data.sources import Reading, read_rows
 from causalnlp.errors import UserError, parsing, reading, suggest
 from causalnlp.evaluation.scores import NO_ANSWER, Outcome, Scores, full_scores
-from causalnlp.model.layout import PREDICTIONS
+from causalnlp.model.layout import PREDICTIONS, is_run_file
 from causalnlp.recipes.layers import Overrides, reading_options
 from causalnlp.registration.registry import Registry
 
-log = logging.getLogger(__name__)
+OTHER_ANSWERS = "(not a label)"
+"""The one class of all predictions that are no label, such as a language model's free text."""
 
 
 def score(
@@ -40,24 +45,41 @@ def read_outcomes(
     aliases = [a for task in registry.entries("task") for a in task.part.aliases.get("label", ())]
     names = {**COMMON, "label": [*COMMON["label"], *aliases], "prediction": ()}
     columns = Columns(str(path), names, options.columns | {"prediction": pred})
-    outcomes = []
-    rows = read_rows(path, registry, options, Request(columns=columns.keys()))
-    for number, row in enumerate(rows, 1):
+    notes, bad, groups = Notes(), BadRows(str(path)), GroupColumn(str(path))
+    labels = LabelColumn(str(path), options.labels, notes)
+    required = [columns.keys("label"), columns.keys("prediction")]
+    request = Request(columns=columns.keys(), required=required, notes=notes)
+    outcomes: list[Outcome] = []
+    model_labels: set[str] = set()
+    keep_conflict = options.keep_conflict or is_run_file(path)  # a run has already chosen its rows
+    for number, row in enumerate(read_rows(path, registry, options, request), 1):
         if number == 1 and not row.problem:
             _require_column(row, pred, path)
-        cells = columns.of(row)
-        variant = cells.name("variant")
-        outcome = Outcome(
-            id=cells.name("id") or str(number),
-            group=cells.name("group"),
-            variant=variant and variant.lower(),
-            label=options.label(cells.required("label")),
-            prediction=options.label(cells.required("prediction")),
-        )
+        if not model_labels and not outcomes:
+            model_labels = _model_labels(row)
+            keep_conflict = keep_conflict or CONFLICT in model_labels
+        try:
+            cells = columns.of(row)
+            label = labels.read(cells)
+            if not keep_conflict and labels.skip_conflict(label, row.where):
+                continue
+            outcome = _outcome(cells, number, label, labels)
+        except BadRow as error:
+            bad.add(error)
+            continue
+        labels.count(label, cells)
+        groups.count(outcome.group, cells)
         outcomes.append(outcome)
+    bad.refuse_or_skip(notes, skip=options.skip_bad, any_good=bool(outcomes))
+    labels.check()
+    notes.warn(str(path))
     if not outcomes:
         raise UserError(f"{path}: there are no rows.")
-    return _with_groups(_respelt(outcomes, path))
+    warn_of_unused_keys(str(path), options.labels, labels.used_keys)
+    outcomes = [outcome for outcome in outcomes if outcome.label not in labels.left_out]
+    if groups.check():
+        outcomes = [replace(outcome, group=None) for outcome in outcomes]
+    return _with_groups(_respelt(outcomes, model_labels, path))
 
 
 def run_outcomes(file: Path, column: str = "prediction") -> list[Outcome]:
@@ -85,14 +107,41 @@ def _require_column(row: Row, pred: str, path: Path) -> None:
         )
 
 
-def _respelt(outcomes: list[Outcome], path: Path) -> list[Outcome]:
+def _outcome(cells: Cells, number: int, label: str, labels: LabelColumn) -> Outcome:
+    variant = cells.name("variant")
+    return Outcome(
+        id=cells.name("id") or str(number),
+        group=cells.name("group"),
+        variant=variant and variant.lower(),
+        label=label,
+        prediction=labels.rename(cells.required("prediction").strip()),
+    )
+
+
+def _model_labels(row: Row) -> set[str]:
+    """Return the keys of the labels that a row of `predict`'s results has probabilities for."""
+    if isinstance(probabilities := row.values.get("probabilities"), dict):
+        return {label_key(str(label)) for label in probabilities}
+    parts = (str(column).partition("probability_") for column in row.values)
+    return {label_key(label) for before, _, label in parts if label and not before}
+
+
+def _respelt(outcomes: list[Outcome], model_labels: Collection[str], path: Path) -> list[Outcome]:
+    """Return the outcomes with one spelling for each label, and one class for all other answers."""
     gold = spelling_of(outcome.label for outcome in outcomes)
     said = spelling_of(outcome.prediction for outcome in outcomes)
-    if strange := sorted(said[key] for key in said.keys() - {*gold, NO_ANSWER}):
-        log.warning("%s: predicted, but never a true label: %s.", path, ", ".join(strange[:10]))
+    never_true = sorted(said.keys() - {*gold, NO_ANSWER})
+    no_labels = [key for key in never_true if key not in model_labels]
     names = said | gold
+    if never_true:
+        message = ", ".join(" ".join(said[key][:40].split()) for key in never_true[:10])
+        message += f" and {len(never_true) - 10} more" if len(never_true) > 10 else ""
+        if len(no_labels) > 1:
+            names |= dict.fromkeys(no_labels, OTHER_ANSWERS)
+            message += f". They count as one wrong class, {OTHER_ANSWERS}"
+        warn(str(path), f"predicted, but never a true label: {message}")
     return [
-        replace(o, label=names[o.label.casefold()], prediction=names[o.prediction.casefold()])
+        replace(o, label=names[label_key(o.label)], prediction=names[label_key(o.prediction)])
         for o in outcomes
     ]
 

@@ -54,12 +54,15 @@ class Tally:
 
     def headline(self, draws: NDArray[Any]) -> list[float]:
         """Accuracy, macro-F1 over the labels that occur or are predicted, and ARS."""
-        confusion = self.confusion(draws)
-        mentions = confusion.sum(axis=0) + confusion.sum(axis=1)
+        weights, size = draws[self.group], len(self.labels)
+        hits = np.bincount(self.gold, weights * self.right, size)
+        mentions = np.bincount(self.gold, weights, size) + np.bincount(
+            self.predicted, weights, size
+        )
         classes = (mentions > 0) & self.answers
-        f1 = 2 * confusion.diagonal()[classes] / mentions[classes]
+        f1 = 2 * hits[classes] / mentions[classes]
         return [
-            _percent(confusion.trace(), confusion.sum()),
+            _percent(hits.sum(), weights.sum()),
             100 * float(f1.mean()),
             _percent(draws[self.group_right].sum(), draws.sum()),
         ]

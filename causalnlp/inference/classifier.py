@@ -2,25 +2,36 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-from causalnlp.data.cells import beside
+from causalnlp.data.cells import PLACE, without_clashes
 from causalnlp.data.example import Example
-from causalnlp.data.labels import with_labels
-from causalnlp.data.rows import CONFLICT, Parser, read_examples
+from causalnlp.data.labels import CONFLICT, with_labels
+from causalnlp.data.rows import Parser, read_examples
 from causalnlp.data.sources import Source, source_name
 from causalnlp.data.tasks import Task
+from causalnlp.data.values import as_list, is_empty, is_scalar
 from causalnlp.diagnosis.perturbation import warn_of_rules
 from causalnlp.errors import UserError, suggest
-from causalnlp.evaluation.answers import BATCH, Evaluation, Logits, answers
+from causalnlp.evaluation.answers import BATCH, Answer, Evaluation, Logits, answers
 from causalnlp.evaluation.calibration import calibration_errors
 from causalnlp.evaluation.scores import Scores, full_scores
-from causalnlp.inference.questions import PLACE, Question, questions
+from causalnlp.inference.questions import Question, questions
+from causalnlp.model.layout import refuse_run_file
 from causalnlp.output.progress import Progress
-from causalnlp.output.writers import check_target, is_table, write_rows
+from causalnlp.output.writers import (
+    check_target,
+    is_table,
+    is_workbook,
+    spooled,
+    table_cells,
+    write_rows,
+)
+from causalnlp.output.xlsx import SheetSize
 from causalnlp.recipes.layers import Overrides, reading_options
 from causalnlp.registration.registry import Registry
 
@@ -53,7 +64,7 @@ class Classifier(ABC):
         `aspect=[...]` gives a result for each mention of one of them. With `keep_going`, a bad row
         gets an `error` in place of a prediction.
         """
-        return list(self._results(source, options, fields, keep_going))
+        return list(self.stream(source, options, keep_going=keep_going, **fields))
 
     def stream(
         self,
@@ -65,7 +76,8 @@ class Classifier(ABC):
         **fields: Any,
     ) -> Iterator[Result]:
         """`predict`, holding only one batch in memory."""
-        return self._results(source, options, fields, keep_going)
+        keep_going = keep_going or reading_options(options).skip_bad
+        return self._results(self._questions(source, options, fields, keep_going), keep_going)
 
     def write(
         self,
@@ -80,7 +92,13 @@ class Classifier(ABC):
         """`stream` into a file. A table has a column `probability_LABEL` for each label."""
         path = Path(out).expanduser()
         check_target(path, source)
-        write_rows(path, self._results(source, options, fields, keep_going, flat=is_table(path)))
+        refuse_run_file(path)
+        keep_going = keep_going or reading_options(options).skip_bad
+        asked = self._questions(source, options, fields, keep_going)
+        with ExitStack() as stack:
+            if is_workbook(path):
+                asked = stack.enter_context(spooled(self._fitting_a_sheet(asked, keep_going)))
+            write_rows(path, self._results(asked, keep_going, flat=is_table(path)))
 
     def evaluate(
         self, source: Source, options: Overrides | None = None, *, progress: bool = False
@@ -109,32 +127,39 @@ class Classifier(ABC):
     def _warn_of_cut_inputs(self) -> None: ...
 
     def _results(
-        self,
-        source: Source | None,
-        options: Overrides | None,
-        fields: Mapping[str, Any],
-        keep_going: bool,
-        *,
-        flat: bool = False,
+        self, asked: Iterable[Question], keep_going: bool, *, flat: bool = False
     ) -> Iterator[Result]:
-        keep_going = keep_going or reading_options(options).skip_bad
-        for batch in _batches(self._questions(source, options, fields, keep_going)):
+        for batch in _batches(asked):
             examples = [question.example for question in batch if question.example]
             said = []
             if examples:
                 logits = self.logits(examples, Progress(shown=False))
                 said = answers(logits, self.labels, self.temperature)[::-1]
             for question in batch:
-                prediction, probabilities = said.pop() if question.example else (None, None)
-                ours: Result = {"prediction": prediction}
-                if flat:
-                    ours |= {f"probability_{k}": (probabilities or {}).get(k) for k in self.labels}
-                else:
-                    ours["probabilities"] = probabilities
-                if keep_going:
-                    ours["error"] = question.error
-                yield beside(ours, question.columns) | ours
+                answer = said.pop() if question.example else None
+                yield self._result(question, answer, keep_going, flat=flat)
         self._warn_of_cut_inputs()
+
+    def _result(
+        self, question: Question, answer: Answer | None, keep_going: bool, *, flat: bool
+    ) -> Result:
+        prediction, probabilities = answer or (None, None)
+        ours: Result = {"prediction": prediction}
+        if flat:
+            ours |= {f"probability_{k}": (probabilities or {}).get(k) for k in self.labels}
+        else:
+            ours["probabilities"] = probabilities
+        if keep_going:
+            ours["error"] = question.error
+        return without_clashes(ours, question.columns) | ours
+
+    def _fitting_a_sheet(self, asked: Iterable[Question], keep_going: bool) -> Iterator[Question]:
+        """Yield the questions as plain values, and raise if their results cannot fit a sheet."""
+        size = SheetSize()
+        for columns, example, error in asked:
+            question = Question(table_cells(columns), example and example.blind, error)
+            size.add(self._result(question, None, keep_going, flat=True))
+            yield question
 
     def _questions(
         self,
@@ -144,13 +169,17 @@ class Classifier(ABC):
         keep_going: bool,
     ) -> Iterator[Question]:
         task, reading, wanted = self.task, reading_options(options), []
-        lists = {k: v if isinstance(v, list | tuple) else [v] for k, v in fields.items()}
-        for name in fields.keys() - {*task.fields, *PLACE}:
-            raise UserError(f"unknown field '{name}'. {suggest(name, task.fields)}")
+        if unknown := [name for name in fields if name not in (*task.fields, *PLACE)]:
+            raise UserError(f"unknown field '{unknown[0]}'. {suggest(unknown[0], task.fields)}")
+        lists = {name: _values(given) for name, given in fields.items()}
         if source is None and fields.keys() >= set(task.fields):
             source = [dict(zip(fields, values, strict=True)) for values in product(*lists.values())]
         elif source is not None and task.mention and list(fields) == [task.mention[0]]:
-            wanted = [str(term).strip() for term in lists[task.mention[0]]]
+            terms = lists[task.mention[0]]
+            if strange := [x for x in terms if not (is_scalar(x) or is_empty(x))]:
+                kind = type(strange[0]).__name__
+                raise UserError(f"'{task.mention[0]}' must be text, not a {kind}.")
+            wanted = ["" if is_empty(x) else str(x).strip() for x in terms]
             if not (wanted and all(wanted)):
                 raise UserError(f"the {task.mention[0]} to look for is empty.")
             unread = dict.fromkeys([task.mention[0], *PLACE])
@@ -159,6 +188,12 @@ class Classifier(ABC):
             raise UserError(f"give either rows or the fields {' and '.join(task.fields)}.")
         parser = Parser(source, task, self._registry, reading, "test", "unread")
         return questions(parser, wanted, keep_going=keep_going)
+
+
+def _values(given: Any) -> list[Any]:
+    """Return the values that were given for a field: one, or a list, a Series or an array."""
+    values = as_list(given)
+    return [given] if values is None else values
 
 
 def _batches(asked: Iterable[Question]) -> Iterator[list[Question]]:

@@ -1,19 +1,16 @@
 """What the rows of a source ask a model: one question for each result to be given."""
 
-import logging
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from causalnlp.data.cells import BadRow, beside
+from causalnlp.data.cells import without_clashes
 from causalnlp.data.example import Example, Span
+from causalnlp.data.faults import BadRow
+from causalnlp.data.notes import warn
 from causalnlp.data.readers.base import Row
-from causalnlp.data.rows import Parser
+from causalnlp.data.rows import WITHOUT_ASPECTS, Parser
 from causalnlp.data.spans import mentions
 from causalnlp.errors import UserError
-
-log = logging.getLogger(__name__)
-
-PLACE = ("start", "end", "ordinal")
 
 
 class Question(NamedTuple):
@@ -41,18 +38,15 @@ def questions(parser: Parser, wanted: Sequence[str], *, keep_going: bool) -> Ite
     if not number and parser.notes.format:
         raise UserError(f"{parser.name}: there are no rows.")
     if first:
-        log.warning("bad rows, which have an error entry: %d. The first is %s", bad, first)
+        warn("bad rows, which have an error entry", f"{bad}. The first is {first}".rstrip("."))
+    if count := parser.notes.count(WITHOUT_ASPECTS):
+        warn(parser.name, f"texts without aspects, which get no result: {count}")
     parser.notes.warn(parser.name)
 
 
 def _asked(parser: Parser, row: Row, number: int) -> list[Question]:
-    """A list of aspects in one cell asks about each of them."""
-    cells, rows = parser.columns.of(row), [row]
-    if (mention := parser.task.mention) and mention[0] in cells:
-        column = parser.columns.found[mention[0]]
-        if isinstance(terms := row.values[column], list | tuple):
-            rows = [row._replace(values={**row.values, column: term}) for term in terms or [None]]
-    return [Question(each.values, parser.example(each, number)) for each in rows]
+    """Return a question for each aspect of a row."""
+    return [Question(each.cells.row.values, each.example) for each in parser.entries(row, number)]
 
 
 def _mentioned(parser: Parser, row: Row, wanted: Sequence[str]) -> list[Question]:
@@ -63,11 +57,9 @@ def _mentioned(parser: Parser, row: Row, wanted: Sequence[str]) -> list[Question
     places = {place: term for term in reversed(wanted) for place in mentions(fields[outer], term)}
     if not places:
         parser.notes.add("skipped", f"no {inner} of the list is mentioned", row.where, "no result")
-    return [
-        Question(
-            beside(own, row.values) | own,
-            Example(fields={**fields, inner: term}, span=Span(outer, start, end)),
-        )
-        for (start, end), term in sorted(places.items())
-        for own in [{inner: term, "start": start, "end": end}]
-    ]
+    asked = []
+    for (start, end), term in sorted(places.items()):
+        own = {inner: term, "start": start, "end": end}
+        example = Example(fields={**fields, inner: term}, span=Span(outer, start, end))
+        asked.append(Question(without_clashes(own, row.values) | own, example))
+    return asked

@@ -27,11 +27,11 @@ class TrainedClassifier(Classifier):
         )
 
     def explain(self, **fields: str | int) -> dict[str, Any]:
-        first, *more = self._questions(None, None, fields, keep_going=False)
-        if more or first.example is None:
+        asked = list(self._questions(None, None, fields, keep_going=False))
+        if len(asked) != 1 or (example := asked[0].example) is None:
             raise UserError("explain takes one value for each field.")
         with self._hardware.computing("Use device=cpu."):
-            found = explain(self.model, first.example)
+            found = explain(self.model, example)
         self._warn_of_cut_inputs()
         return found
 

@@ -1,5 +1,6 @@
 """The names of the files in a run's folder and a model's, and finding a model among them."""
 
+import os
 from pathlib import Path
 
 from causalnlp.errors import UserError
@@ -20,6 +21,20 @@ EXPORTS = {"float32": "onnx", "int8": "onnx-int8"}
 
 def is_finished(folder: Path) -> bool:
     return (folder / METRICS).is_file()
+
+
+def is_run_file(path: Path) -> bool:
+    """Return whether a path leads to one of the files that a finished run has written."""
+    real = Path(os.path.realpath(path))
+    if real.name.removesuffix(".gz") in (METRICS, RECIPE, PREDICTIONS, ALTERNATIVES):
+        return is_finished(real.parent) and (real.parent / RECIPE).is_file()
+    return real.name in (DESCRIPTION, CARD) and (real.parent / DESCRIPTION).is_file()
+
+
+def refuse_run_file(path: Path) -> None:
+    """Raise `UserError` if writing to a path would replace a file of a finished run."""
+    if is_run_file(path):
+        raise UserError(f"{path} is a run's own file. Choose another name or folder.")
 
 
 def model_folder(folder: Path) -> Path:

@@ -2,6 +2,8 @@
 
 import json
 import os
+import secrets
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,19 +14,37 @@ from causalnlp.errors import UserError, reading
 
 @contextmanager
 def atomically(path: Path) -> Iterator[Path]:
-    """Yield a path to write to. It becomes `path` only once it is whole and on the disk."""
-    partial = path.with_name(f"{path.name}.partial")
+    """Yield a path to write to, which replaces `path` only once it is whole and on the disk.
+
+    A symbolic link stays, and its target is replaced. A file that is replaced keeps its mode.
+    """
+    target = Path(os.path.realpath(path))
+    partial = target.with_name(f"{target.name[:50]}.{secrets.token_hex(4)}.partial")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        old = target.stat() if os.path.lexists(target) else None
+        if old and not stat.S_ISREG(old.st_mode):
+            raise UserError(f"cannot write {path}: it is not an ordinary file.")
+        partial.touch(0o600 if old else 0o666, exist_ok=False)
         yield partial
         with partial.open("rb+") as file:
             os.fsync(file.fileno())
-        partial.replace(path)
+        if old:
+            _copy_access(old, partial)
+        partial.replace(target)
     except OSError as error:
-        raise UserError(f"cannot write {path} ({error.strerror}).") from None
+        raise UserError(f"cannot write {path} ({error.strerror or error}).") from None
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def _copy_access(old: os.stat_result, path: Path) -> None:
+    if hasattr(os, "chown"):
+        with suppress(OSError):  # only a member of the group may
+            os.chown(path, -1, old.st_gid)
+    with suppress(PermissionError):  # some file systems have no modes
+        path.chmod(stat.S_IMODE(old.st_mode))
 
 
 def write_json(path: Path, value: object) -> None:

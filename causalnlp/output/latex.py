@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from causalnlp.output.terminal import printable
+
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {character: f"{{{character}}}" for character in "[]*"}  # arguments, after a line's end
@@ -20,11 +22,11 @@ _ESCAPES = str.maketrans(
 
 
 def literal(text: str) -> str:
-    return " ".join(text.split()).translate(_ESCAPES)
+    return printable(" ".join(text.split())).translate(_ESCAPES)
 
 
 def comment(text: str) -> str:
-    return f"% {' '.join(text.split())}\n"
+    return f"% {printable(' '.join(text.split()))}\n"
 
 
 def table(cells: Sequence[Sequence[str]], note: str | None = None) -> str:

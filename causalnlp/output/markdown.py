@@ -3,10 +3,13 @@
 import re
 from collections.abc import Sequence
 
+from causalnlp.output.terminal import printable
+
 
 def literal(text: str) -> str:
     """An underscore inside a word needs no escape."""
-    return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
+    text = printable(" ".join(text.split()))
+    return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
 
 
 def table(cells: Sequence[Sequence[str]]) -> str:

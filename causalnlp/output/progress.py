@@ -9,6 +9,8 @@ from datetime import timedelta
 import rich.progress
 from rich.console import Console
 
+from causalnlp.output.terminal import printable
+
 _LINE_EVERY = 30  # seconds
 
 
@@ -61,4 +63,4 @@ class Progress:
                 display.stop()
 
     def _titled(self, text: str) -> str:
-        return f"{self.title}: {text}" if self.title else text
+        return printable(f"{self.title}: {text}" if self.title else text)

@@ -3,23 +3,34 @@
 import csv
 import json
 import math
+import pickle
 import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import date, datetime, time, timedelta
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from causalnlp.errors import UserError
 from causalnlp.output.files import atomically
+from causalnlp.output.terminal import printable
+from causalnlp.output.xlsx import SheetSize, write_sheet
 
+Item = TypeVar("Item")
 Record = Mapping[str, Any]
 Kinds = dict[str, set[type]]
 """For each column, the types of its values."""
 
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
-_XLSX_ROWS, _XLSX_CHARACTERS = 1_048_576, 32_767
-_XLSX_ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{4}_)")
+_ARROW_TYPES: Kinds = {
+    "bool": {bool},
+    "int64": {int},
+    "double": {int, float},
+    "date32": {date},
+    "timestamp[us]": {datetime},
+}
 _EXACT = 10**15  # a spreadsheet keeps 15 digits
 
 
@@ -35,7 +46,7 @@ def guarded(cell: str) -> str:
 
 def json_line(record: Record) -> str:
     """Valid JSON and valid Unicode, whatever the user's other columns hold."""
-    line = json.dumps(_jsonable(record), ensure_ascii=False)
+    line = printable(json.dumps(_jsonable(record), ensure_ascii=False))
     return line.encode("utf-8", "backslashreplace").decode() + "\n"
 
 
@@ -52,27 +63,64 @@ def is_table(path: Path) -> bool:
     return path.suffix.lower() in _TABLES
 
 
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() == ".xlsx"
+
+
 def write_rows(path: Path, records: Iterable[Record]) -> None:
-    """The file appears only when it is whole."""
+    """Write records in the format that the suffix names. The file appears only when it is whole."""
     with atomically(path) as partial:
         if not is_table(path):
             with partial.open("w", encoding="utf-8", newline="") as file:
                 file.writelines(map(json_line, records))
             return
-        # A table's columns and their types are known only after its last row.
-        with tempfile.TemporaryFile("w+", encoding="utf-8", dir=path.parent) as spool:
-            kinds: Kinds = {}
-            for record in records:
-                cells = {_cell(str(column)): _cell(value) for column, value in record.items()}
-                for column, value in cells.items():
-                    kinds.setdefault(column, set()).add(type(value))
-                spool.write(json.dumps(cells) + "\n")
-            spool.seek(0)
-            rows = (list(map(json.loads(line).get, kinds)) for line in spool)
+        kinds: Kinds = {}  # known only after the last row
+        size = SheetSize() if is_workbook(path) else None
+
+        def surveyed(record: Record) -> dict[str, Any]:
+            cells = table_cells(record)
+            for column, value in cells.items():
+                kinds.setdefault(column, set()).add(_kind(value))
+            if size:
+                size.add(cells)
+            return cells
+
+        with spooled(map(surveyed, records), partial.parent) as stored:
+            rows = (list(map(cells.get, kinds)) for cells in stored)
             _TABLES[path.suffix.lower()](partial, kinds, rows)
 
 
+@contextmanager
+def spooled(items: Iterable[Item], folder: Path | None = None) -> Iterator[Iterator[Item]]:
+    """Take all the items into a temporary file, and then yield an iterator over them."""
+    with tempfile.TemporaryFile(dir=folder) as spool:
+        count = 0
+        for item in items:
+            pickle.dump(item, spool)
+            count += 1
+        spool.seek(0)
+        yield (pickle.load(spool) for _ in range(count))
+
+
+def table_cells(record: Record) -> dict[str, Any]:
+    """Return a record with only such values as a table has: texts, numbers, dates and None."""
+    return {_cell(str(column)): _cell(value) for column, value in record.items()}
+
+
+def _kind(value: Any) -> type:
+    """Return a cell's type. A time in a zone counts as text, which keeps the zone."""
+    return str if getattr(value, "tzinfo", None) else type(value)
+
+
 def _jsonable(value: Any) -> Any:
+    if isinstance(value, str):
+        return str(value)
+    if type(value).__name__ in ("NAType", "NaTType"):  # pandas' missing values
+        return None
+    if type(value).__name__ == "datetime64":  # whose `tolist` may give a number
+        return str(value)
+    if hasattr(value, "tolist"):  # a Series, or NumPy's arrays and numbers
+        value = value.tolist()
     if isinstance(value, Mapping):
         return {str(key): _jsonable(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
@@ -83,6 +131,10 @@ def _jsonable(value: Any) -> Any:
 
 
 def _cell(value: Any) -> Any:
+    if hasattr(value, "to_pydatetime") and type(value).__name__ == "Timestamp":
+        value = value.to_pydatetime(warn=False)
+    if type(value) in (date, datetime, time, timedelta):
+        return value
     value = _jsonable(value)
     if isinstance(value, dict | list) or (isinstance(value, int) and abs(value) >= _EXACT):
         value = json.dumps(value, ensure_ascii=False)
@@ -99,31 +151,7 @@ def _csv(path: Path, kinds: Kinds, rows: Iterator[list[Any]]) -> None:
 
 
 def _xlsx(path: Path, kinds: Kinds, rows: Iterator[list[Any]]) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-
-    workbook = Workbook(write_only=True)
-    sheet = workbook.create_sheet()
-
-    def text(value: str) -> Any:
-        value = _XLSX_ESCAPED.sub(lambda match: f"_x{ord(match[0]):04X}_", value)
-        if len(value) > _XLSX_CHARACTERS:
-            raise _too_large(f"{_XLSX_CHARACTERS:,} characters in a cell")
-        cell = WriteOnlyCell(sheet, value)
-        cell.data_type = "s"  # and never a formula or an error code
-        return cell
-
-    try:
-        for number, row in enumerate(chain([list(kinds)], rows)):
-            if number == _XLSX_ROWS:
-                raise _too_large(f"{_XLSX_ROWS:,} rows")
-            sheet.append([text(cell) if isinstance(cell, str) else cell for cell in row])
-    finally:
-        workbook.save(path)  # which also removes openpyxl's temporary file
-
-
-def _too_large(limit: str) -> UserError:
-    return UserError(f"an xlsx file holds at most {limit}. Write a .csv, .jsonl or .parquet file.")
+    write_sheet(path, chain([list(kinds)], rows))
 
 
 def _parquet(path: Path, kinds: Kinds, rows: Iterator[list[Any]]) -> None:
@@ -131,7 +159,7 @@ def _parquet(path: Path, kinds: Kinds, rows: Iterator[list[Any]]) -> None:
     from pyarrow import parquet
 
     def arrow_type(types: set[type]) -> str:
-        for name, fits in (("bool", {bool}), ("int64", {int}), ("double", {int, float})):
+        for name, fits in _ARROW_TYPES.items():
             if types and types <= fits:
                 return name
         return "string"

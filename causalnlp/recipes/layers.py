@@ -33,7 +33,8 @@ def override_layer(overrides: Overrides | None) -> Layer:
     pairs = overrides.items() if isinstance(overrides, Mapping) else map(_split, overrides or ())
     layer: Layer = {}
     for key, value in pairs:
-        for step in reversed(key.split(".")):
+        # A label may hold a dot, as in data.labels.4.5=positive.
+        for step in reversed(key.split(".", 2 if key.startswith("data.labels.") else -1)):
             value = {step: value}
         layer = _deep(layer, _named(_plain(value)))
     data = layer.get("data")

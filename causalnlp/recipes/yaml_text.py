@@ -5,11 +5,22 @@ from typing import Any
 
 import yaml
 
+from causalnlp.data import limits
 from causalnlp.errors import UserError, reading
 
 
 class _Loader(yaml.SafeLoader):
-    """Refuses a repeated key, and leaves `no`, `on` and dates as the text that was typed."""
+    """Refuses a repeated key, and leaves keys, `no`, `on` and dates as the text that was typed."""
+
+    _depth = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        self._depth += 1
+        if self._depth > limits.NESTING + 1:
+            raise yaml.MarkedYAMLError(problem=f"it {limits.TOO_DEEP}")
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        return node
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
@@ -20,6 +31,8 @@ class _Loader(yaml.SafeLoader):
                     problem=f"the key {key.value!r} {problem}", problem_mark=key.start_mark
                 )
             seen.add(key.value)
+            if key.tag != "tag:yaml.org,2002:merge":
+                key.tag = "tag:yaml.org,2002:str"  # so that the labels +1 and 01 are not 1
         return {str(key): value for key, value in super().construct_mapping(node, deep).items()}
 
 

@@ -1,19 +1,29 @@
 """The command line: which commands there are, and how they end."""
 
+import errno
 import inspect
 import io
 import logging
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import typer
 
 from causalnlp.errors import UserError
 from causalnlp.registration.registry import Registry
-from causalnlp_cli import diagnosing, exporting, inspecting, listing, reporting, training, using
+from causalnlp_cli import (
+    diagnosing,
+    display,
+    exporting,
+    inspecting,
+    listing,
+    reporting,
+    training,
+    using,
+)
 from causalnlp_cli.arguments import split_plugin_files
-from causalnlp_cli.display import is_main_process
 
 log = logging.getLogger("causalnlp")
 
@@ -85,13 +95,30 @@ def _dispatch(arguments: list[str]) -> None:
     build_app(commands)(others, prog_name="causalnlp")
 
 
+def _dispatch_and_flush(arguments: list[str]) -> None:
+    """Run a command, and report output that cannot be written as the user's to put right."""
+    try:
+        try:
+            _dispatch(arguments)
+        finally:
+            sys.stdout.flush()
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EPIPE):
+            raise
+        with suppress(OSError):
+            sys.stdout.close()  # or Python would try the rest again as it exits
+        if error.errno == errno.EPIPE:  # the reader has seen enough, as `head` has
+            sys.exit(1)
+        raise UserError(f"cannot write the output ({error.strerror}).") from None
+
+
 class _Messages(logging.Handler):
     """Prints to standard error, which a progress bar replaces while it shows."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        if is_main_process():
+        if display.is_main_process():
             kind = "warning: " if record.levelno >= logging.WARNING else ""
-            print(kind + record.getMessage(), file=sys.stderr)
+            display.show(kind + record.getMessage(), file=sys.stderr)
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -103,10 +130,10 @@ def main(arguments: list[str] | None = None) -> None:
     log.setLevel(logging.INFO)
     log.addHandler(messages)
     try:
-        _dispatch(sys.argv[1:] if arguments is None else arguments)
+        _dispatch_and_flush(sys.argv[1:] if arguments is None else arguments)
     except UserError as error:
-        if is_main_process():
-            print(f"error: {error}", file=sys.stderr)
+        if display.is_main_process():
+            display.show(f"error: {error}", file=sys.stderr)
         sys.exit(2)
     finally:
         log.removeHandler(messages)

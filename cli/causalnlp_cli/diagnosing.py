@@ -10,6 +10,7 @@ from rich.text import Text
 import causalnlp
 from causalnlp.data.tasks import DEFAULT_TASK
 from causalnlp.errors import UserError
+from causalnlp.output.terminal import without_controls
 from causalnlp.registration.registry import Registry
 from causalnlp_cli import display
 from causalnlp_cli.arguments import Device, Plugins, Reading, RunFolder, TaskName, split_fields
@@ -41,7 +42,7 @@ def perturb(
         reasons = "\n".join(f"{rows}: {reason}" for reason, rows in count["skipped"].items())
         cells.append([name, str(count["examples"]), reasons])
     display.show_table(cells, numbers=False)
-    print(f"\nThe rows are in {out}. The variants' labels come from rules: read some.")
+    display.show(f"\nThe rows are in {out}. The variants' labels come from rules: read some.")
 
 
 def audit(
@@ -62,25 +63,25 @@ def audit(
         display.show_json(report)
         return
     labels = ", ".join(f"{count} {label}" for label, count in report["labels"].items())
-    print(f"{report['examples']} rows in {report['texts']} texts: {labels}\n")
+    display.show(f"{report['examples']} rows in {report['texts']} texts: {labels}\n")
     alone = [[f"the {field} alone", f"{score:.1f}"] for field, score in report["alone"].items()]
     majority = ["the majority class", f"{report['majority']:.1f}"]
     display.show_table([["cross-validated, from", "accuracy"], majority, *alone])
     if report["telling"]:
-        print()
+        display.show()
         lines = [
             [t["value"], str(t["examples"]), t["label"], f"{t['share']:.0f}", f"{t['overall']:.0f}"]
             for t in report["telling"]
         ]
         display.show_table([["gives its label away", "rows", "label", "%", "% overall"], *lines])
-    print()
+    display.show()
     if steady := report["one_label"]:
-        print(
+        display.show(
             f"Aspects with only one label: {steady['values']} ({steady['share']:.1f}%), "
             f"of which {steady['seen_once']} occur once"
         )
     if mixed := report["disagreeing"]:
-        print(
+        display.show(
             f"Texts whose aspects disagree: {mixed['texts']} ({mixed['share']:.1f}%), "
             f"with {mixed['share_of_rows']:.1f}% of the rows"
         )
@@ -89,8 +90,8 @@ def audit(
     for title, rows in found.items():
         more = ", ..." if rows["examples"] > len(rows["ids"]) else ""
         ids = f" (ids {', '.join(rows['ids'])}{more})" if rows["ids"] else ""
-        print(f"{title}: {rows['examples']}{ids}")
-    print("\nWhat to try:", *(f"- {advice}" for advice in report["advice"]), sep="\n")
+        display.show(f"{title}: {rows['examples']}{ids}")
+    display.show("\nWhat to try:", *(f"- {advice}" for advice in report["advice"]))
 
 
 def explain(
@@ -127,11 +128,13 @@ def explain(
     ]
     display.show_table([["", "says", *found["probabilities"]], *lines])
     if trained_in := [part["name"] for part in found["interventions"] if not part["before"]]:
-        print(f"Part of the trained model, so without a before and after: {', '.join(trained_in)}")
-    print()
+        display.show(
+            f"Part of the trained model, so without a before and after: {', '.join(trained_in)}"
+        )
+    display.show()
     for field in dict.fromkeys(word["field"] for word in found["words"]):
         Console(soft_wrap=True).print(_coloured(found, field))
-    print()
+    display.show()
     moving = sorted(found["words"], key=lambda word: -abs(word["effect"]))[:_SHOWN_WORDS]
     lines = [[w["word"], f"{w['effect']:+.2f}", f"{100 * w['probability']:.1f}"] for w in moving]
     label = found["prediction"]
@@ -140,9 +143,7 @@ def explain(
 
 def _coloured(found: dict[str, Any], field: str) -> Text:
     """Words for the prediction are green, those against it red, and the aspect is underlined."""
-    text = Text(found[field])
-    if len(text) != len(found[field]):  # rich drops control codes, which would shift the words
-        text = Text("".join(c if c.isprintable() else " " for c in found[field]))
+    text = Text(without_controls(found[field]))
     largest = max((abs(word["effect"]) for word in found["words"]), default=0)
     for word in found["words"]:
         if word["field"] == field and abs(word["effect"]) > 0.15 * largest:

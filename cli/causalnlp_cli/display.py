@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, TextIO
 
 import typer
 from rich import box
@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from causalnlp.evaluation.scores import HEADLINE, TITLES
+from causalnlp.output.terminal import printable
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -20,17 +21,22 @@ def is_main_process() -> bool:
     return os.environ.get("RANK", "0") == "0"
 
 
+def show(*lines: object, file: TextIO | None = None) -> None:
+    """Print lines, with any control codes in them spelt out."""
+    print(*(printable(str(line)) for line in lines), sep="\n", file=file)
+
+
 def show_json(value: object) -> None:
-    print(json.dumps(value, indent=2, ensure_ascii=False))
+    show(json.dumps(value, indent=2, ensure_ascii=False))
 
 
 def show_table(cells: Sequence[Sequence[str]], *, numbers: bool = True) -> None:
     """The first line is the header."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, title in enumerate(cells[0]):
-        table.add_column(Text(title), justify="right" if numbers and index else "left")
+        table.add_column(Text(printable(title)), justify="right" if numbers and index else "left")
     for line in cells[1:]:
-        table.add_row(*map(Text, line))
+        table.add_row(*(Text(printable(cell)) for cell in line))
     console = Console(width=10_000)
     with console.capture() as capture:
         console.print(table)

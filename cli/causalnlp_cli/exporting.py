@@ -44,8 +44,8 @@ def export(
         for name in ("torch", "onnx")
     ]
     display.show_table([["", "MB", "rows a second"], *lines])
-    print(
+    display.show(
         f"\nOn {done['examples']} rows, {done['agreement']:.1f}% of the predictions agree, and "
         f"probabilities differ by at most {done['largest_difference']:.1e}."
     )
-    print(f"The export is in {done['folder']}")
+    display.show(f"The export is in {done['folder']}")

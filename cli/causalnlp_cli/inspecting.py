@@ -34,22 +34,25 @@ def inspect(
         f"Format: {found['format']}",
         f"Columns: {', '.join(used)}",
         f"Other columns: {', '.join(map(str, found['other_columns'])) or 'none'}",
+        f"Records: {found['records']}",
         f"{found['examples']} examples: {labels or 'no labels'}",
     ]
-    print(*map(_one_line, lines), "", sep="\n")
+    display.show(*map(_one_line, lines), "")
     fields = registry.get("task", task).fields
     rows = [[r["where"], r["label"] or "", *(_marked(r, f) for f in fields)] for r in found["rows"]]
     cells = [["where", "label", *fields], *rows]
     display.show_table([list(map(_one_line, line)) for line in cells], numbers=False)
-    print()
+    display.show()
     for note in found["notes"]:
         places = ", ".join(note["places"][:_PLACES_SHOWN])
         more = ", ... (--json lists all)" if note["count"] > _PLACES_SHOWN else ""
         outcome = f" ({note['outcome']})" if note["outcome"] else ""
-        print(_one_line(f"{note['kind'].capitalize()}, {note['count']}: {note['reason']}{outcome}"))
-        print(f"  {_one_line(places)}{more}")
+        display.show(
+            _one_line(f"{note['kind'].capitalize()}, {note['count']}: {note['reason']}{outcome}")
+        )
+        display.show(f"  {_one_line(places)}{more}")
     if not found["notes"]:
-        print("Nothing was skipped or repaired.")
+        display.show("Nothing was skipped or repaired.")
 
 
 def _marked(row: dict[str, Any], field: str) -> str:

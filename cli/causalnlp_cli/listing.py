@@ -35,7 +35,7 @@ def recipes(
         if as_json:
             display.show_json(resolved)
         else:
-            print(yaml_text.dump(resolved), end="")
+            display.show(yaml_text.dump(resolved).removesuffix("\n"))
         return
     listed = {entry.name: _description("recipe", entry) for entry in registry.entries("recipe")}
     if as_json:

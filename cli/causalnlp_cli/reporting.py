@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 import causalnlp
+from causalnlp.model.layout import refuse_run_file
+from causalnlp_cli import display
 from causalnlp_cli.arguments import Plugins
 
 
@@ -20,6 +22,7 @@ def report(
     plugins: Plugins = None,
 ) -> None:
     """Write one self-contained HTML page about finished runs."""
+    refuse_run_file(out.expanduser())
     registry = causalnlp.Registry(plugins or ())
     page = causalnlp.report(folders, out=out, reference=reference, texts=texts, registry=registry)
-    print(f"The report is in {page}")
+    display.show(f"The report is in {page}")

@@ -11,6 +11,7 @@ import typer
 import causalnlp
 from causalnlp.comparison.table import table_format
 from causalnlp.errors import Interrupted
+from causalnlp.model.layout import refuse_run_file
 from causalnlp.recipes.schema import Recipe
 from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry
@@ -59,11 +60,11 @@ def run(
         calibration = done.metrics["calibration"]
         errors = {"calibration_error": calibration[split]} if done.metrics["dev"] else {}
         display.show_scores(done.metrics[split] | errors, split)
-        print()
+        display.show()
     if done.metrics["alternatives"]:
         display.show_alternatives(done.metrics["alternatives"])
-        print()
-    print(f"The run is in {done.folder}")
+        display.show()
+    display.show(f"The run is in {done.folder}")
 
 
 def compare(
@@ -92,6 +93,7 @@ def compare(
     """Train what is missing, print one table of test scores, and write report.html."""
     for path in table or ():
         table_format(path)
+        refuse_run_file(path.expanduser())
     overrides = [word for word in rows if "=" in word and not Path(word).exists()]
     registry = Registry(plugins or ())
     with _resumable("Give the same command again to go on."):
@@ -111,13 +113,13 @@ def compare(
         display.show_json(comparison.to_dict())
     else:
         display.show_table(comparison.cells())
-        print("", *comparison.footnotes(), sep="\n")
+        display.show("", *comparison.footnotes())
     for path in table or ():
         comparison.write(path)
     data = validate(Recipe, comparison.runs[comparison.reference][0].recipe).data
     page = (out or default_root(data)).expanduser() / "report.html"
     write_page([comparison], page, registry, texts=True)
-    print(f"The report is in {page}", file=sys.stderr)
+    display.show(f"The report is in {page}", file=sys.stderr)
 
 
 @contextmanager
@@ -126,5 +128,5 @@ def _resumable(advice: str) -> Iterator[None]:
         yield
     except Interrupted as stop:
         if display.is_main_process():
-            print(stop, advice, file=sys.stderr)
+            display.show(f"{stop} {advice}", file=sys.stderr)
         raise typer.Exit(130) from None

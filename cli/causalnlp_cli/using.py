@@ -9,6 +9,7 @@ import typer
 import causalnlp
 from causalnlp.data.sources import reader_for
 from causalnlp.errors import UserError
+from causalnlp.model.layout import refuse_run_file
 from causalnlp.output.writers import check_target, json_line
 from causalnlp.recipes.layers import reading_options
 from causalnlp.registration.registry import Registry
@@ -87,10 +88,11 @@ def predict(
         _require(Path(source), options, registry)
     if out:
         check_target(out.expanduser(), source)
+        refuse_run_file(out.expanduser())
     classifier = causalnlp.load(run, device=device, registry=registry)
     if out:
         classifier.write(source, options, out=out, keep_going=keep_going, **fields)
-        print(f"The results are in {out}", file=sys.stderr)
+        display.show(f"The results are in {out}", file=sys.stderr)
     else:
         results = classifier.stream(source, options, keep_going=keep_going, **fields)
         sys.stdout.writelines(map(json_line, results))

@@ -6,7 +6,7 @@ import re
 import sys
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,6 +19,8 @@ from causalnlp.errors import UserError
 from causalnlp.registration.components import Component, Options
 
 STANDARD_INPUT = Path("-")
+NO_ASPECTS = ()
+"""The `aspect` of a text that has none, in a format that has a row for each aspect."""
 
 
 class Row(NamedTuple):
@@ -39,12 +41,20 @@ class Unclear(str):
         return self
 
 
+class Category(str):
+    """An aspect that the file gives as a category, and not as words of the text."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Request:
     """What the caller is looking for."""
 
     columns: Collection[str] = ()
     """The names that it knows, as `column_key` spells them."""
+    required: Sequence[Collection[str]] = ()
+    """For each column that it cannot do without, the names that may stand for it."""
+    text_column: str = "text"
+    """The column for a source that has nothing but texts."""
     split: str | None = None
     """`train`, `dev` or `test`, for a source that holds several."""
     labels_named: bool = False

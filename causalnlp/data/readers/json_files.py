@@ -89,14 +89,9 @@ def _parse(text: str) -> Any:
         content = json.loads(text, object_pairs_hook=_object)
     except RecursionError:
         raise ValueError(f"it {limits.TOO_DEEP}") from None
-    level = [content]
-    for _ in range(limits.NESTING + 1):
-        inner = (
-            v.values() if isinstance(v, dict) else v for v in level if isinstance(v, dict | list)
-        )
-        if not (level := [value for values in inner for value in values]):
-            return content
-    raise ValueError(f"it {limits.TOO_DEEP}")
+    if limits.is_too_deep(content):
+        raise ValueError(f"it {limits.TOO_DEEP}")
+    return content
 
 
 def _problem(error: ValueError) -> str:

@@ -1,32 +1,36 @@
-"""Rows from Python objects: dicts, a DataFrame, or a Hugging Face dataset."""
+"""Rows from Python objects: dicts, texts, a DataFrame, or a Hugging Face dataset."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from causalnlp.data.readers.base import Row
+from causalnlp.data.values import as_list, is_empty, is_scalar
 from causalnlp.errors import UserError
 
 
-def object_rows(source: Any) -> Iterator[Row]:
+def object_rows(source: Any, text_column: str = "text") -> Iterator[Row]:
     """Neither pandas nor datasets is imported: their objects are known by their attributes."""
     if hasattr(source, "column_names") and isinstance(source, Mapping):
         raise UserError(f"the input has the splits {', '.join(source)}. Give one of them.")
-    if hasattr(source, "notna"):
+    if hasattr(source, "notna") and hasattr(source, "columns"):
         if not source.columns.is_unique:
             raise UserError("the input has two columns of one name.")
         source = source.astype(object).where(source.notna(), None).to_dict("records")
-    if not isinstance(source, Iterable):
+    elif hasattr(source, "tolist"):  # a Series or an array
+        source = as_list(source)
+    if not isinstance(source, Iterable) or isinstance(source, bytes):
         raise UserError(f"the input must be a file or rows, not a {type(source).__name__}.")
     features = getattr(source, "features", None) or {}
     classes = {column: kind.names for column, kind in features.items() if hasattr(kind, "names")}
-    return numbered([source] if isinstance(source, Mapping) else source, classes)
+    rows = [source] if isinstance(source, Mapping) else source
+    return numbered(({text_column: r} if is_scalar(r) or is_empty(r) else r for r in rows), classes)
 
 
 def numbered(rows: Iterable[Any], classes: Mapping[str, Sequence[str]]) -> Iterator[Row]:
     """`classes` holds the names of the columns that store class numbers. There, -1 is no class."""
     for number, values in enumerate(rows, 1):
         if not isinstance(values, Mapping):
-            yield Row(f"row {number}", {}, "a row must be a dict of columns and values.")
+            yield Row(f"row {number}", {}, "a row must be a text, or a dict of columns and values.")
             continue
         named = {
             column: names[values[column]] if values[column] in range(len(names)) else None

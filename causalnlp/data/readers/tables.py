@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from causalnlp.data.readers.base import Request, Row, column_key
 from causalnlp.errors import UserError
@@ -15,10 +15,38 @@ Line = tuple[str, Sequence[Any]]
 """A place, and the cells there."""
 
 
-def header_score(cells: Sequence[Any], request: Request) -> tuple[int, bool]:
-    """How many expected names the cells hold, and whether they could be a header at all."""
-    names = {column_key(cell).strip("\"'") for cell in cells if not is_blank(cell)}
-    return len(names.intersection(request.columns)), len(names) > 1
+class Header(NamedTuple):
+    score: tuple[int, bool]
+    """How many expected names it holds, and whether it has more than one name at all."""
+    number: int
+    """Its position among the lines, from 0."""
+
+
+def find_header(lines: Sequence[Sequence[Any]], request: Request) -> Header:
+    """Return the first of a table's top lines that holds the most expected names."""
+    names = [header_names(cells) for cells in lines]
+    scores = [(len(each.intersection(request.columns)), len(each) > 1) for each in names]
+    best = max(range(len(lines)), key=lambda number: (scores[number], bool(names[number])))
+    known, is_wide = scores[best]
+    if known == 1 and is_wide and count_required(names[best], request) < len(request.required):
+        # One expected name may be a row's own word, under a header that has none.
+        width = len(names[best])
+        for above in range(best - 1, -1, -1):
+            if not names[above]:
+                break
+            if len(names[above]) >= width:
+                best = above
+    return Header((known, is_wide), best)
+
+
+def header_names(cells: Sequence[Any]) -> set[str]:
+    """Return the names in a line, as `column_key` spells them."""
+    return {column_key(cell).strip("\"'") for cell in cells if not is_blank(cell)}
+
+
+def count_required(names: set[str], request: Request) -> int:
+    """Return how many of the columns that the caller needs are among the names."""
+    return sum(not names.isdisjoint(aliases) for aliases in request.required)
 
 
 def is_blank(cell: Any) -> bool:

@@ -1,39 +1,30 @@
 """The three-line format of ABSA-PyTorch and PyABSA: a text with `$T$`, its aspect, its label."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from causalnlp.data.readers.base import Request, Row, TextReader, Unclear, unzipped_name
+from causalnlp.data.readers.base import Request, Row, Unclear
+from causalnlp.data.readers.layouts import MARKER, SharedSuffixReader
 from causalnlp.errors import UserError
 
-_MARKER = "$T$"
 _SENTIMENTS = ("negative", "neutral", "positive")
 
 
-def has_marker(lines: Iterable[str]) -> bool:
-    """Whether a file opens as this format does. A table opens with a header or a title."""
-    return any(_MARKER in line for line in islice(filter(str.strip, lines), 1))
-
-
-class ThreeLineReader(TextReader):
+class ThreeLineReader(SharedSuffixReader):
     """Three lines for each example. Every `$T$` stands for the aspect; the first is its span."""
 
+    layout = "three_line"
     suffixes = (".seg", ".raw", ".txt", ".dat", ".apc")
-
-    def claims(self, path: Path) -> bool:
-        return super().claims(path) and (
-            not unzipped_name(path).endswith(".txt") or has_marker(self.lines(path))
-        )
 
     def read(self, path: Path, request: Request) -> Iterator[Row]:
         # A first pass checks the frame, and finds out what the labels mean.
         labels = {label for *_, label in self._records(path)} - {""}
         names = {} if request.labels_named else _meanings(labels)
         for number, text, aspect, label in self._records(path):
-            start = text.index(_MARKER)
+            start = text.index(MARKER)
             values = {
-                "text": text.replace(_MARKER, aspect or _MARKER),
+                "text": text.replace(MARKER, aspect or MARKER),
                 "aspect": aspect,
                 "label": names.get(label, label),
                 "start": start,
@@ -49,9 +40,9 @@ class ThreeLineReader(TextReader):
             if not text:
                 continue
             rest = [line for _, line in islice(lines, 2)]
-            if _MARKER not in text:
-                problem = f"the text has no {_MARKER}"
-            elif len(rest) < 2 or any(_MARKER in line for line in rest):
+            if MARKER not in text:
+                problem = f"the text has no {MARKER}"
+            elif len(rest) < 2 or any(MARKER in line for line in rest):
                 problem = "the record lacks its aspect or its label"
             else:
                 yield number, text, rest[0], rest[1]
@@ -60,7 +51,7 @@ class ThreeLineReader(TextReader):
             suspect = f"this record, or the one at line {before}," if before else "this record"
             raise UserError(
                 f"{path}, line {number}: {problem}. A record is three lines: a text with "
-                f"{_MARKER}, the aspect and the label. Does {suspect} have a line break too many "
+                f"{MARKER}, the aspect and the label. Does {suspect} have a line break too many "
                 "or too few?"
             )
 

@@ -11,7 +11,14 @@ from pydantic import ConfigDict
 
 from causalnlp.data.notes import Notes
 from causalnlp.data.readers.base import Reader, Request, Row
-from causalnlp.data.readers.tables import HEADER_WITHIN, Line, header_score, table_rows
+from causalnlp.data.readers.tables import (
+    HEADER_WITHIN,
+    Line,
+    count_required,
+    find_header,
+    header_names,
+    table_rows,
+)
 from causalnlp.errors import UserError, parsing, suggest
 from causalnlp.registration.components import Options
 
@@ -23,7 +30,7 @@ class XlsxReader(Reader):
         model_config = ConfigDict(coerce_numbers_to_str=True)
 
         sheet: str | None = None
-        """If left out, the one sheet whose header has the most expected names."""
+        """If left out, the one sheet that has the columns."""
 
     suffixes = (".xlsx", ".xlsm")
 
@@ -72,9 +79,14 @@ def _workbook(path: Path, *, formulas: bool) -> Iterator[Any]:
 
 
 def _header(sheet: Any, request: Request) -> tuple[tuple[int, bool], int | None]:
-    top = islice(sheet.iter_rows(values_only=True), HEADER_WITHIN)
-    scores = [(header_score(cells, request), number) for number, cells in enumerate(top)]
-    return max(scores, key=lambda entry: entry[0], default=((0, False), None))
+    """Return how well a sheet fits, where optional columns do not count, and its header's row."""
+    top = list(islice(sheet.iter_rows(values_only=True), HEADER_WITHIN))
+    if not top:
+        return (0, False), None
+    (known, is_wide), number = find_header(top, request)
+    if request.required:
+        known = count_required(header_names(top[number]), request)
+    return (known, is_wide and not known), number
 
 
 def _lines(values: Any, typed: Any, notes: Notes) -> Iterator[Line]:

@@ -5,7 +5,15 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError
 
 from causalnlp.data import limits
-from causalnlp.data.readers.base import Reader, Request, Row
+from causalnlp.data.readers.base import (
+    NO_ASPECTS,
+    Category,
+    Reader,
+    Request,
+    Row,
+    opened,
+    unzipped_name,
+)
 from causalnlp.errors import UserError
 from causalnlp.registration.components import Options
 
@@ -22,6 +30,9 @@ class XmlReader(Reader):
 
     suffixes = (".xml",)
 
+    def claims(self, path: Path) -> bool:
+        return unzipped_name(path).endswith(self.suffixes) and not path.is_dir()
+
     def read(self, path: Path, request: Request) -> Iterator[Row]:
         present = {each.tag for _, unit in _units(path) for each in unit.iter()}
         by_category = self.options.categories or present.isdisjoint(_TERMS)
@@ -35,7 +46,7 @@ class XmlReader(Reader):
             if not tags:
                 yield Row(where, {"id": str(name), "text": text})
             elif not aspects:
-                request.notes.add("ignored", "a sentence without aspects", where)
+                yield Row(where, {"id": str(name), "text": text, "aspect": NO_ASPECTS})
             for index, aspect in enumerate(aspects):
                 values = {"id": f"{name}_{index}", "text": text}
                 yield Row(where, values | _columns(aspect, by_category))
@@ -44,9 +55,13 @@ class XmlReader(Reader):
 def _columns(aspect: Element, by_category: bool) -> dict[str, str]:
     given = aspect.attrib
     term = given.get("term", given.get("target"))
-    columns = {"aspect": given.get("category", "")}
+    columns: dict[str, str] = {"aspect": Category(given.get("category", ""))}
     if not by_category and term is not None and (term != "NULL" or aspect.tag != "Opinion"):
         columns = {"aspect": term, "start": given.get("from", ""), "end": given.get("to", "")}
+        if "from" not in given and "target_from" in given:
+            last = given.get("target_to", "").strip()  # unlike `to`, this end is inclusive
+            end = str(int(last) + 1) if last.isdecimal() and len(last) < 10 else last
+            columns |= {"start": given["target_from"], "end": end}
     names = {"category": "category", "polarity": "label"}
     return columns | {ours: given[theirs] for theirs, ours in names.items() if theirs in given}
 
@@ -68,18 +83,20 @@ def _outermost(path: Path, tags: tuple[str, ...]) -> Iterator[Element]:
     """The elements with those tags, of which only one is in memory at a time."""
     from defusedxml import DefusedXmlException, ElementTree
 
-    opened: list[Element] = []
+    ancestors: list[Element] = []
     try:
-        with path.open("rb") as file:
+        with opened(path) as file:
             for event, element in ElementTree.iterparse(file, ("start", "end")):
                 if event == "start":
-                    opened.append(element)
-                    if len(opened) > limits.NESTING:
+                    ancestors.append(element)
+                    if len(ancestors) > limits.NESTING:
                         raise UserError(f"{path}: the XML {limits.TOO_DEEP}.")
-                elif opened.pop().tag in tags and all(each.tag not in tags for each in opened):
+                elif ancestors.pop().tag in tags and all(
+                    each.tag not in tags for each in ancestors
+                ):
                     yield element
-                    if opened:
-                        opened[-1].remove(element)
+                    if ancestors:
+                        ancestors[-1].remove(element)
     except DefusedXmlException:
         raise UserError(f"{path}: XML that defines entities is not read.") from None
     except (ParseError, LookupError, ValueError) as error:

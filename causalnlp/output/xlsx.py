@@ -1,0 +1,68 @@
+"""Writing a table as an Excel workbook, and the limits of that format."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, datetime, time
+from pathlib import Path
+from typing import Any
+
+from causalnlp.errors import UserError
+
+ROWS, COLUMNS, CHARACTERS = 1_048_576, 16_384, 32_767
+
+_ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{4}_)")
+_FIRST_YEAR = 1900
+
+
+class SheetSize:
+    """Refuses a table as soon as it has outgrown a sheet."""
+
+    def __init__(self) -> None:
+        self._rows = 1  # the header
+        self._columns: set[str] = set()
+
+    def add(self, cells: Mapping[str, Any]) -> None:
+        """Count one more row."""
+        self._rows += 1
+        self._columns.update(cells)
+        if self._rows > ROWS:
+            raise _too_large(f"{ROWS:,} rows")
+        if len(self._columns) > COLUMNS:
+            raise _too_large(f"{COLUMNS:,} columns")
+        for value in (*cells, *cells.values()):
+            if isinstance(value, str) and len(_escaped(value)) > CHARACTERS:
+                raise _too_large(f"{CHARACTERS:,} characters in a cell")
+
+
+def write_sheet(path: Path, rows: Iterable[Sequence[Any]]) -> None:
+    """Write a workbook of one sheet, in which texts are typed as text and dates as dates."""
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    workbook = Workbook(write_only=True)
+    sheet = workbook.create_sheet()
+
+    def typed(value: Any) -> Any:
+        if getattr(value, "tzinfo", None) or (isinstance(value, date) and value.year < _FIRST_YEAR):
+            value = str(value)  # Excel has neither time zones nor such years
+        if isinstance(value, datetime) and value.time() == time():
+            return value.date()
+        if not isinstance(value, str):
+            return value
+        cell = WriteOnlyCell(sheet, _escaped(value))
+        cell.data_type = "s"  # and never a formula or an error code
+        return cell
+
+    try:
+        for row in rows:
+            sheet.append(list(map(typed, row)))
+    finally:
+        workbook.save(path)  # which also removes openpyxl's temporary file
+
+
+def _escaped(text: str) -> str:
+    return _ESCAPED.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+
+
+def _too_large(limit: str) -> UserError:
+    return UserError(f"an xlsx file holds at most {limit}. Write a .csv, .jsonl or .parquet file.")
