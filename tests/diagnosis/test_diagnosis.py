@@ -140,3 +140,16 @@ def test_explain_moves_the_span_and_shows_the_text_as_it_is(cli, train):
     colour = "green" if strongest["effect"] > 0 else "red"
     assert styles[strongest["start"], strongest["end"]].startswith(colour)
     assert "underline" in styles[4, 8]
+
+
+def test_perturb_analyses_a_text_and_each_of_its_aspects_once(monkeypatch):
+    from causalnlp_robust import opinions
+
+    plan, planned = opinions.plan, []
+    monkeypatch.setattr(opinions, "plan", lambda *given: planned.append(1) or plan(*given))
+    text = ". ".join(f"the dish{n} was {('great', 'awful')[n % 2]}" for n in range(30))
+    labels = ("positive", "negative")
+    rows = [{"text": text, "aspect": f"dish{n}", "label": labels[n % 2]} for n in range(30)]
+    counts = causalnlp.perturb(rows).counts
+    assert (counts["revtgt"]["examples"], counts["revnon"]["examples"]) == (30, 30)
+    assert len(planned) == 2 * 30

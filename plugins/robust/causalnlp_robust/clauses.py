@@ -1,8 +1,10 @@
 """A review as clauses, found by punctuation and conjunctions alone."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from causalnlp import Span
@@ -21,39 +23,62 @@ class Token(NamedTuple):
 
 @dataclass
 class Clause:
+    """A run of tokens. Its properties are cached, so it does not change once `split` returns."""
+
     opener: list[Token] = field(default_factory=list)
     """The marks and conjunctions before it."""
     tokens: list[Token] = field(default_factory=list)
 
-    @property
+    @cached_property
     def words(self) -> list[str]:
         """Those outside aspects. An aspect's own words are given as empty."""
         return ["" if token.in_aspect else token.word for token in self.tokens]
 
-    @property
+    @cached_property
     def has_aspect(self) -> bool:
         return any(token.in_aspect for token in self.tokens)
 
-    @property
+    @cached_property
     def has_verb(self) -> bool:
         return not (words.VERBS | words.SUBJECTS).isdisjoint(self.words)
 
-    @property
+    @cached_property
     def starts_sentence(self) -> bool:
         return any(token.word in ".!?;" for token in self.opener)
 
     def places(self, span: Span) -> list[int]:
         """The positions of the tokens that overlap a span."""
-        return [n for n, t in enumerate(self.tokens) if t.start < span.end and t.end > span.start]
+        first = bisect_right(self.tokens, span.start, key=lambda token: token.end)
+        return list(range(first, bisect_left(self.tokens, span.end, key=lambda token: token.start)))
+
+    @cached_property
+    def opinions(self) -> list[int]:
+        """The positions of the words that may carry an opinion."""
+        places, before = [], None
+        for place, word in enumerate(self.words):
+            if word == "like":
+                counts = before in words.SUBJECTS or before in words.POSITIVE_FORMS
+            elif word == "well":
+                counts = before not in (None, "as")
+            else:
+                counts = word in words.valences() or word in words.SCALES
+            if counts:
+                places.append(place)
+            if word not in words.DEGREES:
+                before = word
+        return places
 
 
 def split(text: str, aspects: Sequence[Span]) -> list[Clause]:
     """No clause ends inside an aspect, or between two that are listed together."""
+    in_aspect = bytearray(len(text))
+    for span in aspects:
+        in_aspect[span.start : span.end] = b"\1" * (span.end - span.start)
     tokens = [
         Token(
             match[0].lower().replace("’", "'"),  # noqa: RUF001
             *match.span(),
-            any(match.start() < span.end and match.end() > span.start for span in aspects),
+            any(in_aspect[match.start() : match.end()]),
         )
         for match in _TOKEN.finditer(text)
     ]

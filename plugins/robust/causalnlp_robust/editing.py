@@ -23,9 +23,12 @@ def require_aspects(task: Task) -> None:
 def edited(example: Example, edits: Iterable[Edit]) -> Example:
     """The edits overlap neither each other nor the span."""
     text, span = example.fields["text"], example.span
-    for edit in sorted(edits, reverse=True):
-        text = text[: edit.start] + edit.text + text[edit.end :]
+    pieces, done, shift = [], 0, 0
+    for edit in sorted(edits):
+        pieces += [text[done : edit.start], edit.text]
+        done = edit.end
         if span and edit.end <= span.start:
-            shift = len(edit.text) - (edit.end - edit.start)
-            span = span._replace(start=span.start + shift, end=span.end + shift)
+            shift += len(edit.text) - (edit.end - edit.start)
+    text = "".join(pieces) + text[done:]
+    span = span and span._replace(start=span.start + shift, end=span.end + shift)
     return replace(example, fields={**example.fields, "text": text}, span=span)

@@ -3,6 +3,7 @@
 There is no parser, so only a few plain patterns are taken. Anything else is left alone.
 """
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
@@ -13,7 +14,9 @@ from causalnlp_robust.clauses import Clause
 from causalnlp_robust.editing import Edit
 
 _MODIFIERS = words.DEGREES | words.ARTICLES
-_BETWEEN_VERB_AND_OPINION = _MODIFIERS | {"not", "never", "be", "been", "one", "of"}
+_AFTER_A_LINKING_VERB = _MODIFIERS | {"not", "never", "one", "of"}
+_AFTER_A_NEGATOR = _MODIFIERS | {"be", "been"}
+_OF_AN_OPINION = _MODIFIERS - {"that"}
 _BETWEEN_OPINION_AND_ASPECT = words.DETERMINERS | words.DEGREES | {"with", "by", "about"}
 _FUNCTION_WORDS = words.VERBS | words.SUBJECTS | words.BACK_REFERENCES | {
     "for", "to", "in", "on", "at", "of", "from", "when", "who", "and", ",",
@@ -27,26 +30,46 @@ class Reversal:
     """The positions of the clauses that speak of the aspect."""
 
 
-def reverse(
-    text: str, clauses: Sequence[Clause], span: Span, polarity: int, random: Random
-) -> Reversal:
-    """Reverse all that is said of the aspect at `span`, whose label is praise (1) or blame (-1)."""
-    home = home_of(clauses, span)
-    own = attached(clauses[home], span)
-    if not own:
-        raise Unsure("no opinion word was found for the aspect")
-    first, last = _extent(clauses, home, own)
-    edits = []
-    for number in range(first, last + 1):
-        clause = clauses[number]
-        places = own if number == home else _opinions(clause)
-        _check(clause, places, span if number == home else None, polarity)
-        edits += [_flipped(text, clause, place, random) for place in places]
-    if text[clauses[last].tokens[-1].end :].lstrip().startswith("?"):
-        raise Unsure("the opinion is hedged or compared")
+@dataclass(frozen=True)
+class Plan:
+    """Which words carry the opinion on one aspect. It holds no random choice, so it can be kept."""
+
+    words: list[tuple[Clause, int]]
+    clauses: range
+    doubt: str | None
+    """Why the opinion cannot be reversed, if that is so."""
+
+
+def plan(text: str, clauses: Sequence[Clause], span: Span, polarity: int) -> Plan:
+    """Find all that is said of the aspect at `span`, whose label is praise (1) or blame (-1)."""
+    found: list[tuple[Clause, int]] = []
+    try:
+        home = home_of(clauses, span)
+        own = attached(clauses[home], span)
+        if not own:
+            raise Unsure("no opinion word was found for the aspect")
+        first, last = _extent(clauses, home, own)
+        for number in range(first, last + 1):
+            clause = clauses[number]
+            places = own if number == home else clause.opinions
+            _check(clause, places, span if number == home else None, polarity)
+            found += [(clause, place) for place in places]
+        if text[clauses[last].tokens[-1].end :].lstrip().startswith("?"):
+            raise Unsure("the opinion is hedged or compared")
+    except Unsure as reason:
+        return Plan(found, range(0), str(reason))
+    return Plan(found, range(first, last + 1), None)
+
+
+def reverse(text: str, planned: Plan, random: Random) -> Reversal:
+    """Return the edits that reverse an opinion, or raise `Unsure`."""
+    # A plan with a doubt draws too: seeded runs depend on the order of the draws.
+    edits = [_flipped(text, clause, place, random) for clause, place in planned.words]
+    if planned.doubt:
+        raise Unsure(planned.doubt)
     if len({edit.start for edit in edits}) < len(edits):
         raise Unsure("the opinion has no plain opposite")
-    return Reversal(edits, range(first, last + 1))
+    return Reversal(edits, planned.clauses)
 
 
 def check_decisive(clauses: Sequence[Clause], span: Span, reversal: Reversal) -> None:
@@ -63,19 +86,25 @@ def check_decisive(clauses: Sequence[Clause], span: Span, reversal: Reversal) ->
 
 
 def home_of(clauses: Sequence[Clause], span: Span) -> int:
-    for number, clause in enumerate(clauses):
-        if clause.places(span):
-            return number
+    """Return the position of the first clause that overlaps a span."""
+    number = bisect_right(clauses, span.start, key=lambda clause: clause.tokens[-1].end)
+    if number < len(clauses) and clauses[number].places(span):
+        return number
     raise Unsure("the aspect is not in the text")
 
 
 def attached(clause: Clause, span: Span) -> list[int]:
     """The opinions that stand as in "great food", "loved the food" or "the food is great"."""
-    said, places, opinions = clause.words, clause.places(span), _opinions(clause)
-    found = []
+    said, places, opinions = clause.words, clause.places(span), clause.opinions
+    found, is_opinion = [], set(opinions)
+    reach = places[0] - 1  # the first word from which an opinion can still lead up to the aspect
+    while reach > 0 and (reach - 1 in is_opinion or said[reach - 1] in _BETWEEN_OPINION_AND_ASPECT):
+        reach -= 1
     for place in opinions:
+        if place < reach:
+            continue
         if place < places[0]:
-            between = [n for n in range(place + 1, places[0]) if n not in opinions]
+            between = [n for n in range(place + 1, places[0]) if n not in is_opinion]
             strange = [n for n in between if said[n] not in _BETWEEN_OPINION_AND_ASPECT]
             modifier = between == strange == [places[0] - 1] and said[strange[0]].isalpha()
             near = not strange or (modifier and said[strange[0]] not in _FUNCTION_WORDS)
@@ -83,14 +112,15 @@ def attached(clause: Clause, span: Span) -> list[int]:
                 found.append(place)
             continue
         verb = place - 1
-        while verb > places[-1] and said[verb] in _BETWEEN_VERB_AND_OPINION - {"be", "been"}:
+        while verb > places[-1] and said[verb] in _AFTER_A_LINKING_VERB:
             verb -= 1
+        if verb - places[-1] > 5:  # more than four words lie between the aspect and the verb
+            continue
         between_words = said[places[-1] + 1 : verb]
         listed = "" in between_words  # the verb may be another aspect's alone
         if (
             verb > places[-1]
             and said[verb] in words.LINKING - words.BACK_REFERENCES - words.SUBJECTS
-            and len(between_words) <= 4
             and (words.SUBJECTS | words.BACK_REFERENCES | {"that", "who"}).isdisjoint(between_words)
             and not (listed and not words.DETERMINERS.issuperset(filter(None, said[: places[0]])))
         ):
@@ -100,22 +130,8 @@ def attached(clause: Clause, span: Span) -> list[int]:
 
 def mood(clause: Clause) -> int:
     """1 if all of the clause's opinions praise, -1 if all blame, and else 0."""
-    signs = {_polarity(clause, place) for place in _opinions(clause)} - {0}
+    signs = {_polarity(clause, place) for place in clause.opinions} - {0}
     return signs.pop() if len(signs) == 1 else 0
-
-
-def _opinions(clause: Clause) -> list[int]:
-    said = clause.words
-
-    def counts(place: int, word: str) -> bool:
-        before = [each for each in said[:place] if each not in words.DEGREES][-1:]
-        if word == "like":
-            return bool(before) and before[0] in words.SUBJECTS | words.POSITIVE_FORMS.keys()
-        if word == "well":
-            return bool(before) and before[0] != "as"
-        return word in words.valences() or word in words.SCALES
-
-    return [place for place, word in enumerate(said) if counts(place, word)]
 
 
 def _extent(clauses: Sequence[Clause], home: int, own: Sequence[int]) -> tuple[int, int]:
@@ -153,7 +169,7 @@ def _check(clause: Clause, places: Sequence[int], span: Span | None, polarity: i
     if any(_polarity(clause, place) == -polarity for place in places):
         raise Unsure("the opinion words disagree with the label")
     shared = span is not None and said.count("") > len(clause.places(span))
-    loose = [n for n in _opinions(clause) if n not in places and said[n] not in words.SCALES]
+    loose = [n for n in clause.opinions if n not in places and said[n] not in words.SCALES]
     if loose and not shared:
         raise Unsure("more is said of the aspect than is understood")
 
@@ -163,7 +179,7 @@ def _negator(clause: Clause, place: int) -> int | None:
     for before in range(place - 1, -1, -1):
         if said[before] in words.POSITIVE_FORMS:
             return before
-        if said[before] not in _MODIFIERS | {"be", "been"}:
+        if said[before] not in _AFTER_A_NEGATOR:
             break
     return None
 
@@ -181,7 +197,7 @@ def _flipped(text: str, clause: Clause, place: int, random: Random) -> Edit:
         new, end = words.POSITIVE_FORMS[said[negator]], tokens[negator + 1].start
         return _cased(text, tokens[negator].start, end, new and f"{new} ")
     word, start = said[place], place
-    while start and said[start - 1] in _MODIFIERS - {"that"}:
+    while start and said[start - 1] in _OF_AN_OPINION:
         start -= 1
     article = [each for each in said[start:place] if each in words.ARTICLES][-1:]
     negation = None

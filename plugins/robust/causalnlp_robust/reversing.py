@@ -6,12 +6,13 @@ from dataclasses import replace
 from itertools import pairwise
 from random import Random
 
-from causalnlp import Example, Options, Unsure, UserError
+from causalnlp import Example, Options, Span, Unsure, UserError
 from causalnlp_robust import clauses, opinions
 from causalnlp_robust.clauses import Clause
 from causalnlp_robust.editing import Edit, edited
 
 _USUAL = (("positive", "negative"), ("pos", "neg"), ("good", "bad"))
+_REVIEWS_KEPT = 64
 NO_OPPOSITES = "it does not know which labels are opposites"
 
 
@@ -35,6 +36,24 @@ class Opposites(Options):
         return {praise: 1, blame: -1}
 
 
+class _Review:
+    """One text's clauses, with what has been worked out about them for its aspects."""
+
+    def __init__(self, text: str, aspects: Sequence[Span]) -> None:
+        self.text, self.clauses = text, clauses.split(text, aspects)
+        self._plans: dict[tuple[Span, int], opinions.Plan] = {}
+        self._links = dict(_swappable_links(self.clauses))
+
+    def reverse(self, span: Span, polarity: int, random: Random) -> opinions.Reversal:
+        if (span, polarity) not in self._plans:
+            self._plans[span, polarity] = opinions.plan(self.text, self.clauses, span, polarity)
+        return opinions.reverse(self.text, self._plans[span, polarity], random)
+
+    def conjunctions(self, flipped: Collection[int]) -> list[Edit]:
+        """Return the edits that put "but" between clauses that now disagree, and the reverse."""
+        return [e for n, e in self._links.items() if (n - 1 in flipped) != (n in flipped)]
+
+
 class Reverser:
     """Rows with the same text tell it where a review's other aspects are, and their labels."""
 
@@ -43,22 +62,24 @@ class Reverser:
         self._by_text: dict[str, list[Example]] = {}
         for example in examples:
             self._by_text.setdefault(example.fields["text"], []).append(example)
+        self._reviews: dict[str, _Review] = {}
 
     def target(self, example: Example, random: Random) -> Example:
         """The row with the opposite opinion and label. Raises `Unsure`."""
-        polarity, parts = self._polarity(example), self._clauses(example)
+        polarity, review = self._polarity(example), self._review(example)
         if not polarity:
             raise Unsure("the label has no opposite")
         assert example.span is not None
-        reversal = opinions.reverse(example.fields["text"], parts, example.span, polarity, random)
-        opinions.check_decisive(parts, example.span, reversal)
+        reversal = review.reverse(example.span, polarity, random)
+        opinions.check_decisive(review.clauses, example.span, reversal)
         (label,) = (name for name, sign in self._polarities.items() if sign == -polarity)
-        edits = [*reversal.edits, *_conjunctions(parts, reversal.clauses)]
+        edits = [*reversal.edits, *review.conjunctions(reversal.clauses)]
         return replace(edited(example, edits), label=label)
 
     def others(self, example: Example, random: Random, *, only_agreeing: bool) -> Example:
         """The row with other aspects' opinions reversed, and its own label. Raises `Unsure`."""
-        parts, text = self._clauses(example), example.fields["text"]
+        review = self._review(example)
+        parts, text = review.clauses, review.text
         assert example.span is not None
         home = opinions.home_of(parts, example.span)
         others = [
@@ -77,30 +98,34 @@ class Reverser:
         for other in others:
             assert other.span is not None
             with suppress(Unsure):
-                reversal = opinions.reverse(text, parts, other.span, self._polarity(other), random)
-                if (flipped | {home}).isdisjoint(reversal.clauses):
+                reversal = review.reverse(other.span, self._polarity(other), random)
+                if home not in reversal.clauses and flipped.isdisjoint(reversal.clauses):
                     edits += reversal.edits
                     flipped.update(reversal.clauses)
         if not edits:
             raise Unsure("no other aspect's opinion could be reversed by itself")
-        return edited(example, [*edits, *_conjunctions(parts, flipped)])
+        return edited(example, [*edits, *review.conjunctions(flipped)])
 
     def _polarity(self, example: Example) -> int:
         return self._polarities.get(str(example.label), 0)
 
-    def _clauses(self, example: Example) -> list[Clause]:
+    def _review(self, example: Example) -> _Review:
         if not self._polarities:
             raise Unsure(NO_OPPOSITES)
         if example.span is None:
             raise Unsure("the aspect is not in the text")
         text = example.fields["text"]
-        return clauses.split(text, [row.span for row in self._by_text[text] if row.span])
+        if text not in self._reviews:
+            if len(self._reviews) == _REVIEWS_KEPT:
+                self._reviews.clear()
+            self._reviews[text] = _Review(text, [r.span for r in self._by_text[text] if r.span])
+        return self._reviews[text]
 
 
-def _conjunctions(parts: Sequence[Clause], flipped: Collection[int]) -> Iterator[Edit]:
-    """ "And" becomes "but" between clauses that now disagree, and the reverse."""
-    for (before, left), (after, right) in pairwise(enumerate(parts)):
-        if (before in flipped) != (after in flipped) and right.has_aspect and right.opener:
+def _swappable_links(parts: Sequence[Clause]) -> Iterator[tuple[int, Edit]]:
+    """Yield each clause whose "and" or "but" must change if only one of its sides is reversed."""
+    for number, (left, right) in enumerate(pairwise(parts), 1):
+        if right.has_aspect and right.opener and not right.starts_sentence:
             agreed, link = opinions.mood(left) * opinions.mood(right), right.opener[-1]
-            if (agreed, link.word) in ((1, "and"), (-1, "but")) and not right.starts_sentence:
-                yield Edit(link.start, link.end, "but" if agreed == 1 else "and")
+            if (agreed, link.word) in ((1, "and"), (-1, "but")):
+                yield number, Edit(link.start, link.end, "but" if agreed == 1 else "and")
