@@ -105,11 +105,11 @@ class Parser:
                 kind = "category"
             entry = self._entry(Part(cells, kind), row_id)
             return [entry] if entry else []
+        cells.required(self.task.document)
         numbered = list(enumerate(parts))
         if self.options.aspects and self.labels != "unread":
             numbered = [(n, p) for n, p in numbered if not self.label_column.is_missing(p.cells)]
         if not numbered:
-            cells.required(self.task.document)
             self.notes.add("ignored", WITHOUT_ASPECTS, row.where)
         entries = [self._entry(part, f"{row_id}_{index}") for index, part in numbered]
         if self.labels != "unread" and _share_a_label(cells, parts):
@@ -138,7 +138,8 @@ class Parser:
             yield row, entries
         if self._splitter:
             self._splitter.check()
-        advice = "" if examples else self._other_tasks(first)
+        has_aspects = self._splitter and self._splitter.found_aspects
+        advice = "" if examples or has_aspects else self._other_tasks(first)
         bad.refuse_or_skip(
             self.notes, skip=self.options.skip_bad, any_good=bool(examples), advice=advice
         )
@@ -189,6 +190,8 @@ class Parser:
                 return None
         if inner:
             fields[inner] = fields[inner].strip()
+        if part.cuts_words:
+            self.notes.add("repaired", "offsets mark no whole words", where, "kept as marked")
         variant = cells.name("variant")
         example = Example(
             fields=fields,

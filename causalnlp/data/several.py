@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from causalnlp.data.cells import PLACE, Cells, Columns, Names
 from causalnlp.data.faults import BadRow
 from causalnlp.data.readers.base import Category, Row, column_key
-from causalnlp.data.spans import marked_span
+from causalnlp.data.spans import is_whole_words, marked_span
 from causalnlp.data.values import as_list, is_empty, is_scalar, parse_literal
 from causalnlp.errors import UserError, suggest
 
@@ -27,6 +27,8 @@ class Part(NamedTuple):
 
     cells: Cells
     kind: Kind
+    cuts_words: bool = False
+    """Whether only offsets gave the term, and they mark no whole words."""
 
 
 class Splitter:
@@ -64,6 +66,11 @@ class Splitter:
             "quote": ("text",),
         }
         self._item_columns: dict[tuple[str, ...], Columns] = {}
+
+    @property
+    def found_aspects(self) -> bool:
+        """Whether the source has shown a list of aspects, or the user has named their columns."""
+        return bool(self._list_column or self._categories)
 
     def look_ahead(self, rows: Iterator[Row]) -> Iterator[Row]:
         """Yield the rows, after finding the column of lists, which the first may leave empty."""
@@ -170,6 +177,7 @@ class Splitter:
         if _is_no_aspect(term):
             return None
         kind: Kind = "category" if isinstance(inside.value(self._aspect), Category) else "term"
+        cuts_words = False
         if term in (None, "NULL"):
             start, end = inside.offset("start"), inside.offset("end")
             if term is None and start is not None and end is not None:
@@ -177,7 +185,7 @@ class Splitter:
                 if not 0 <= start < end or (span := marked_span(text, start, end)) is None:
                     raise cells.error(f"the span {start} to {end} is not inside the {self._text}.")
                 item[found["start"]], item[found["end"]] = span
-                term = text[span[0] : span[1]]
+                term, cuts_words = text[span[0] : span[1]], not is_whole_words(text, *span)
             elif term is None and self._aspect not in found and "category" not in inside:
                 raise inside.missing(self._aspect)
             else:
@@ -185,7 +193,7 @@ class Splitter:
                 kind = "category" if term else "unnamed"
                 found = {k: v for k, v in found.items() if k not in PLACE}
             item[found.setdefault(self._aspect, self._aspect)] = term
-        return Part(self._joined(cells, dropped, item, found), kind)
+        return Part(self._joined(cells, dropped, item, found), kind, cuts_words)
 
     def _inside(self, cells: Cells, item: Mapping[str, Any]) -> Cells:
         """Return an object's cells. `data.columns` may name its keys, as it does a row's."""

@@ -60,11 +60,14 @@ def marked_span(text: str, start: int, end: int) -> Place | None:
     """
     readings = [(start, end) if end <= len(text) else None, _from_utf16(text, start, end)]
     possible = [place for place in readings if place]
-    for first, last in possible:
-        marked = text[first:last]
-        if marked == marked.strip() and not _cuts_a_word(text, marked, first, last):
-            return first, last
-    return possible[0] if possible else None
+    whole = [place for place in possible if is_whole_words(text, *place)]
+    return next(iter(whole or possible), None)
+
+
+def is_whole_words(text: str, start: int, end: int) -> bool:
+    """Return whether some characters begin and end where words do."""
+    marked = text[start:end]
+    return marked == marked.strip() and not _cuts_a_word(text, marked, start, end)
 
 
 def _at(text: str, term: str, place: Place | None) -> Place | None:

@@ -202,3 +202,11 @@ def test_every_review_of_dmaste_is_read(shared):
         assert all(term.span for document in found for term in document.terms)
         unnamed = {line.partition("####")[0] for line in lines if "([-1]," in line}
         assert {d.text for d in found if d.unnamed} == unnamed
+
+
+def test_columns_that_a_spreadsheet_saved(caplog):
+    assert read("a.tsv", '"soup , ""cold"""\t0,1 FOOD 0 2,3') == [("soup", "negative", (0, 4))]
+    (found,) = examples(saved("a.bio", '","\tO\tseen\nsoup\tB-NEG\tchecked\n'))
+    assert (found.fields["text"], found.label, caplog.text) == (", soup", "negative", "")
+    assert len(read("a.bio", "wine\tB-NEG\n\t\nlist\tI-NEG\n")) == 2
+    assert "a sentence opens inside an aspect in line 3" in caplog.text

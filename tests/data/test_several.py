@@ -222,3 +222,8 @@ NAMES = st.text(st.sampled_from("ab '\"\\,[]1é🙂"), min_size=1).map(str.strip
 def test_any_names_come_back_from_a_cell(names, spell):
     found = examples([{"text": "x", "aspect": spell(names), "label": "good"}])
     assert [example.fields["aspect"] for example in found] == names
+
+
+def test_offsets_that_cut_a_word_get_a_warning(caplog):
+    examples([{"text": " Good soup", "label": [[5, 9, "a"]]}])
+    assert "offsets mark no whole words in row 1" in caplog.text

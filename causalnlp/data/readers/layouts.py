@@ -37,6 +37,12 @@ def is_conll_comment(line: str) -> bool:
     return line.startswith("-DOCSTART-") or (line.startswith("#") and not _CONLL.search(line))
 
 
+def unquoted(cell: str) -> str:
+    """Return a cell without the quotes that a spreadsheet puts around it on saving."""
+    is_quoted = re.fullmatch(r'"(?! )(?:[^"]|"")++"', cell)
+    return cell[1:-1].replace('""', '"') if is_quoted else cell
+
+
 def _layout(lines: Iterable[str], name: str) -> str:
     top = list(islice(filter(str.strip, lines), _LINES_SEEN))
     first = top[0] if top else ""

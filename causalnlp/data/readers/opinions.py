@@ -5,13 +5,15 @@ from typing import Any
 
 from causalnlp.data.labels import CONFLICT, label_key
 
-_SENTIMENTS = {"pos": "positive", "neg": "negative", "neu": "neutral", "con": CONFLICT}
+SENTIMENTS = ("negative", "neutral", "positive")
+
+_BY_CODE = {name[:3]: name for name in (*SENTIMENTS, CONFLICT)}
 _JOINED = ("category", "opinion")
 
 
 def sentiment_name(code: str) -> str:
     """Return the label that POS, NEG, NEU or CON stands for. Any other code is its own name."""
-    return _SENTIMENTS.get(code.strip().lower(), code)
+    return _BY_CODE.get(code.strip().lower(), code)
 
 
 def merge_opinions(opinions: Iterable[dict[str, Any]], keys: Sequence[str]) -> list[dict[str, Any]]:

@@ -6,9 +6,10 @@ from itertools import accumulate, groupby
 from pathlib import Path
 from typing import Any
 
+from causalnlp.data.notes import Notes
 from causalnlp.data.readers.base import Request, Row
-from causalnlp.data.readers.layouts import TAG, SharedSuffixReader, is_conll_comment
-from causalnlp.data.readers.opinions import sentiment_name
+from causalnlp.data.readers.layouts import TAG, SharedSuffixReader, is_conll_comment, unquoted
+from causalnlp.data.readers.opinions import SENTIMENTS, sentiment_name
 from causalnlp.data.readers.tuples import LineReader
 
 _TAG = re.compile(TAG)
@@ -53,26 +54,29 @@ class ConllReader(SharedSuffixReader):
         lines = (each for each in enumerate(self.lines(path), 1) if not is_conll_comment(each[1]))
         for filled, block in groupby(lines, lambda each: bool(each[1].strip())):
             if filled:
-                yield _sentence(list(block))
+                yield _sentence(list(block), request.notes)
 
 
-def _sentence(lines: Sequence[tuple[int, str]]) -> Row:
+def _sentence(lines: Sequence[tuple[int, str]], notes: Notes) -> Row:
     words, tags, labels = [], [], []
     for number, line in lines:
         cells = re.split(r" *\t[ \t]*" if "\t" in line.strip() else " +", line.strip(" \t\r\n"))
-        has_label = len(cells) > 2 and not _is_last_tag(cells)
+        has_label = len(cells) > 2 and not _TAG.fullmatch(cells[-1])
         if len(cells) < 2 or not _TAG.fullmatch(tag := cells[-2 if has_label else -1]):
             problem = (
                 "the line is not a word and a tag, like 'soup B-NEG' or 'soup B-ASP Negative'."
             )
             return Row(f"line {number}", {"line": line.strip()}, problem)
-        words.append(cells[0])
+        words.append(unquoted(cells[0]) if "\t" in line else cells[0])
         tags.append(tag)
         labels.append(cells[-1] if has_label else None)
+    if tags[0][0] in "IE":  # a blank line may have cut an aspect in two
+        reason = "a sentence opens inside an aspect"
+        notes.add("repaired", reason, f"line {lines[0][0]}", "taken as its beginning")
     # Older files fill the third column with -1, so whatever the other words have is no label.
     filler = {None, *_NOT_THIS_ASPECT, *(x for x, t in zip(labels, tags, strict=True) if t == "O")}
     aspects = _aspects(words, tags)
-    if any(labels):
+    if any(labels) and not any(sentiment_name(t[2:]).lower() in SENTIMENTS for t in tags):
         firsts = (labels[first] for first, _ in _chunks(tags))
         labelled = [
             aspect | {"label": sentiment_name(str(label))}
@@ -81,10 +85,6 @@ def _sentence(lines: Sequence[tuple[int, str]]) -> Row:
         ]
         aspects = labelled or aspects
     return Row(f"line {lines[0][0]}", {"text": " ".join(words), "aspect": aspects})
-
-
-def _is_last_tag(cells: Sequence[str]) -> bool:
-    return bool(_TAG.fullmatch(cells[-1]))
 
 
 def _chunks(tags: Sequence[str]) -> list[tuple[int, int]]:

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from causalnlp.data.readers.base import Request, Row, Unclear
 from causalnlp.data.readers.layouts import MARKER, SharedSuffixReader
+from causalnlp.data.readers.opinions import SENTIMENTS
 from causalnlp.errors import UserError
-
-_SENTIMENTS = ("negative", "neutral", "positive")
 
 
 class ThreeLineReader(SharedSuffixReader):
@@ -60,7 +59,7 @@ def _meanings(labels: set[str]) -> dict[str, str]:
     """-1, 0, 1 and 0, 1, 2 are the field's two codes. Labels that fit both are not guessed."""
     for code in (("-1", "0", "1"), ("0", "1", "2")):
         if labels.issubset(code) and labels - {"0", "1"} and code[0] in labels:
-            return dict(zip(code, _SENTIMENTS, strict=True))
+            return dict(zip(code, SENTIMENTS, strict=True))
     if not labels.issubset(("0", "1", "2")):
         return {}
     problem = (

@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from causalnlp.data.readers.base import Category, Request, Row, TextReader
-from causalnlp.data.readers.layouts import LIST_OPENS, SharedSuffixReader
-from causalnlp.data.readers.opinions import merge_opinions, sentiment_name
+from causalnlp.data.readers.layouts import LIST_OPENS, SharedSuffixReader, unquoted
+from causalnlp.data.readers.opinions import SENTIMENTS, merge_opinions, sentiment_name
 from causalnlp.data.values import parse_literal
 
 Opinion = dict[str, Any]
 
 _QUAD = re.compile(r"(-?\d{1,9}),(-?\d{1,9}) +(\S+) +([012]) +(-?\d{1,9}),(-?\d{1,9})")
-_ACOS_LABELS = ("negative", "neutral", "positive")
 
 
 class LineReader(SharedSuffixReader):
@@ -83,18 +82,16 @@ class AcosReader(_OpinionReader):
     layout = "acos"
 
     def _values(self, line: str) -> dict[str, Any]:
-        text, *quads = line.split("\t")
-        if quads and quads[0].startswith('"') and len(text) > 1 and text[0] == text[-1] == '"':
-            text = text[1:-1].replace('""', '"')
+        text, *quads = map(unquoted, line.split("\t"))
         words, opinions = _words(text), []
-        for quad in filter(None, (each.strip().strip('"') for each in quads)):
+        for quad in filter(None, map(str.strip, quads)):
             if not (match := _QUAD.fullmatch(quad)):
                 raise ValueError(f"'{quad[:40]}' is not a quadruple like '1,2 FOOD#QUALITY 0 3,4'")
             first, end, category, label, opinion_first, opinion_end = match.groups()
             opinion = _span(text, words, int(opinion_first), int(opinion_end) - 1)["aspect"]
             opinions.append(
                 _span(text, words, int(first), int(end) - 1)
-                | {"label": _ACOS_LABELS[int(label)], "category": category, "opinion": opinion}
+                | {"label": SENTIMENTS[int(label)], "category": category, "opinion": opinion}
             )
         return {"text": text, "aspect": self._aspects(opinions)}
 
