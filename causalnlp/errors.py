@@ -15,7 +15,7 @@ class Interrupted(KeyboardInterrupt):
 
 
 def suggest(name: object, known: Iterable[str]) -> str:
-    """The end of a message about an unknown name: the nearest known one, or all of them."""
+    """Return a sentence that offers the known name nearest to an unknown one, or all of them."""
     choices = {choice.casefold(): choice for choice in known}
     nearest = get_close_matches(str(name).casefold(), choices, n=1)
     if nearest:
@@ -25,7 +25,7 @@ def suggest(name: object, known: Iterable[str]) -> str:
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
-    """Name the file when it cannot be opened or decoded."""
+    """Turn a failure to open or decode a file into a `UserError` that names it."""
     try:
         yield
     except FileNotFoundError:
@@ -38,7 +38,7 @@ def reading(path: Path) -> Iterator[None]:
 
 @contextmanager
 def parsing(path: Path, kind: str) -> Iterator[None]:
-    """Around a library that reads a binary format, and may raise anything for a damaged file."""
+    """Turn any exception of a library that reads a damaged file into a `UserError`."""
     try:
         yield
     except (UserError, MemoryError):
@@ -50,7 +50,14 @@ def parsing(path: Path, kind: str) -> Iterator[None]:
 
 @contextmanager
 def needing_extra(name: str) -> Iterator[None]:
-    """Around the imports of an optional dependency."""
+    """Turn a failed import inside the `with` block into advice on what to install.
+
+    Args:
+        name: The extra of this project that has the module, such as `onnx`.
+
+    Returns:
+        A context manager, which raises `UserError` if a module is missing.
+    """
     try:
         yield
     except ModuleNotFoundError as error:

@@ -5,7 +5,7 @@ _VARIANTS = {"1": "revtgt", "2": "revnon", "3": "adddiff", "4": "adddiff"}
 
 
 def split_id(row_id: str) -> tuple[str, str]:
-    """The group and the variant of a row."""
+    """Return the group and the variant that a row's id names."""
     group, marker, number = row_id.rpartition("_adv")
     if marker and number in _VARIANTS:
         return group, _VARIANTS[number]

@@ -7,7 +7,13 @@ from typing import Any, NamedTuple
 
 
 class Span(NamedTuple):
-    """Characters `start` to `end` (exclusive) of one field."""
+    """A run of characters in one of an example's fields.
+
+    Attributes:
+        field: The field's name.
+        start: The first character, counted from 0.
+        end: The character after the last.
+    """
 
     field: str
     start: int
@@ -16,26 +22,32 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Example:
-    """An example never changes: rewrite it with `dataclasses.replace`."""
+    """One input to classify. It is frozen: make a changed copy with `dataclasses.replace`.
+
+    Attributes:
+        fields: The text of each field that the task declares.
+        label: The true label's name, or None if it is not known.
+        id: The row's id, or else its number.
+        group: What an original row and its variants share.
+        variant: Which rewrite of the original this is.
+        span: Where the aspect stands in the text, if the task has one and it was found.
+        columns: The row's other columns.
+        twin: A rewrite of this example, for a loss to compare it with.
+    """
 
     fields: Mapping[str, str]
-    """The text fields that the task declares."""
     label: str | None = None
     id: str = ""
     group: str | None = None
-    """Shared by an original row and its variants."""
     variant: str | None = None
     span: Span | None = None
-    """Where the task's mention stands, if it has one and it was found."""
     columns: Mapping[str, Any] = field(default_factory=dict)
-    """The row's other columns."""
     twin: "Example | None" = None
-    """A rewrite of this example, for a loss to compare it with."""
 
     def __hash__(self) -> int:
         return hash((self.id, *self.fields.values()))
 
     @cached_property
     def blind(self) -> "Example":
-        """This example without anything that could give its label away."""
+        """A copy with only the fields and the span, so that nothing gives the label away."""
         return replace(self, label=None, id="", group=None, variant=None, columns={}, twin=None)

@@ -9,14 +9,14 @@ from causalnlp.errors import UserError
 
 
 def plain(text: str) -> str:
-    """What two texts share if they differ only in letter case and spacing."""
+    """Return a text in lower case and with single spaces, for comparing texts."""
     return " ".join(text.casefold().split())
 
 
 def hold_out(
     examples: Sequence[Example], field: str, names: Sequence[str], share: float, seed: int
 ) -> dict[str, list[Example]]:
-    """`train` and the named splits, each of which takes up to `share` of every label's rows.
+    """Return `train` and the named splits, each with up to `share` of every label's rows.
 
     Rows that share their `field` or their group stay together, and keep their order.
     """
@@ -70,7 +70,7 @@ def training_sets(examples: list[Example], field: str, folds: int) -> list[list[
 
 
 def _clusters(examples: Sequence[Example], field: str) -> list[list[int]]:
-    """The positions of rows that are linked through texts and groups (union-find)."""
+    """Return the positions of the rows in each set that shared texts and groups connect."""
     parent = list(range(len(examples)))
 
     def root(row: int) -> int:

@@ -26,7 +26,7 @@ class Note:
 
 
 class Notes:
-    """Keeps each note's first place only, or with `all_places` every one."""
+    """Counts what was skipped, repaired or ignored, with the first place or `all_places`."""
 
     def __init__(self, *, all_places: bool = False) -> None:
         self.format: str | None = None
@@ -50,7 +50,7 @@ class Notes:
         return sum(note.count for note in self._notes.values() if note.reason == reason)
 
     def warn(self, source: str) -> None:
-        """One warning for all the rows that were skipped or repaired."""
+        """Log one warning for all the rows that were skipped or repaired."""
         if notes := self.of("skipped", "repaired"):
             parts = (f"{note.reason} in {note.rows()} ({note.outcome})" for note in notes)
             warn(source, "; ".join(parts))

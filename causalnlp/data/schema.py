@@ -37,10 +37,10 @@ class Data(Reading):
         return self.name if list(given) == ["name"] else given
 
     def held_out(self) -> list[str]:
-        """The splits to take from the training rows: those left out, if it is the only source."""
+        """Return the splits to take from the training rows, when those are the only source."""
         alone = self.name is None and self.dev is None and self.test is None and self.hold_out
         return [split for split in ("dev", "test") if alone and split not in self.model_fields_set]
 
     def inherits(self, split: str) -> bool:
-        """Whether the split comes from the named dataset."""
+        """Return whether a split comes from the named dataset."""
         return self.name is not None and split not in self.model_fields_set

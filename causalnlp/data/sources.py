@@ -36,17 +36,17 @@ class Reading(Options):
         return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
 
     def readers(self, registry: Registry) -> list[tuple[str, Reader]]:
-        """The readers that may be used, by name, each with those of the options that it has."""
+        """Return the readers that may be used, by name, each built with its own options."""
         entries, given = registry.entries("reader"), self.model_extra or {}
         known = [key for entry in entries for key in entry.part.Options.model_fields]
-        for key in given.keys() - known:
-            hint = suggest(key, [*type(self).model_fields, *known])
-            raise UserError(f"unknown key 'data.{key}'. {hint}")
-        return [
-            (entry.name, entry.part(validate(entry.part.Options, own, "data")))
-            for entry in ([registry.entry("reader", self.reader)] if self.reader else entries)
-            for own in [{k: v for k, v in given.items() if k in entry.part.Options.model_fields}]
-        ]
+        if unknown := [key for key in given if key not in known]:
+            hint = suggest(unknown[0], [*type(self).model_fields, *known])
+            raise UserError(f"unknown key 'data.{unknown[0]}'. {hint}")
+        readers = []
+        for entry in [registry.entry("reader", self.reader)] if self.reader else entries:
+            own = {k: v for k, v in given.items() if k in entry.part.Options.model_fields}
+            readers.append((entry.name, entry.part(validate(entry.part.Options, own, "data"))))
+        return readers
 
 
 def source_name(source: Source) -> str:
@@ -61,6 +61,7 @@ def read_rows(
     options: Reading | None = None,
     request: Request | None = None,
 ) -> Iterator[Row]:
+    """Yield the rows of a file or a Python object, as its reader gives them."""
     request = request or Request()
     if not isinstance(source, str | Path):
         yield from object_rows(source, request.text_column)
@@ -72,6 +73,7 @@ def read_rows(
 
 
 def reader_for(path: Path, options: Reading, registry: Registry) -> tuple[str, Reader]:
+    """Return the name of the one reader that takes a file, and that reader."""
     readers = options.readers(registry)
     if path == STANDARD_INPUT:
         name = options.reader or ("jsonl" if _input_opens_with_brace() else "csv")

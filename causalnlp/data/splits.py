@@ -38,6 +38,7 @@ class Splits:
 def load_splits(
     data: Data, task_name: str, registry: Registry, in_memory: Mapping[str, Source] | None = None
 ) -> Splits:
+    """Return the examples that a recipe's `data` names, holding out dev and test rows if needed."""
     task = registry.get("task", task_name)
     names, read, used = {}, {}, set[str]()
     for split in SPLITS:

@@ -6,15 +6,19 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
-    """What an example consists of."""
+    """A kind of classification problem: the text fields that its examples have.
+
+    Attributes:
+        description: One line, for `causalnlp plugins` and model cards.
+        fields: The names of the text fields, which a recipe's branches take as inputs.
+        mention: `(a, b)` if field a is mentioned inside field b. Examples then carry its span.
+        aliases: Other column names for a field, or for `label`.
+    """
 
     description: str
     fields: tuple[str, ...]
-    """The text fields, which a recipe's branches name as their inputs."""
     mention: tuple[str, str] | None = None
-    """`(a, b)` if field a is mentioned inside field b. Examples then carry its span."""
     aliases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """Other column names for a field, or for `label`."""
 
     @property
     def document(self) -> str:

@@ -31,9 +31,24 @@ def audit(
     task: str = DEFAULT_TASK,
     registry: Registry | None = None,
 ) -> dict[str, Any]:
-    """Audit a file, rows, or a dataset's training split.
+    """Measure how far shortcuts go in labelled data, without an encoder.
 
-    Leaks are looked for in the files `against`, and in a dataset's dev and test splits.
+    Args:
+        source: A file, rows, or the name of a dataset, whose training split is audited.
+        options: How to read the files, as in `["data.columns.text=Comment"]`.
+        against: Dev or test files to check for texts of `source`. A dataset's own always are.
+        task: The task whose fields the rows have.
+        registry: The plugins to use. By default, the installed ones.
+
+    Returns:
+        What `causalnlp audit --json` prints: the accuracy from each field `alone` and of the
+        `majority` class, `repeated`, `contradictory` and `leaked` rows, and `advice`.
+
+    Example:
+        ```python
+        report = causalnlp.audit("train.csv", against=["test.csv"])
+        print(report["alone"]["aspect"], report["majority"])
+        ```
     """
     registry, reading = registry or Registry(), reading_options(options)
     held_out: dict[str, Any] = {str(file): file for file in against}
@@ -49,7 +64,7 @@ def audit(
     labels = spelling_of(str(example.label) for example in examples).values()
     examples = with_labels(examples, labels, source_name(source))
     outer = shape.document
-    texts = _by(examples, lambda example: plain(example.fields[outer]))
+    texts = _grouped_by(examples, lambda example: plain(example.fields[outer]))
     if len(labels) < 2 or len(texts) < probes.FOLDS:
         raise UserError(
             f"{source_name(source)}: an audit needs two labels and {probes.FOLDS} distinct texts."
@@ -59,8 +74,8 @@ def audit(
         "examples": len(examples),
         "texts": len(texts),
         "labels": dict(counts.most_common()),
-        **_probed(examples, shape, outer),
-        "telling": _telling(examples, shape.mention[0], counts) if shape.mention else [],
+        **_probe_scores(examples, shape, outer),
+        "telling": _predictive_values(examples, shape.mention[0], counts) if shape.mention else [],
         "one_label": _one_label(examples, shape.mention[0]) if shape.mention else None,
         "disagreeing": _disagreeing(texts) if shape.mention else None,
         **_duplicates(examples),
@@ -77,14 +92,17 @@ def audit(
     return report | {"advice": list(_advice(report, shape))}
 
 
-def _by(examples: Iterable[Example], key: Callable[[Example], Hashable]) -> list[list[Example]]:
+def _grouped_by(
+    examples: Iterable[Example], key: Callable[[Example], Hashable]
+) -> list[list[Example]]:
     groups = defaultdict(list)
     for example in examples:
         groups[key(example)].append(example)
     return list(groups.values())
 
 
-def _probed(examples: Sequence[Example], task: Task, outer: str) -> dict[str, Any]:
+def _probe_scores(examples: Sequence[Example], task: Task, outer: str) -> dict[str, Any]:
+    """Return the accuracy of the majority class, and of a linear model on each field alone."""
     rows = Random(0).sample(examples, min(len(examples), probes.MAX_ROWS))
     labels = [str(example.label) for example in rows]
     folds = probes.folds([example.group or plain(example.fields[outer]) for example in rows])
@@ -100,10 +118,12 @@ def _probed(examples: Sequence[Example], task: Task, outer: str) -> dict[str, An
     }
 
 
-def _telling(examples: Sequence[Example], field: str, counts: Counter[str]) -> list[dict[str, Any]]:
-    """The values whose commonest label is furthest above its overall share, in standard errors."""
+def _predictive_values(
+    examples: Sequence[Example], field: str, counts: Counter[str]
+) -> list[dict[str, Any]]:
+    """Return the values whose commonest label is most standard errors above its overall share."""
     ranked = []
-    for rows in _by(examples, lambda example: plain(example.fields[field])):
+    for rows in _grouped_by(examples, lambda example: plain(example.fields[field])):
         ((label, hits),) = Counter(str(row.label) for row in rows).most_common(1)
         overall, share = counts[label] / len(examples), hits / len(rows)
         surprise = (share - overall) / math.sqrt(overall * (1 - overall) / len(rows))
@@ -114,15 +134,15 @@ def _telling(examples: Sequence[Example], field: str, counts: Counter[str]) -> l
 
 
 def _one_label(examples: Sequence[Example], field: str) -> dict[str, Any]:
-    """The values that never change their label. One that occurs once cannot."""
-    values = _by(examples, lambda example: plain(example.fields[field]))
+    """Count the values that always have the same label, and those of them that occur once."""
+    values = _grouped_by(examples, lambda example: plain(example.fields[field]))
     steady = [rows for rows in values if len({row.label for row in rows}) == 1]
     once = sum(len(rows) == 1 for rows in steady)
     return {"values": len(steady), "share": 100 * len(steady) / len(values), "seen_once": once}
 
 
 def _disagreeing(texts: Sequence[Sequence[Example]]) -> dict[str, Any]:
-    several = [rows for rows in texts if len(_by(rows, _inputs)) > 1]
+    several = [rows for rows in texts if len(_grouped_by(rows, _inputs)) > 1]
     mixed = [rows for rows in several if len({row.label for row in rows}) > 1]
     return {
         "texts": len(mixed),
@@ -133,23 +153,28 @@ def _disagreeing(texts: Sequence[Sequence[Example]]) -> dict[str, Any]:
 
 
 def _inputs(example: Example) -> Hashable:
+    """Return what a model sees of an example, without regard to letter case and spacing."""
     before = example.span and plain(example.fields[example.span.field][: example.span.start])
     return (*map(plain, example.fields.values()), before)
 
 
 def _duplicates(examples: Sequence[Example]) -> dict[str, Any]:
-    alike = _by(examples, _inputs)
-    repeats = [r for rows in alike for same in _by(rows, lambda row: row.label) for r in same[1:]]
+    alike = _grouped_by(examples, _inputs)
+    repeats = [
+        r for rows in alike for same in _grouped_by(rows, lambda row: row.label) for r in same[1:]
+    ]
     torn = [row for rows in alike if len({each.label for each in rows}) > 1 for row in rows]
-    return {"repeated": _listed(repeats), "contradictory": _listed(torn)}
+    return {"repeated": _count_and_ids(repeats), "contradictory": _count_and_ids(torn)}
 
 
 def _leaked(held_out: Sequence[Example], seen: Sequence[Example], field: str) -> dict[str, Any]:
     texts = {plain(example.fields[field]) for example in seen}
-    return _listed([example for example in held_out if plain(example.fields[field]) in texts])
+    return _count_and_ids(
+        [example for example in held_out if plain(example.fields[field]) in texts]
+    )
 
 
-def _listed(rows: Sequence[Example]) -> dict[str, Any]:
+def _count_and_ids(rows: Sequence[Example]) -> dict[str, Any]:
     return {"examples": len(rows), "ids": [row.id for row in rows[:_LISTED_IDS]]}
 
 

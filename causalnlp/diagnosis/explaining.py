@@ -19,6 +19,8 @@ _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+(?:['\u2019]\w+)*|[^\w\s
 
 @torch.no_grad()
 def explain(model: Model, example: Example) -> dict[str, Any]:
+    """Return what each branch and intervention predicts for an example, and each word's effect."""
+
     def said(logits: Tensor) -> dict[str, Any]:
         return answers(logits.cpu().numpy(), model.graph.labels, model.temperature)[0]._asdict()
 
@@ -42,7 +44,7 @@ def explain(model: Model, example: Example) -> dict[str, Any]:
 def _effects(
     model: Model, example: Example, outputs: Outputs
 ) -> Iterator[tuple[Tensor, Tensor] | None]:
-    """The logits before and after each intervention; None where the model has no "before"."""
+    """Yield the logits before and after each intervention, or None if it cannot be switched off."""
     logits = outputs.fused
     for intervention in model.get_interventions():
         before, logits = logits, intervention.prediction(logits, outputs)
@@ -61,7 +63,7 @@ def _effects(
 
 
 def _occlusion(model: Model, example: Example, logits: Tensor) -> list[dict[str, Any]]:
-    """How far the predicted label's log-odds fall when each word is left out."""
+    """Return how far the predicted label's log-odds fall when each word is left out."""
     task, span = model.graph.task, example.span
     words, variants = [], [example]
     for field, text in example.fields.items():

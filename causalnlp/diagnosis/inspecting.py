@@ -24,7 +24,25 @@ def inspect(
     task: str = DEFAULT_TASK,
     registry: Registry | None = None,
 ) -> dict[str, Any]:
-    """Read a source as `run` would, except that it may lack labels."""
+    """Read a source as `run` would, and report what was read, skipped and repaired.
+
+    Args:
+        source: A file or rows. They need no labels.
+        options: How to read it, as in `["data.columns.text=Comment"]`.
+        task: The task whose fields the rows have.
+        registry: The plugins to use. By default, the installed ones.
+
+    Returns:
+        What `causalnlp inspect --json` prints: the `format`, the `columns` used, the number of
+        `records` (rows, lines or sentences) and of `examples`, the count of each of the `labels`,
+        what was `skipped`, `repaired` and `ignored`, and the first `rows`.
+
+    Example:
+        ```python
+        found = causalnlp.inspect("reviews.csv", ["data.aspects=[food,service]"])
+        print(found["labels"], found["skipped"])
+        ```
+    """
     registry, notes = registry or Registry(), Notes(all_places=True)
     shape, reading = registry.get("task", task), reading_options(options)
     parser = Parser(source, shape, registry, reading, "train", "if any", notes)

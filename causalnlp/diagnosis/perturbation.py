@@ -16,11 +16,19 @@ MADE_BY = "perturbed_by"
 
 
 class Unsure(Exception):
-    """A rewrite leaves the row alone. The message is the reason, the same for all such rows."""
+    """Raised by a rewrite that leaves a row alone. Rows are counted by its message, the reason."""
 
 
 class Perturbation(Component, ABC):
-    """Its registered name is the `variant` of its rows. `examples` are all the rows of the data."""
+    """The base class of rules that rewrite a row. Its registered name is its rows' `variant`.
+
+    Args:
+        options: An instance of the subclass's `Options`.
+        examples: All the original rows of the data.
+
+    Attributes:
+        task: The name of the task that it applies to.
+    """
 
     task: ClassVar[str]
 
@@ -29,11 +37,22 @@ class Perturbation(Component, ABC):
 
     @abstractmethod
     def rewrite(self, example: Example, random: Random) -> Example:
-        """The variant, with its label and span. Raises `Unsure` sooner than risk a wrong label."""
+        """Make a variant of one example.
+
+        Args:
+            example: The original, with its label.
+            random: The seeded source of any random choice.
+
+        Returns:
+            The variant, with its own label and span.
+
+        Raises:
+            Unsure: If the variant's label might be wrong.
+        """
 
 
 def warn_of_rules(examples: Sequence[Example], imitated: Collection[str]) -> None:
-    """`imitated` holds the perturbations that the model to be scored was trained on."""
+    """Warn that labels come from rules, and more so if training `imitated` the same rules."""
     rules = {str(rule) for example in examples if (rule := example.columns.get(MADE_BY))}
     if shared := sorted(rules.intersection(imitated)):
         log.warning(

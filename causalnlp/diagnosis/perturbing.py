@@ -25,6 +25,8 @@ from causalnlp.registration.registry import Registry
 
 @dataclass(frozen=True)
 class Perturbed:
+    """The result of `perturb`."""
+
     rows: list[dict[str, Any]]
     """Each original row, followed by its variants."""
     counts: dict[str, dict[str, Any]]
@@ -40,10 +42,26 @@ def perturb(
     task: str = DEFAULT_TASK,
     registry: Registry | None = None,
 ) -> Perturbed:
-    """Apply each of the task's perturbations to each row, and write the result to `out` if given.
+    """Make an ARTS-like test set by applying each of the task's perturbations to each row.
 
-    Those `options` that are not under `data` go to the perturbations that have them. Rows that
-    are already variants are left out.
+    Args:
+        source: A file or rows, with labels. Rows that are already variants are left out.
+        options: How to read it (`data.KEY=VALUE`), and the perturbations' own options, as in
+            `["positive=5", "negative=1"]`.
+        out: A `.jsonl`, `.csv`, `.xlsx` or `.parquet` file to write the rows to.
+        seed: Decides the random choices.
+        task: The task whose fields the rows have.
+        registry: The plugins to use. By default, the installed ones.
+
+    Returns:
+        An object with `rows` (each original, followed by its variants) and `counts` (for each
+        variant, the `examples` made and the rows `skipped`, by reason).
+
+    Example:
+        ```python
+        causalnlp.perturb("test.csv", out="harder.jsonl")
+        print(causalnlp.load("model").evaluate("harder.jsonl")["ars"])
+        ```
     """
     registry, path = registry or Registry(), None if out is None else Path(out).expanduser()
     if path:
@@ -75,7 +93,7 @@ def perturb(
             except Unsure as reason:
                 skipped[name][str(reason)] += 1
     if path:
-        _refuse_guards(path, rows)
+        _refuse_formulas(path, rows)
         write_rows(path, rows)
     left_out = {"already a variant": n} if (n := len(examples) - len(originals)) else {}
     counts = {"original": {"examples": len(originals), "skipped": left_out}} | {
@@ -85,13 +103,16 @@ def perturb(
     return Perturbed(rows, counts)
 
 
-def _refuse_guards(path: Path, rows: Sequence[dict[str, Any]]) -> None:
-    for cell in (value for row in rows for value in row.values() if isinstance(value, str)):
-        if path.suffix.lower() == ".csv" and is_formula(cell):
-            raise UserError(
-                f"{path}: a spreadsheet would take {cell[:30]!r} for a formula, and guarding it "
-                "would change the data. Write a .jsonl, .xlsx or .parquet file."
-            )
+def _refuse_formulas(path: Path, rows: Sequence[dict[str, Any]]) -> None:
+    """Refuse to write a CSV file with a cell that a spreadsheet would run as a formula."""
+    if path.suffix.lower() != ".csv":
+        return
+    cells = (value for row in rows for value in row.values() if isinstance(value, str))
+    if formula := next(filter(is_formula, cells), None):
+        raise UserError(
+            f"{path}: a spreadsheet would take {formula[:30]!r} for a formula, and guarding it "
+            "would change the data. Write a .jsonl, .xlsx or .parquet file."
+        )
 
 
 def _rules(
@@ -102,13 +123,13 @@ def _rules(
     if not parts:
         raise UserError(f"no perturbation is registered for the task '{task}'.")
     known = {key for part in parts.values() for key in part.Options.model_fields}
-    for key in options.keys() - known:
-        raise UserError(f"unknown option '{key}'. {suggest(key, sorted(known))}")
-    return {
-        name: part(validate(part.Options, own), examples)
-        for name, part in parts.items()
-        for own in [{k: v for k, v in options.items() if k in part.Options.model_fields}]
-    }
+    if unknown := [key for key in options if key not in known]:
+        raise UserError(f"unknown option '{unknown[0]}'. {suggest(unknown[0], sorted(known))}")
+    rules = {}
+    for name, part in parts.items():
+        own = {key: value for key, value in options.items() if key in part.Options.model_fields}
+        rules[name] = part(validate(part.Options, own), examples)
+    return rules
 
 
 def _row(example: Example, group: str, rule: str | None) -> dict[str, Any]:

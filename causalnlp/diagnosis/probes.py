@@ -12,7 +12,7 @@ MAX_ROWS = 20_000
 
 
 def folds(groups: Sequence[str]) -> list[int]:
-    """Each row's fold. The rows of one group share theirs."""
+    """Return each row's fold, keeping the rows of one group together."""
     distinct = sorted(set(groups))
     Random(0).shuffle(distinct)
     fold_of = {group: number % FOLDS for number, group in enumerate(distinct)}
@@ -20,7 +20,7 @@ def folds(groups: Sequence[str]) -> list[int]:
 
 
 def accuracy(texts: Sequence[str], labels: Sequence[str], fold_of: Sequence[int]) -> float:
-    """Cross-validated, in percent, of a linear model on words and pairs of words."""
+    """Return the cross-validated accuracy, in percent, of a linear model on words and bigrams."""
     inputs, gold, fold = np.array(texts, object), np.array(labels, object), np.array(fold_of)
     right = 0
     for held in (fold == number for number in set(fold_of)):

@@ -31,7 +31,25 @@ def score(
     options: Overrides | None = None,
     registry: Registry | None = None,
 ) -> Scores:
-    """Score the column `pred` of a table, or the predictions in a run folder."""
+    """Score anybody's predictions against their true labels.
+
+    Args:
+        file: A table with a column `label` and one of predictions, or a run folder.
+        pred: The column of predictions.
+        options: How to read the file, as in `["data.skip_bad=true"]`.
+        registry: The plugins to use. By default, the installed ones.
+
+    Returns:
+        What `causalnlp score --json` prints: `accuracy`, `macro_f1` and `ars` in percent (`ars`
+        is None without groups), their `intervals`, the scores of the `variants` and `classes`,
+        and the `confusion` counts.
+
+    Example:
+        ```python
+        scores = causalnlp.score("answers.csv", pred="my_model")
+        print(scores["accuracy"], scores["intervals"]["accuracy"])
+        ```
+    """
     path, how = Path(file).expanduser(), reading_options(options)
     return full_scores(read_outcomes(path, pred, registry or Registry(), how))
 
@@ -39,6 +57,7 @@ def score(
 def read_outcomes(
     path: Path, pred: str, registry: Registry, options: Reading | None = None
 ) -> list[Outcome]:
+    """Return the label and the prediction of each row of a table that is to be scored."""
     options = options or Reading()
     path = _plain_or_packed(path / PREDICTIONS if path.is_dir() else path)
     # A table of predictions may call its true labels what the task's own data calls them.
@@ -83,7 +102,7 @@ def read_outcomes(
 
 
 def run_outcomes(file: Path, column: str = "prediction") -> list[Outcome]:
-    """Read predictions that a run wrote. Their form is known, so this is the faster way."""
+    """Return the predictions that a run wrote, faster than `read_outcomes` and without checks."""
     file = _plain_or_packed(file)
     with reading(file), opened(file) as stream, parsing(file, "a run's predictions"):
         lines = [line for line in stream.read().splitlines() if line.strip()]
@@ -94,7 +113,7 @@ def run_outcomes(file: Path, column: str = "prediction") -> list[Outcome]:
 
 
 def _plain_or_packed(file: Path) -> Path:
-    """The file, or its gzipped copy if only that is there, as in `results/`."""
+    """Return the file, or its gzipped copy if only that exists."""
     packed = file.with_name(f"{file.name}.gz")
     return packed if packed.exists() and not file.exists() else file
 

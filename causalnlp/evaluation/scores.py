@@ -47,13 +47,13 @@ class Tally:
         self.group_right = np.bincount(self.group, ~self.right) == 0
 
     def confusion(self, draws: NDArray[Any]) -> NDArray[Any]:
-        """Counts by true label (rows) and prediction (columns)."""
+        """Return the counts by true label (rows) and prediction. `draws` weights the groups."""
         size = len(self.labels)
         cells = np.bincount(self.gold * size + self.predicted, draws[self.group], size * size)
         return cells.reshape(size, size)
 
     def headline(self, draws: NDArray[Any]) -> list[float]:
-        """Accuracy, macro-F1 over the labels that occur or are predicted, and ARS."""
+        """Return accuracy, macro-F1 over the labels that occur or are predicted, and ARS."""
         weights, size = draws[self.group], len(self.labels)
         hits = np.bincount(self.gold, weights * self.right, size)
         mentions = np.bincount(self.gold, weights, size) + np.bincount(
@@ -69,22 +69,22 @@ class Tally:
 
 
 def headline_scores(outcomes: Sequence[Outcome]) -> Scores:
-    """The three headline scores alone. ARS is None where the data has no groups."""
+    """Return accuracy, macro-F1 and ARS, which is None where the data has no groups."""
     tally = Tally(outcomes)
-    return _named(tally.headline(np.ones(tally.groups)), tally)
+    return _by_score_name(tally.headline(np.ones(tally.groups)), tally)
 
 
 def full_scores(outcomes: Sequence[Outcome]) -> Scores:
-    """The headline scores, with intervals and scores for each variant and class."""
+    """Return the headline scores, with intervals and the scores of each variant and class."""
     tally = Tally(outcomes)
     once = np.ones(tally.groups)
     confusion, classes = tally.confusion(once), np.flatnonzero(tally.answers).tolist()
-    return _named(tally.headline(once), tally) | {
+    return _by_score_name(tally.headline(once), tally) | {
         "examples": len(outcomes),
         "groups": tally.groups if tally.grouped else None,
-        "variants": _variants(outcomes),
-        "intervals": _named(bootstrap.intervals(tally.headline, tally.groups), tally),
-        "classes": {tally.labels[i]: _class(confusion, i) for i in classes},
+        "variants": _variant_scores(outcomes),
+        "intervals": _by_score_name(bootstrap.intervals(tally.headline, tally.groups), tally),
+        "classes": {tally.labels[i]: _class_scores(confusion, i) for i in classes},
         "confusion": {
             tally.labels[i]: dict(zip(tally.labels, map(int, confusion[i]), strict=True))
             for i in classes
@@ -93,17 +93,17 @@ def full_scores(outcomes: Sequence[Outcome]) -> Scores:
 
 
 def in_variant_order(variants: Iterable[str | None]) -> list[str]:
-    """The distinct names: ARTS's first, and others as they come."""
+    """Return the distinct variants: those of ARTS first, and the others as they come."""
     found = dict.fromkeys(variant for variant in variants if variant is not None)
     return [name for name in dict.fromkeys([*_VARIANT_ORDER, *found]) if name in found]
 
 
-def _named(values: Sequence[Any], tally: Tally) -> Scores:
+def _by_score_name(values: Sequence[Any], tally: Tally) -> Scores:
     scores = dict(zip(HEADLINE, values, strict=True))
     return scores if tally.grouped else scores | {"ars": None}
 
 
-def _variants(outcomes: Sequence[Outcome]) -> Scores:
+def _variant_scores(outcomes: Sequence[Outcome]) -> Scores:
     right: dict[str, list[bool]] = {v: [] for v in in_variant_order(o.variant for o in outcomes)}
     for outcome in outcomes:
         if outcome.variant is not None:
@@ -114,7 +114,7 @@ def _variants(outcomes: Sequence[Outcome]) -> Scores:
     }
 
 
-def _class(confusion: NDArray[Any], index: int) -> Scores:
+def _class_scores(confusion: NDArray[Any], index: int) -> Scores:
     hits = confusion[index, index]
     gold, predicted = confusion[index].sum(), confusion[:, index].sum()
     return {

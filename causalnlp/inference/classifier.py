@@ -40,7 +40,13 @@ Result = dict[str, Any]
 
 @dataclass(eq=False, repr=False)
 class Classifier(ABC):
-    """Made by `load`. `options` are the `data.KEY=VALUE` words for reading a source."""
+    """A trained or an exported model, ready to predict. `causalnlp.load` makes one.
+
+    Attributes:
+        task: The task, which names the fields that a row needs.
+        labels: The labels' names, in the order of the logits.
+        temperature: What the logits are divided by, to give calibrated probabilities.
+    """
 
     task: Task
     labels: tuple[str, ...]
@@ -57,12 +63,25 @@ class Classifier(ABC):
         keep_going: bool = False,
         **fields: Any,
     ) -> list[Result]:
-        """Each row, in order, with `prediction` and `probabilities` added.
+        """Predict a label for each aspect of each row.
 
-        In place of a source, give the task's fields. A list gives a row for each of its values:
-        `predict(text="Tasty burgers, soggy fries", aspect=["burgers", "fries"])`. Beside a source,
-        `aspect=[...]` gives a result for each mention of one of them. With `keep_going`, a bad row
-        gets an `error` in place of a prediction.
+        Args:
+            source: A file, dicts, texts, a DataFrame or a Hugging Face dataset.
+            options: How to read it, as in `["data.columns.text=Comment"]`.
+            keep_going: Whether a bad row gets an `error` in place of a prediction.
+            **fields: Without a source, the task's fields. Lists, Series and arrays give a row for
+                every combination of their values. With a source, `aspect` holds terms to look
+                for in its texts, and each mention gets a result.
+
+        Returns:
+            The rows in order, each with its columns, `prediction` and `probabilities`.
+
+        Example:
+            ```python
+            model = causalnlp.load("model")
+            model.predict(text="Tasty burgers, soggy fries", aspect=["burgers", "fries"])
+            model.predict("reviews.csv", aspect=["service"])
+            ```
         """
         return list(self.stream(source, options, keep_going=keep_going, **fields))
 
@@ -75,7 +94,17 @@ class Classifier(ABC):
         keep_going: bool = False,
         **fields: Any,
     ) -> Iterator[Result]:
-        """`predict`, holding only one batch in memory."""
+        """Predict as `predict` does, with only one batch in memory at a time.
+
+        Args:
+            source: A file or rows, which may be endless.
+            options: How to read it.
+            keep_going: Whether a bad row gets an `error` in place of a prediction.
+            **fields: As for `predict`.
+
+        Returns:
+            An iterator over the results.
+        """
         keep_going = keep_going or reading_options(options).skip_bad
         return self._results(self._questions(source, options, fields, keep_going), keep_going)
 
@@ -89,7 +118,16 @@ class Classifier(ABC):
         keep_going: bool = False,
         **fields: Any,
     ) -> None:
-        """`stream` into a file. A table has a column `probability_LABEL` for each label."""
+        """Predict as `predict` does, into a file that appears only when it is whole.
+
+        Args:
+            source: A file or rows.
+            options: How to read it.
+            out: A `.jsonl`, `.csv`, `.xlsx` or `.parquet` file. A table has a column
+                `probability_LABEL` for each label.
+            keep_going: Whether a bad row gets an `error` in place of a prediction.
+            **fields: As for `predict`.
+        """
         path = Path(out).expanduser()
         check_target(path, source)
         refuse_run_file(path)
@@ -103,7 +141,16 @@ class Classifier(ABC):
     def evaluate(
         self, source: Source, options: Overrides | None = None, *, progress: bool = False
     ) -> Scores:
-        """The scores on labelled rows."""
+        """Score the model on labelled rows.
+
+        Args:
+            source: A file or rows, with labels that the model knows.
+            options: How to read it.
+            progress: Whether to show progress on standard error.
+
+        Returns:
+            The scores that `causalnlp.score` gives, and `calibration_error`.
+        """
         reading = reading_options(options)
         if CONFLICT in map(str.casefold, self.labels):
             reading = reading.model_copy(update={"keep_conflict": True})
@@ -117,11 +164,27 @@ class Classifier(ABC):
 
     @abstractmethod
     def explain(self, **fields: str | int) -> dict[str, Any]:
-        """What each branch and intervention says of one row, and each word's effect."""
+        """Show how the model comes to its prediction for one row. An export cannot.
+
+        Args:
+            **fields: One value for each of the task's fields, and optionally `start` and `end`.
+
+        Returns:
+            The `prediction` and `probabilities`, those of each of the `branches`, those before and
+            after each of the `interventions`, and the effect of leaving out each of the `words`.
+        """
 
     @abstractmethod
     def logits(self, examples: Sequence[Example], progress: Progress) -> Logits:
-        """(examples, labels), before the temperature."""
+        """Compute the logits of some examples, before the temperature is applied.
+
+        Args:
+            examples: The examples.
+            progress: Where to report progress.
+
+        Returns:
+            An array of shape (examples, labels).
+        """
 
     @abstractmethod
     def _warn_of_cut_inputs(self) -> None: ...
@@ -197,7 +260,7 @@ def _values(given: Any) -> list[Any]:
 
 
 def _batches(asked: Iterable[Question]) -> Iterator[list[Question]]:
-    """The rows before a fault still get their results."""
+    """Yield the questions in batches. Those before a bad row are yielded before its error."""
     batch = []
     try:
         for question in asked:

@@ -101,7 +101,7 @@ class ExportedClassifier(Classifier):
                 inputs |= graph_inputs(encoder, [sequences[row] for row in rows])
             return self._session.run(["logits"], {name: inputs[name] for name in names})[0]
 
-        runs = list(_alike([len(sequence) for sequence in read[0]]))
+        runs = list(_batches_by_length([len(sequence) for sequence in read[0]]))
         logits = np.empty((len(examples), len(self.labels)), np.float32)
         with (
             progress.bar("predicting", len(examples)) as advance,
@@ -123,8 +123,8 @@ def graph_inputs(encoder: Encoder, sequences: Sequence[pieces.Pieces]) -> dict[s
     return {name + encoder.suffix: np.array(value, np.int64) for name, value in inputs.items()}
 
 
-def _alike(lengths: Sequence[int]) -> Iterator[list[int]]:
-    """Positions, in runs of nearly one length, so that little of the work is padding."""
+def _batches_by_length(lengths: Sequence[int]) -> Iterator[list[int]]:
+    """Yield the positions in batches of nearly one length, so that little work is padding."""
     rows = sorted(range(len(lengths)), key=lambda row: -lengths[row])
     start = 0
     while start < len(rows):

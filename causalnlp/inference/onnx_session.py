@@ -34,7 +34,7 @@ def open_session(graph: Path, *, int8: bool) -> Any:
 
 @cache
 def _int8_overflows() -> bool:
-    """An x86 processor without VNNI adds pairs of products in 16 bits."""
+    """Return whether int8 products overflow here, as on x86 processors without VNNI."""
     with needing_extra("onnx"):
         import onnx.parser
         import onnxruntime

@@ -14,6 +14,8 @@ from causalnlp.errors import UserError
 
 
 class Question(NamedTuple):
+    """One result to be given: an example to predict, or the error of a bad row."""
+
     columns: Mapping[str, Any]
     """What its result carries through."""
     example: Example | None
@@ -22,11 +24,15 @@ class Question(NamedTuple):
 
 
 def questions(parser: Parser, wanted: Sequence[str], *, keep_going: bool) -> Iterator[Question]:
-    """In the rows' order. With `wanted` terms, a row asks about each mention of any of them."""
+    """Yield a question for each aspect of each row, or for each mention of a `wanted` term."""
     number, bad, first = 0, 0, None
     for number, row in enumerate(parser.rows(), 1):
         try:
-            yield from _mentioned(parser, row, wanted) if wanted else _asked(parser, row, number)
+            yield from (
+                _about_mentions(parser, row, wanted)
+                if wanted
+                else _about_aspects(parser, row, number)
+            )
         except BadRow as error:
             if not keep_going:
                 advice = " To give bad rows an error entry, use --keep-going." if number > 1 else ""
@@ -44,12 +50,12 @@ def questions(parser: Parser, wanted: Sequence[str], *, keep_going: bool) -> Ite
     parser.notes.warn(parser.name)
 
 
-def _asked(parser: Parser, row: Row, number: int) -> list[Question]:
+def _about_aspects(parser: Parser, row: Row, number: int) -> list[Question]:
     """Return a question for each aspect of a row."""
     return [Question(each.cells.row.values, each.example) for each in parser.entries(row, number)]
 
 
-def _mentioned(parser: Parser, row: Row, wanted: Sequence[str]) -> list[Question]:
+def _about_mentions(parser: Parser, row: Row, wanted: Sequence[str]) -> list[Question]:
     assert parser.task.mention
     inner, outer = parser.task.mention
     cells = parser.columns.of(row)

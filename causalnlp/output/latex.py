@@ -30,7 +30,7 @@ def comment(text: str) -> str:
 
 
 def table(cells: Sequence[Sequence[str]], note: str | None = None) -> str:
-    """The first line is the header, and all columns but the first hold numbers."""
+    """Return a `tabular`. The first line is the header, and columns after the first are numbers."""
     header, *lines = (" & ".join(map(literal, line)) + r" \\" for line in cells)
     opening = rf"\begin{{tabular}}{{l{'r' * (len(cells[0]) - 1)}}}"
     rows = [opening, r"\toprule", header, r"\midrule", *lines, r"\bottomrule"]

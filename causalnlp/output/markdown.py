@@ -7,13 +7,13 @@ from causalnlp.output.terminal import printable
 
 
 def literal(text: str) -> str:
-    """An underscore inside a word needs no escape."""
+    """Return a text on one line, with all that Markdown would interpret escaped."""
     text = printable(" ".join(text.split()))
     return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
 
 
 def table(cells: Sequence[Sequence[str]]) -> str:
-    """The first line is the header, and all columns but the first hold numbers."""
+    """Return a table. The first line is the header, and columns after the first are numbers."""
     header, *lines = ([literal(cell) for cell in line] for line in cells)
     rule = [":--", *["--:"] * (len(header) - 1)]
     return "".join(f"| {' | '.join(line)} |\n" for line in (header, rule, *lines))

@@ -35,22 +35,23 @@ _EXACT = 10**15  # a spreadsheet keeps 15 digits
 
 
 def is_formula(cell: str) -> bool:
-    """Whether a spreadsheet would run the cell."""
+    """Return whether a spreadsheet would run a cell as a formula."""
     return cell.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(cell)
 
 
 def guarded(cell: str) -> str:
-    """For a CSV file: an apostrophe keeps a spreadsheet from running the cell."""
+    """Return a CSV cell, with an apostrophe before it if a spreadsheet would run it."""
     return f"'{cell}" if is_formula(cell) else cell
 
 
 def json_line(record: Record) -> str:
-    """Valid JSON and valid Unicode, whatever the user's other columns hold."""
+    """Return a record as a line of valid JSON and valid Unicode, whatever its values are."""
     line = printable(json.dumps(_jsonable(record), ensure_ascii=False))
     return line.encode("utf-8", "backslashreplace").decode() + "\n"
 
 
 def check_target(path: Path, source: object) -> None:
+    """Refuse an output file whose format is unknown, or that is the input."""
     if path.suffix.lower() not in (".jsonl", *_TABLES):
         raise UserError(f"{path}: the name must end in one of .jsonl, {', '.join(_TABLES)}.")
     if isinstance(source, str | Path):

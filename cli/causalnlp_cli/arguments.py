@@ -25,7 +25,7 @@ Reading = Annotated[
 
 
 def split_fields(words: Iterable[str]) -> tuple[dict[str, Any], list[str]]:
-    """The values of each `--FIELD VALUE`, and the other words. A model's task names its fields."""
+    """Return the values of each `--FIELD VALUE`, and the other words."""
     fields: dict[str, list[str]] = {}
     rest, remaining = [], iter(words)
     for word in remaining:

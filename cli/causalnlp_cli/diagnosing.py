@@ -142,7 +142,7 @@ def explain(
 
 
 def _coloured(found: dict[str, Any], field: str) -> Text:
-    """Words for the prediction are green, those against it red, and the aspect is underlined."""
+    """Return a field with words for the prediction in green, those against it in red."""
     text = Text(without_controls(found[field]))
     largest = max((abs(word["effect"]) for word in found["words"]), default=0)
     for word in found["words"]:

@@ -31,7 +31,7 @@ def show_json(value: object) -> None:
 
 
 def show_table(cells: Sequence[Sequence[str]], *, numbers: bool = True) -> None:
-    """The first line is the header."""
+    """Print a table whose first line is the header."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, title in enumerate(cells[0]):
         table.add_column(Text(printable(title)), justify="right" if numbers and index else "left")

@@ -27,7 +27,7 @@ def evaluate(
 ) -> None:
     """Score a trained model on other labelled data."""
     registry = Registry(plugins or ())
-    _require(file, options, registry)
+    _check_source(file, options, registry)
     scores = causalnlp.load(run, device=device, registry=registry).evaluate(
         file, options, progress=True
     )
@@ -85,7 +85,7 @@ def predict(
         raise UserError("give either one file, or fields such as --text with --aspect.")
     fields |= {"aspect": [*aspect, *rest]} if aspect else {}
     if source is not None:
-        _require(Path(source), options, registry)
+        _check_source(Path(source), options, registry)
     if out:
         check_target(out.expanduser(), source)
         refuse_run_file(out.expanduser())
@@ -98,6 +98,6 @@ def predict(
         sys.stdout.writelines(map(json_line, results))
 
 
-def _require(file: Path, options: list[str] | None, registry: Registry) -> None:
-    """Before the model loads."""
+def _check_source(file: Path, options: list[str] | None, registry: Registry) -> None:
+    """Refuse a missing file or a wrong option, so that no model is loaded in vain."""
     reader_for(file.expanduser(), reading_options(options), registry)

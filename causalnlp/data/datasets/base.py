@@ -10,14 +10,26 @@ from causalnlp.data.tasks import Task
 
 
 class Dataset(ABC):
-    """Named data that a recipe can ask for with `data: NAME`."""
+    """Named data that a recipe can ask for with `data: NAME`.
+
+    Attributes:
+        description: One line, for `causalnlp plugins`.
+        task: The name of the task that its rows are for.
+    """
 
     description: str
     task: str
 
     @abstractmethod
     def split(self, name: str) -> Path | Iterable[Mapping[str, Any]] | None:
-        """The file or the rows of `train`, `dev` or `test`; None if there is no such split."""
+        """Return the rows of one split, or the file that holds them.
+
+        Args:
+            name: `train`, `dev` or `test`.
+
+        Returns:
+            A path, rows as dicts, or None if the dataset has no such split.
+        """
 
 
 class Sample(Dataset):
@@ -28,12 +40,14 @@ class Sample(Dataset):
         return Path(__file__).parent / "sample" / f"{name}.jsonl"
 
     def stand_in(self, task: Task, split: str) -> list[dict[str, Any]]:
-        """The sample's texts in any task's fields, for checks that need rows and no meaning."""
+        """Return the sample's texts in any task's fields, for checks that only need some rows."""
         inner = task.mention and task.mention[0]
-        return [
-            {field: row["aspect" if field == inner else "text"] for field in task.fields}
-            | {"label": row["label"], "source": "ab"[number % 2]}
-            | ({"start": row.get("start"), "end": row.get("end")} if inner else {})
-            for number, line in enumerate(self.split(split).read_text("utf-8").splitlines())
-            for row in [json.loads(line)]
-        ]
+        rows = []
+        for number, line in enumerate(self.split(split).read_text("utf-8").splitlines()):
+            given = json.loads(line)
+            row = {field: given["aspect" if field == inner else "text"] for field in task.fields}
+            row |= {"label": given["label"], "source": "ab"[number % 2]}
+            if inner:
+                row |= {"start": given.get("start"), "end": given.get("end")}
+            rows.append(row)
+        return rows

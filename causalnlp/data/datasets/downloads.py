@@ -18,7 +18,7 @@ _ALLOWED = ContextVar("downloads", default=True)
 
 @contextmanager
 def no_downloads() -> Iterator[None]:
-    """A file that is not at hand is then an error."""
+    """Make a file that has not been downloaded an error, inside the `with` block."""
     token = _ALLOWED.set(False)
     try:
         yield
@@ -28,13 +28,27 @@ def no_downloads() -> Iterator[None]:
 
 @dataclass(frozen=True)
 class PinnedFile:
+    """A dataset's file that is downloaded once and checked against its checksum.
+
+    Attributes:
+        name: The file's path inside the data folder, which `CAUSALNLP_DATA` sets.
+        url: Where to download it from.
+        sha256: Its SHA-256 sum, in hexadecimal.
+    """
+
     name: str
-    """The file's path inside the data folder."""
     url: str
     sha256: str
 
     def fetch(self) -> Path:
-        """The checked file. One that is already there is never replaced."""
+        """Download the file, unless it is already there, and check it.
+
+        Returns:
+            The file's path.
+
+        Raises:
+            UserError: If it cannot be downloaded or its checksum differs. It is never replaced.
+        """
         import pooch
 
         folder = os.environ.get("CAUSALNLP_DATA") or pooch.os_cache("causalnlp")

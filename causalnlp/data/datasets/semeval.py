@@ -15,7 +15,7 @@ class SemEval(Dataset):
     task = "aspect_sentiment"
 
     def __init__(self, domain: str, folder: str, *, train: str, dev: str, test: str) -> None:
-        """`train`, `dev` and `test` are the files' SHA-256 sums."""
+        """Pin one domain's files: `train`, `dev` and `test` are their SHA-256 sums."""
         self.description = f"SemEval-2014 {domain} reviews, tested on ARTS."
         arts = f"{folder}_test_enriched.json"
         self.files = {

@@ -24,11 +24,18 @@ NO_ASPECTS = ()
 
 
 class Row(NamedTuple):
+    """One row of a file, as a reader yields it.
+
+    Attributes:
+        where: Its place in the file, for messages, as in `line 7`.
+        values: Its cells by column name. The aspect's cell may be a list of names or of dicts, and
+            an empty list for a text without aspects.
+        problem: Why the row is bad, if it is and the next one can still be read.
+    """
+
     where: str
-    """The row's place in its file, for messages: `line 7`."""
     values: Mapping[str, Any]
     problem: str | None = None
-    """Why the row is bad, if it is and the next one can still be read."""
 
 
 class Unclear(str):
@@ -47,40 +54,73 @@ class Category(str):
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """What the caller is looking for."""
+    """What the caller of a reader is looking for.
+
+    Attributes:
+        columns: The column names that it knows, in lower case and without spaces, hyphens and
+            underscores.
+        required: For each column that it cannot do without, the names that may stand for it.
+        text_column: The column for a source that has nothing but texts.
+        split: `train`, `dev` or `test`, for a source that holds several.
+        labels_named: Whether the user has said what the file's labels mean.
+        notes: Where the reader records what it has repaired or ignored.
+    """
 
     columns: Collection[str] = ()
-    """The names that it knows, as `column_key` spells them."""
     required: Sequence[Collection[str]] = ()
-    """For each column that it cannot do without, the names that may stand for it."""
     text_column: str = "text"
-    """The column for a source that has nothing but texts."""
     split: str | None = None
-    """`train`, `dev` or `test`, for a source that holds several."""
     labels_named: bool = False
-    """Whether the user has said what the file's labels mean."""
     notes: Notes = field(default_factory=Notes)
 
 
 class Reader(Component, ABC):
-    """Users give its options as `data.OPTION=VALUE`. It raises `UserError` for a bad file."""
+    """The base class of file formats. Users give a reader's options as `data.OPTION=VALUE`.
+
+    Args:
+        options: An instance of the subclass's `Options`.
+
+    Attributes:
+        suffixes: The endings of the file names that it takes, in lower case.
+        streams: Whether it reads a file once and in order, and so can read standard input.
+    """
 
     suffixes: ClassVar[tuple[str, ...]] = ()
     streams: ClassVar[bool] = False
-    """Whether it reads its file once and in order, and so can read standard input."""
 
     def __init__(self, options: Options) -> None:
         self.options = options
 
     def claims(self, path: Path) -> bool:
+        """Say whether a file is in this reader's format, by default from its suffix.
+
+        Args:
+            path: The file, which may not exist.
+
+        Returns:
+            True if this reader should read it.
+        """
         return path.name.lower().endswith(self.suffixes) and not path.is_dir()
 
     @abstractmethod
     def read(self, path: Path, request: Request) -> Iterator[Row]:
-        """Yield the rows, in order."""
+        """Read a file's rows, in order.
+
+        Args:
+            path: The file.
+            request: The columns and the split that the caller is looking for.
+
+        Returns:
+            An iterator over the rows.
+
+        Raises:
+            UserError: If the file cannot be read any further.
+        """
 
 
 class TextReader(Reader, ABC):
+    """The base class of text formats, which have the option `encoding` and may be gzipped."""
+
     class Options(Options):
         encoding: str = "utf-8"
 
@@ -94,10 +134,25 @@ class TextReader(Reader, ABC):
             return name
 
     def claims(self, path: Path) -> bool:
+        """Say whether a file has one of the `suffixes`, with or without `.gz` after it.
+
+        Args:
+            path: The file, which may not exist.
+
+        Returns:
+            True if this reader should read it.
+        """
         return unzipped_name(path).endswith(self.suffixes) and not path.is_dir()
 
     def lines(self, path: Path) -> Iterator[str]:
-        """Yield the lines, with their ends and without a byte order mark. `.gz` is unpacked."""
+        """Read a file's lines in the chosen encoding, unpacking it if its name ends in `.gz`.
+
+        Args:
+            path: The file, or `-` for standard input.
+
+        Returns:
+            An iterator over the lines, with their line ends and without a byte order mark.
+        """
         encoding = self.options.encoding
         with ExitStack() as stack:
             stream = (
@@ -117,7 +172,7 @@ class TextReader(Reader, ABC):
 
 
 def unzipped_name(path: Path) -> str:
-    """The file's name in lower case, without any `.gz`."""
+    """Return the file's name in lower case, without any `.gz`."""
     return path.name.lower().removesuffix(".gz")
 
 
@@ -132,5 +187,5 @@ def opened(path: Path) -> Iterator[Any]:
 
 
 def column_key(name: object) -> str:
-    """A column's name without regard to letter case, spaces, hyphens and underscores."""
+    """Return a column's name in lower case, without spaces, hyphens and underscores."""
     return re.sub(r"[\s_-]", "", str(name).casefold())

@@ -60,7 +60,7 @@ class JsonReader(TextReader):
 
 
 def _unwrapped(path: Path, content: dict[str, Any], request: Request) -> Any:
-    """The rows of an object that holds columns, is one row, or has one list of rows."""
+    """Return the rows of an object that holds columns, is one row, or has one list of rows."""
     if any(column_key(key) in request.columns for key in content):
         if not all(isinstance(column, dict | list) for column in content.values()):
             return [content]

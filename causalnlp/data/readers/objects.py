@@ -9,7 +9,7 @@ from causalnlp.errors import UserError
 
 
 def object_rows(source: Any, text_column: str = "text") -> Iterator[Row]:
-    """Neither pandas nor datasets is imported: their objects are known by their attributes."""
+    """Return the rows of a Python object. pandas and datasets are recognised without an import."""
     if hasattr(source, "column_names") and isinstance(source, Mapping):
         raise UserError(f"the input has the splits {', '.join(source)}. Give one of them.")
     if hasattr(source, "notna") and hasattr(source, "columns"):
@@ -27,7 +27,7 @@ def object_rows(source: Any, text_column: str = "text") -> Iterator[Row]:
 
 
 def numbered(rows: Iterable[Any], classes: Mapping[str, Sequence[str]]) -> Iterator[Row]:
-    """`classes` holds the names of the columns that store class numbers. There, -1 is no class."""
+    """Yield numbered rows, with the class numbers in each column of `classes` turned into names."""
     for number, values in enumerate(rows, 1):
         if not isinstance(values, Mapping):
             yield Row(f"row {number}", {}, "a row must be a text, or a dict of columns and values.")

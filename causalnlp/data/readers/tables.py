@@ -56,7 +56,10 @@ def is_blank(cell: Any) -> bool:
 def table_rows(
     path: Path, lines: Iterable[Line], request: Request, overflow: str = ""
 ) -> Iterator[Row]:
-    """The first line is the header. With `overflow`, a row wider than it is bad, for that cause."""
+    """Yield the rows below the header, which is the first line.
+
+    If `overflow` is given, a row with more cells than the header is bad, and gets that advice.
+    """
     lines = iter(lines)
     where, top = next(lines)
     header = ["" if cell is None else str(cell).strip() for cell in top]

@@ -32,7 +32,7 @@ class ThreeLineReader(SharedSuffixReader):
             yield Row(f"line {number}" if aspect else f"line {number + 1}", values)
 
     def _records(self, path: Path) -> Iterator[tuple[int, str, str, str]]:
-        """Blank lines between records are passed over. Inside one they count."""
+        """Yield each record's line number, text, aspect and label, past any blank lines between."""
         lines = enumerate(map(str.strip, self.lines(path)), 1)
         before = None
         for number, text in lines:
@@ -56,7 +56,7 @@ class ThreeLineReader(SharedSuffixReader):
 
 
 def _meanings(labels: set[str]) -> dict[str, str]:
-    """-1, 0, 1 and 0, 1, 2 are the field's two codes. Labels that fit both are not guessed."""
+    """Return the names of labels coded -1, 0, 1 or 0, 1, 2. Those that fit both are `Unclear`."""
     for code in (("-1", "0", "1"), ("0", "1", "2")):
         if labels.issubset(code) and labels - {"0", "1"} and code[0] in labels:
             return dict(zip(code, SENTIMENTS, strict=True))

@@ -67,7 +67,7 @@ def _columns(aspect: Element, by_category: bool) -> dict[str, str]:
 
 
 def _units(path: Path) -> Iterator[tuple[int, Element]]:
-    """The sentences, numbered; or a whole review, if its opinions are on all of it (2016, SB2)."""
+    """Yield the numbered sentences, or a whole review if it has the opinions (2016, subtask 2)."""
     sentences = reviews = 0
     for element in _outermost(path, ("Review", "sentence")):
         reviews += element.tag == "Review"
@@ -80,7 +80,7 @@ def _units(path: Path) -> Iterator[tuple[int, Element]]:
 
 
 def _outermost(path: Path, tags: tuple[str, ...]) -> Iterator[Element]:
-    """The elements with those tags, of which only one is in memory at a time."""
+    """Yield the outermost elements with those tags, keeping only one in memory at a time."""
     from defusedxml import DefusedXmlException, ElementTree
 
     ancestors: list[Element] = []

@@ -31,7 +31,7 @@ class Clause:
 
     @cached_property
     def words(self) -> list[str]:
-        """Those outside aspects. An aspect's own words are given as empty."""
+        """The tokens' words, with an empty string for each that is part of an aspect."""
         return ["" if token.in_aspect else token.word for token in self.tokens]
 
     @cached_property
@@ -47,7 +47,7 @@ class Clause:
         return any(token.word in ".!?;" for token in self.opener)
 
     def places(self, span: Span) -> list[int]:
-        """The positions of the tokens that overlap a span."""
+        """Return the positions of the tokens that overlap a span."""
         first = bisect_right(self.tokens, span.start, key=lambda token: token.end)
         return list(range(first, bisect_left(self.tokens, span.end, key=lambda token: token.start)))
 
@@ -70,7 +70,7 @@ class Clause:
 
 
 def split(text: str, aspects: Sequence[Span]) -> list[Clause]:
-    """No clause ends inside an aspect, or between two that are listed together."""
+    """Return a text's clauses. None ends inside an aspect, or between two that are listed."""
     in_aspect = bytearray(len(text))
     for span in aspects:
         in_aspect[span.start : span.end] = b"\1" * (span.end - span.start)
@@ -84,7 +84,7 @@ def split(text: str, aspects: Sequence[Span]) -> list[Clause]:
     ]
     clauses = [Clause()]
     for number, token in enumerate(tokens):
-        if token.in_aspect or token.word not in words.BREAKS or _lists(tokens, number):
+        if token.in_aspect or token.word not in words.BREAKS or _joins_aspects(tokens, number):
             clauses[-1].tokens.append(token)
         elif clauses[-1].tokens:
             clauses.append(Clause([token]))
@@ -93,8 +93,8 @@ def split(text: str, aspects: Sequence[Span]) -> list[Clause]:
     return [clause for clause in clauses if clause.tokens]
 
 
-def _lists(tokens: Sequence[Token], number: int) -> bool:
-    """Whether the token is the link in "the food and the service"."""
+def _joins_aspects(tokens: Sequence[Token], number: int) -> bool:
+    """Return whether a token is the link in "the food and the service"."""
     after = [t for t in tokens[number + 1 : number + 3] if t.word not in words.DETERMINERS]
     linked = number > 0 and tokens[number - 1].in_aspect and bool(after) and after[0].in_aspect
     return linked and tokens[number].word in ("and", ",")

@@ -21,7 +21,7 @@ def require_aspects(task: Task) -> None:
 
 
 def edited(example: Example, edits: Iterable[Edit]) -> Example:
-    """The edits overlap neither each other nor the span."""
+    """Return an example with edits applied, which overlap neither each other nor its span."""
     text, span = example.fields["text"], example.span
     pieces, done, shift = [], 0, 0
     for edit in sorted(edits):

@@ -26,7 +26,7 @@ class Donors:
         self.labels = sorted(self._by_label)
 
     def draw(self, example: Example, labels: Collection[str], random: Random) -> str | None:
-        """A sentence with one of the labels, about nothing that the example names."""
+        """Return a sentence with one of the labels, about nothing that the example names."""
         possible = [label for label in self.labels if label in labels]
         for _ in range(_TRIES if possible else 0):
             donor = random.choice(self._by_label[random.choice(possible)])
@@ -36,7 +36,7 @@ class Donors:
 
 
 def _mentions(example: Example, other: Example) -> bool:
-    """Whether the example's text or aspect holds the other's aspect, or a word of it."""
+    """Return whether an example's text or aspect holds the other's aspect, or a word of it."""
     aspect = other.fields["aspect"].casefold()
     stems = [re.sub(r"(ies|es|s|y)$", "", word) for word in re.findall(r"\w+", aspect)]
     text = " ".join(example.fields.values()).casefold()
@@ -44,7 +44,7 @@ def _mentions(example: Example, other: Example) -> bool:
 
 
 def join(example: Example, sentence: str, random: Random, *, before: bool) -> Example:
-    """As a sentence of its own, or (in English) as a further clause."""
+    """Return an example with a sentence added: on its own, or (in English) as a further clause."""
     text = example.fields["text"]
     first, second = (sentence, text) if before else (text, sentence)
     end = len(first.rstrip().rstrip(_FULL_STOPS + " "))

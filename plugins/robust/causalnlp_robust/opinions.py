@@ -44,15 +44,15 @@ def plan(text: str, clauses: Sequence[Clause], span: Span, polarity: int) -> Pla
     """Find all that is said of the aspect at `span`, whose label is praise (1) or blame (-1)."""
     found: list[tuple[Clause, int]] = []
     try:
-        home = home_of(clauses, span)
-        own = attached(clauses[home], span)
+        home = clause_of(clauses, span)
+        own = attached_opinions(clauses[home], span)
         if not own:
             raise Unsure("no opinion word was found for the aspect")
         first, last = _extent(clauses, home, own)
         for number in range(first, last + 1):
             clause = clauses[number]
             places = own if number == home else clause.opinions
-            _check(clause, places, span if number == home else None, polarity)
+            _check_clause(clause, places, span if number == home else None, polarity)
             found += [(clause, place) for place in places]
         if text[clauses[last].tokens[-1].end :].lstrip().startswith("?"):
             raise Unsure("the opinion is hedged or compared")
@@ -73,9 +73,9 @@ def reverse(text: str, planned: Plan, random: Random) -> Reversal:
 
 
 def check_decisive(clauses: Sequence[Clause], span: Span, reversal: Reversal) -> None:
-    """The further doubts that matter only where the label is to flip."""
-    home = clauses[home_of(clauses, span)]
-    own = attached(home, span)
+    """Raise `Unsure` if a reversal may not be enough to flip the aspect's label."""
+    home = clauses[clause_of(clauses, span)]
+    own = attached_opinions(home, span)
     # "Low price" is an opinion. In a longer clause, a size is often only a fact.
     phrase = own[-1] < home.places(span)[0] and len(home.tokens) <= 3
     if not phrase and words.SCALES.issuperset(home.words[place] for place in own):
@@ -85,7 +85,7 @@ def check_decisive(clauses: Sequence[Clause], span: Span, reversal: Reversal) ->
             raise Unsure("more is said of the aspect than is understood")
 
 
-def home_of(clauses: Sequence[Clause], span: Span) -> int:
+def clause_of(clauses: Sequence[Clause], span: Span) -> int:
     """Return the position of the first clause that overlaps a span."""
     number = bisect_right(clauses, span.start, key=lambda clause: clause.tokens[-1].end)
     if number < len(clauses) and clauses[number].places(span):
@@ -93,8 +93,8 @@ def home_of(clauses: Sequence[Clause], span: Span) -> int:
     raise Unsure("the aspect is not in the text")
 
 
-def attached(clause: Clause, span: Span) -> list[int]:
-    """The opinions that stand as in "great food", "loved the food" or "the food is great"."""
+def attached_opinions(clause: Clause, span: Span) -> list[int]:
+    """Return the aspect's opinion words, as in "great food" or "the food is great"."""
     said, places, opinions = clause.words, clause.places(span), clause.opinions
     found, is_opinion = [], set(opinions)
     reach = places[0] - 1  # the first word from which an opinion can still lead up to the aspect
@@ -128,14 +128,14 @@ def attached(clause: Clause, span: Span) -> list[int]:
     return found
 
 
-def mood(clause: Clause) -> int:
-    """1 if all of the clause's opinions praise, -1 if all blame, and else 0."""
+def clause_polarity(clause: Clause) -> int:
+    """Return 1 if all of a clause's opinions praise, -1 if all blame, and otherwise 0."""
     signs = {_polarity(clause, place) for place in clause.opinions} - {0}
     return signs.pop() if len(signs) == 1 else 0
 
 
 def _extent(clauses: Sequence[Clause], home: int, own: Sequence[int]) -> tuple[int, int]:
-    """The clauses around `home` that go on about its aspect, as in "fresh, hot and tasty"."""
+    """Return the first and last clause about the aspect, as in "fresh, hot and tasty"."""
 
     def fragment(clause: Clause) -> bool:
         return not clause.has_aspect and not clause.has_verb
@@ -157,7 +157,8 @@ def _extent(clauses: Sequence[Clause], home: int, own: Sequence[int]) -> tuple[i
     return first, last
 
 
-def _check(clause: Clause, places: Sequence[int], span: Span | None, polarity: int) -> None:
+def _check_clause(clause: Clause, places: Sequence[int], span: Span | None, polarity: int) -> None:
+    """Raise `Unsure` unless flipping the words at `places` reverses all that a clause says."""
     said = clause.words
     if not places or (span is None and len(said) > 5):
         raise Unsure("more is said of the aspect than is understood")
@@ -191,7 +192,7 @@ def _polarity(clause: Clause, place: int) -> int:
 
 
 def _flipped(text: str, clause: Clause, place: int, random: Random) -> Edit:
-    """Drop the negator, or else use an antonym or insert one."""
+    """Return the edit that drops a word's negator, or else inserts one or uses an antonym."""
     said, tokens = clause.words, clause.tokens
     if (negator := _negator(clause, place)) is not None:
         new, end = words.POSITIVE_FORMS[said[negator]], tokens[negator + 1].start

@@ -23,7 +23,7 @@ class Opposites(Options):
     """The label of blame. If left out: negative, neg or bad."""
 
     def among(self, labels: Iterable[str]) -> dict[str, int]:
-        """1 and -1 for the two opposite labels; empty if none are named or usual."""
+        """Return 1 and -1 for the two opposite labels, or nothing if they are not known."""
         names = {label.casefold(): label for label in labels}
         if self.positive is None and self.negative is None:
             pair = next((pair for pair in _USUAL if names.keys() >= set(pair)), None)
@@ -55,7 +55,7 @@ class _Review:
 
 
 class Reverser:
-    """Rows with the same text tell it where a review's other aspects are, and their labels."""
+    """Reverses opinions. It finds a review's other aspects in the rows that have its text."""
 
     def __init__(self, examples: Iterable[Example], polarities: dict[str, int]) -> None:
         self._polarities = polarities
@@ -65,7 +65,7 @@ class Reverser:
         self._reviews: dict[str, _Review] = {}
 
     def target(self, example: Example, random: Random) -> Example:
-        """The row with the opposite opinion and label. Raises `Unsure`."""
+        """Return the row with the opposite opinion and label, or raise `Unsure`."""
         polarity, review = self._polarity(example), self._review(example)
         if not polarity:
             raise Unsure("the label has no opposite")
@@ -77,11 +77,11 @@ class Reverser:
         return replace(edited(example, edits), label=label)
 
     def others(self, example: Example, random: Random, *, only_agreeing: bool) -> Example:
-        """The row with other aspects' opinions reversed, and its own label. Raises `Unsure`."""
+        """Return the row with the opinions on other aspects reversed, or raise `Unsure`."""
         review = self._review(example)
         parts, text = review.clauses, review.text
         assert example.span is not None
-        home = opinions.home_of(parts, example.span)
+        home = opinions.clause_of(parts, example.span)
         others = [
             other
             for other in self._by_text[text]
@@ -91,7 +91,7 @@ class Reverser:
         ]
         if not others:
             raise Unsure("no other aspect has the same opinion")
-        if not (parts[home].has_verb or opinions.attached(parts[home], example.span)):
+        if not (parts[home].has_verb or opinions.attached_opinions(parts[home], example.span)):
             raise Unsure("the aspect may share another's opinion")
         edits: list[Edit] = []
         flipped: set[int] = set()
@@ -126,6 +126,9 @@ def _swappable_links(parts: Sequence[Clause]) -> Iterator[tuple[int, Edit]]:
     """Yield each clause whose "and" or "but" must change if only one of its sides is reversed."""
     for number, (left, right) in enumerate(pairwise(parts), 1):
         if right.has_aspect and right.opener and not right.starts_sentence:
-            agreed, link = opinions.mood(left) * opinions.mood(right), right.opener[-1]
+            agreed, link = (
+                opinions.clause_polarity(left) * opinions.clause_polarity(right),
+                right.opener[-1],
+            )
             if (agreed, link.word) in ((1, "and"), (-1, "but")):
                 yield number, Edit(link.start, link.end, "but" if agreed == 1 else "and")

@@ -107,7 +107,7 @@ _NO_OPINION = DEGREES | _set("""support friend friends value special kind sure f
 
 @cache
 def valences() -> dict[str, int]:
-    """1 for a word of praise and -1 for one of blame: VADER's clear cases, and our opposites."""
+    """Return 1 for each word of praise and -1 for each of blame, from VADER and our opposites."""
     lexicon = files("vaderSentiment").joinpath("vader_lexicon.txt").read_text("utf-8")
     entries = (line.split("\t") for line in lexicon.splitlines())
     known = {
