@@ -149,6 +149,7 @@ def test_b_begins_an_aspect_and_a_repeated_sentence_is_one_document():
         ("aste.txt", "Tea####[]Soup####[]", "a line break may be missing"),
         ("acos.tsv", "cold tea\t1,2 DRINK 5 0,1", "not a quadruple"),
         ("tags.txt", "Cold tea####Cold=O tea", "'tea' is not a word with a tag"),
+        pytest.param("tags.txt", "a####" + "a=B-NEG " * 60_000, "limit of 100,000", id="long"),
         ("a.atepc", "\ntea", "not a word and a tag"),
     ],
 )

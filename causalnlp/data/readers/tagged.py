@@ -6,6 +6,7 @@ from itertools import accumulate, groupby
 from pathlib import Path
 from typing import Any
 
+from causalnlp.data import limits
 from causalnlp.data.notes import Notes
 from causalnlp.data.readers.base import Request, Row
 from causalnlp.data.readers.layouts import TAG, SharedSuffixReader, is_conll_comment, unquoted
@@ -34,6 +35,8 @@ class WordTagsReader(LineReader):
             words.append(word)
             tags.append(tag)
         joined, aspects = " ".join(words), _aspects(words, tags)
+        if max(len(text), len(joined)) > limits.CHARACTERS:
+            raise ValueError(f"the text {limits.TOO_LONG}")
         moved = _in_text(aspects, joined, text)
         if moved is None:
             return {"text": joined, "aspect": aspects}
