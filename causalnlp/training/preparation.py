@@ -32,7 +32,10 @@ def prepared_model(
     hardware: Hardware,
     progress: Progress,
 ) -> Model:
-    """`stages` holds each fold's model folder, by the intervention's position and stage's name."""
+    """Build a model, read its pretrained weights, and let each intervention prepare.
+
+    `stages` holds each fold's model folder, by the intervention's position and the stage's name.
+    """
     seed_torch(recipe.seed)
     model = Model(recipe, splits.labels, registry)
     for branch in recipe.branches:
@@ -52,6 +55,8 @@ def prepared_model(
 
 @dataclass
 class _Preparation:
+    """The `Preparation` that one intervention gets."""
+
     examples: Sequence[Example]
     model: Model
     stages: Mapping[str, Sequence[Path]]
@@ -65,18 +70,23 @@ class _Preparation:
         return self._load(name, 0)
 
     def teacher(self, name: str) -> Callable[[Sequence[Example]], Tensor]:
-        """The training rows are computed once. A rewritten one is computed each time it comes."""
+        """The training rows are computed once, and a rewritten one each time that it comes."""
         graph, device, count = self.model.graph, self.hardware.device, len(self.stages[name])
         numbers = fold_numbers(self.examples, graph.task.document, count)
         folds = dict(zip(self.examples, numbers, strict=True))
         in_order = sorted({e.blind: folds[e] for e in folds}.items(), key=lambda pair: pair[1])
         places = {example: place for place, (example, _) in enumerate(in_order)}
+
+        def predict(model: Model, examples: Sequence[Example]) -> Tensor:
+            """A fold's model is too sure of rows that it never saw, so it is calibrated."""
+            return model.predict(examples) / (model.temperature if count > 1 else 1.0)
+
         table = torch.zeros(len(places), len(graph.labels), device=device)
         for fold in range(count):
             model = self._load(name, fold)
             for batch in self.batches([example for example, own in in_order if own == fold]):
                 first = places[batch[0]]
-                table[first : first + len(batch)] = model.predict(batch)
+                table[first : first + len(batch)] = predict(model, batch)
         table = self.pool(table)
         # A rewritten row keeps its id, and goes to the model that never saw its original.
         fold_of_id = {example.id: fold for example, fold in folds.items()}
@@ -89,7 +99,7 @@ class _Preparation:
             for row in np.flatnonzero(rows < 0).tolist():
                 rewritten.setdefault(fold_of_id.get(examples[row].id, 0), []).append(row)
             for fold, new in rewritten.items():
-                said = model_of(fold).predict([examples[row] for row in new])
+                said = predict(model_of(fold), [examples[row] for row in new])
                 found[on_device(np.array(new), device)] = said
             return found
 

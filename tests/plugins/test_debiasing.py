@@ -34,6 +34,8 @@ def losses_of(part, **options):
 
 def test_a_product_of_experts_multiplies_the_odds():
     assert losses_of(ProductOfExperts) == approx([math.log(13 / 12), math.log(13)], abs=1e-6)
+    halved = losses_of(ProductOfExperts, strength=0.5)  # the bias is then 2:1
+    assert halved == approx([math.log(7 / 6), math.log(7)], abs=1e-6)
 
 
 def test_learned_mixin_scales_the_bias_and_penalises_its_entropy():

@@ -23,7 +23,7 @@ ENDPOINT = {"backbone": {"name": "endpoint", "model": "mine", "retries": 1}}
 
 @pytest.fixture
 def server(monkeypatch):
-    """A chat endpoint on loopback. `reply` gives a text, or an HTTP status to fail with."""
+    """A chat endpoint on loopback. `reply` gives a text, an HTTP status, or a 400's error."""
     state = SimpleNamespace(asked=[], reply=lambda prompt: tiny.LABELS[len(prompt) % 3])
 
     class Handler(BaseHTTPRequestHandler):
@@ -31,10 +31,11 @@ def server(monkeypatch):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             state.asked.append((self.path, self.headers["Authorization"], request))
             reply = state.reply(request["messages"][0]["content"])
+            error, reply = (reply, 400) if isinstance(reply, dict) else ({}, reply)
             failed = isinstance(reply, int)
             body = {"choices": [{"message": {"role": "assistant", "content": reply}}]}
             content = json.dumps(
-                {"error": {"message": f"bad key {KEY}"}} if failed else body
+                {"error": {"message": f"bad key {KEY}"} | error} if failed else body
             ).encode()
             self.send_response(reply if failed else 200)
             self.send_header("Content-Type", "application/json")
@@ -119,6 +120,9 @@ def test_the_prompt_has_one_training_example_of_each_label_and_keeps_text_as_tex
         ("goodness", None),
         ("no-good", None),
         ("", None),
+        ("<think>Is it not good? No.</think>\nGood", 0),
+        ("It may be good.</think>C++", 2),
+        ("<think>It may be good, but", None),
     ],
 )
 def test_a_reply_must_name_one_label(reply, place):
@@ -162,3 +166,29 @@ def test_mistakes_are_named_before_anything_is_asked(train):
         train("prompted", ENDPOINT)
     with pytest.raises(UserError, match="is an encoder, and cannot answer a prompt"):
         train("prompted")
+
+
+def test_a_model_that_refuses_a_temperature_is_asked_without(train, server):
+    refusal = {"message": "Unsupported value: 'temperature'", "code": "unsupported_value"}
+    server.reply = lambda prompt: refusal if "temperature" in server.asked[-1][2] else "neutral"
+    run = train("prompted", ENDPOINT | {"backbone.parallel": 1})
+    assert {outcome.prediction for outcome in run.outcomes} == {"neutral"}
+    assert sum("temperature" in request for *_, request in server.asked) == 1
+
+
+@pytest.mark.parametrize("reply", ["", {"code": "content_filter"}])
+def test_an_empty_or_filtered_reply_is_no_answer_and_is_asked_again(train, server, reply, caplog):
+    rows = [{"text": text, "aspect": text, "label": "neutral"} for text in "ab"]
+    data = {"data.dev": None, "data.test": rows, "backbone.template": "{text} {aspect}"}
+    server.reply = lambda prompt: reply if prompt.endswith("a") else "neutral"
+    run = train("prompted", ENDPOINT | data)
+    assert [outcome.prediction for outcome in run.outcomes] == ["(no answer)", "neutral"]
+    assert ("content filter" in caplog.text) == bool(reply)
+    server.reply = lambda prompt: "positive"
+    assert [row["prediction"] for row in run.load().predict(rows)] == ["positive", "neutral"]
+
+
+def test_any_other_bad_request_ends_the_run(train, server):
+    server.reply = lambda prompt: {"message": "no such model", "code": "model_not_found"}
+    with pytest.raises(UserError, match="no such model"):
+        train("prompted", ENDPOINT)

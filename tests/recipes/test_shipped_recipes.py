@@ -3,8 +3,10 @@ import shutil
 from pathlib import Path
 
 import pytest
+from huggingface_hub import hf_hub_download
 
 import causalnlp
+from benchmarks.results import SMALL_ENCODER
 from causalnlp.recipes.loading import load_recipe
 from tests import tiny
 
@@ -58,6 +60,22 @@ def test_the_compared_recipes_share_diners_schedule(name):
     assert (train.warmup, train.clip, train.select) == (0.2, 1, "last")
 
 
+@pytest.mark.parametrize("name", ["bert_xu", "bert_pt", "senta_pt", "distill_pt"])
+def test_xus_recipes_take_the_aspect_first_and_the_epoch_of_least_loss(name):
+    recipe = load_recipe(name, {}, None, tiny.REGISTRY)
+    assert recipe.branches["fused"].inputs == ["aspect", "text"]
+    assert recipe.backbone.options["pooling"] == "pooler"
+    train = recipe.train
+    assert (train.epochs, train.batch_size, train.lr, train.select) == (4, 32, 3e-5, "loss")
+
+
+def test_sentas_plain_row_serves_as_its_first_stage_and_as_distills(quick, capsys):
+    rows = ["senta_paper", "distill_paper", "senta_paper_plain"]
+    causalnlp.compare(rows, quick | {"train.epochs": 1}, registry=tiny.REGISTRY)
+    assert capsys.readouterr().err.count("serves as the stage") == 2
+
+
+@pytest.mark.slow
 def test_a_real_small_encoder_learns_three_rows(tmp_path):
     rows = [
         {"text": "The soup was cold.", "aspect": "soup", "label": "Bad"},
@@ -66,9 +84,10 @@ def test_a_real_small_encoder_learns_three_rows(tmp_path):
     ]
     overrides = {"data.train": tiny.write_rows(tmp_path / "rows.jsonl", rows), "train.epochs": 15}
     try:
-        run = causalnlp.run("bert", overrides | {"device": "cpu"}, preset="small", progress=False)
-    except causalnlp.UserError as error:
-        if "cannot load" not in str(error):
-            raise
-        pytest.skip("the small encoder cannot be downloaded")
+        for file in ("config.json", "tokenizer.json", "model.safetensors"):
+            hf_hub_download(SMALL_ENCODER, file)
+    except OSError as error:
+        pytest.skip(f"the small encoder cannot be downloaded ({type(error).__name__})")
+    run = causalnlp.run("bert", overrides | {"device": "cpu"}, preset="small", progress=False)
+    assert re.fullmatch(r"[0-9a-f]{40}", run.metrics["revisions"][SMALL_ENCODER])
     assert [row["prediction"] for row in run.load().predict(rows)] == ["Bad", "so-so", "good"]

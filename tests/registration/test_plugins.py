@@ -98,3 +98,36 @@ def test_the_references_examples_work():
         assert set(testing.check(kind, name, registry=registry).values()) == {"passed"}
     Path("a.bars").write_text("Cold soup | soup | bad\n")
     assert causalnlp.inspect("a.bars", registry=registry)["labels"] == {"bad": 1}
+
+
+COMMANDS = """
+from causalnlp import UserError, hookimpl
+
+def shout(word: str, times: int = 1):
+    "Say a word loudly."
+    if times < 1:
+        raise UserError("times must be positive.")
+    print(word.upper() * times)
+
+def where(plugins: Annotated[list[str], typer.Option("--plugin")]):
+    print(*plugins)
+
+def broken(value: "Undefined"):
+    pass
+
+@hookimpl
+def register_commands(register):
+    for name, command in dict(shout=shout, where=where, broken=broken, score=shout).items():
+        register(name, command)
+"""
+
+
+def test_a_plugin_brings_commands(cli):
+    Path("mine.py").write_text(f"from typing import Annotated\nimport typer\n{COMMANDS}")
+    assert cli("shout", "hi", "--times", "2", "--plugin", "mine.py").out == "HIHI\n"
+    assert cli("shout", "hi", "--times", "0", "--plugin", "mine.py").code == 2
+    assert cli("where", "--plugin", "mine.py").out == "mine.py\n"
+    code, out, err = cli("--help", "--plugin", "mine.py")
+    assert code == 0 and re.search(r"shout +Say a word loudly", out)
+    assert "'broken' is left out" in err and "'score' is left out: a built-in" in err
+    assert re.search(r"command +shout", cli("plugins", "--plugin", "mine.py").out)

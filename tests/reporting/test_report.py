@@ -17,6 +17,7 @@ from causalnlp.evaluation.scores import Outcome, full_scores
 from causalnlp.output import latex
 from causalnlp.reporting import tables
 from causalnlp.reporting.charts import Axis
+from causalnlp.reporting.finding import comparisons_in
 from causalnlp.reporting.groups import marked
 from tests import tiny
 
@@ -69,6 +70,7 @@ def browser():
         yield chrome
 
 
+@pytest.mark.slow
 def test_in_a_browser_search_works_text_stays_text_and_a_phone_fits(runs, browser):
     def texts(selector):
         return [each.text for each in browser.find_elements(By.CSS_SELECTOR, selector)]
@@ -92,6 +94,7 @@ def test_in_a_browser_search_works_text_stays_text_and_a_phone_fits(runs, browse
     assert browser.get_log("browser") == []
 
 
+@pytest.mark.slow
 def test_at_desktop_width_long_labels_do_not_cut_a_confusion_matrix(browser):
     browser.set_window_size(1200, 800)
     browser.get(causalnlp.report(RESULTS / "cad_snli").resolve().as_uri())
@@ -161,3 +164,11 @@ def test_an_axis_has_round_ticks():
     assert Axis.around([23.7, 55.8], 7).ticks == list(range(20, 61, 5))
     assert Axis.around([50, 50], 3).ticks == [50, 51]
     assert Axis([20, 40, 60]).at(30, 80, 0) == "60.00%"
+
+
+def test_it_opens_on_the_fullest_test_set_and_refers_to_a_plain_model():
+    rows = ["aspect_only-small", "bert-small", "bert_sent-small", "robust-small"]
+    folders = [RESULTS / "cad_snli" / "nli-small", *(RESULTS / "laptop" / row for row in rows)]
+    found = comparisons_in(folders, None, tiny.REGISTRY)
+    assert [each.reference for each in found] == ["bert-small", "nli-small"]
+    assert comparisons_in(folders, "robust-small", tiny.REGISTRY)[0].reference == "robust-small"

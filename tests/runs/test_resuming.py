@@ -45,6 +45,7 @@ def test_rewritten_epochs_resume_to_the_same_bytes(train, steps):
         assert (resumed.folder / name).read_bytes() == (whole.folder / name).read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("moment", "minutes", "left"),
     [("stage", 0, 2 + 10), ("epoch", 0, 3), ("epoch", 5, 5), ("saving", 0, 4), ("ctrl-c", 5, 8)],
@@ -168,3 +169,17 @@ def test_two_processes_cannot_write_one_folder(train):
     Path("run").mkdir()
     with FileLock("run/.lock"), pytest.raises(UserError, match="another process is writing run"):
         train(overwrite=True)
+
+
+def test_a_system_that_cannot_remove_a_held_lock_file_still_finishes(train, monkeypatch):
+    unlink = Path.unlink
+
+    def as_on_windows(path, **options):
+        if path.name == ".lock":
+            raise PermissionError("the file is being used by another process")
+        unlink(path, **options)
+
+    monkeypatch.setattr(Path, "unlink", as_on_windows)
+    assert train().metrics["test"]
+    with FileLock("run/.lock", blocking=False) as lock:
+        assert lock.is_locked

@@ -12,6 +12,7 @@ import causalnlp
 from tests import tiny
 
 
+@pytest.mark.slow
 def test_two_processes_match_one(quick, tmp_path):
     many = [row | {"id": str(n)} for n, row in enumerate(tiny.sample("train")[:289])]
     rows = str(tiny.write_rows(tmp_path / "many.jsonl", many))  # two batches to pool and to score

@@ -88,6 +88,16 @@ def test_select_keeps_the_first_best_epoch_on_dev(train, monkeypatch):
     assert_close(run.load().model.state_dict(), two.load().model.state_dict(), rtol=0, atol=0)
 
 
+def test_select_loss_keeps_the_epoch_of_least_cross_entropy_on_dev(train):
+    run = train("bert", {"train": {"select": "loss", "epochs": 6, "lr": 0.02}})
+    losses = [entry["dev"]["loss"] for entry in run.metrics["history"]]
+    assert 1 + losses.index(min(losses)) == run.metrics["selected_epoch"] < 6
+    dev = tiny.examples(tiny.sample("dev")[:9])
+    gold = torch.tensor([tiny.LABELS.index(row.label) for row in dev])
+    kept = cross_entropy(run.load("cpu").model.predict(dev), gold).item()
+    assert kept == pytest.approx(min(losses), abs=1e-5)
+
+
 def test_test_data_has_no_part_in_training(train, finished):
     untested = train("diner", {"data.test": None})
     assert untested.metrics["test"] is None

@@ -16,8 +16,9 @@ def register_interventions(register: Register) -> None:
 
 @hookimpl
 def register_added_options(register: Register) -> None:
-    for name in ("learned_mixin", "product_of_experts", "reweighting"):
-        register(f"intervention.{name}", {"folds": 1})
+    register("intervention.learned_mixin", {"folds": 1})
+    register("intervention.product_of_experts", {"folds": 1, "strength": 1.0})
+    register("intervention.reweighting", {"folds": 1})
 
 
 @hookimpl

@@ -24,7 +24,9 @@ class BiasOptions(Options):
     """
 
 
-class _Guided(Intervention):
+class _WithBiasModel(Intervention):
+    """Trains the bias-only model as a stage, for a subclass's loss to use."""
+
     Options = BiasOptions
 
     def stages(self) -> Mapping[str, Mapping[str, Any]]:
@@ -35,23 +37,28 @@ class _Guided(Intervention):
         self.teacher = preparation.teacher("bias")
 
     def bias(self, step: Step) -> Tensor:
+        """Return b, (examples, labels)."""
         return self.teacher(step.examples).log_softmax(dim=-1)
 
 
 def _with_expert(losses: Tensor, step: Step, b: Tensor) -> Tensor:
-    """CE(z + b) in place of CE(z). Any other part of the loss stays."""
+    """Put CE(z + b) in place of CE(z). Any other part of the loss stays."""
     together = functional.cross_entropy(step.outputs.fused + b, step.labels, reduction="none")
     return losses - step.cross_entropy + together
 
 
-class ProductOfExperts(_Guided):
+class ProductOfExperts(_WithBiasModel):
     """CE(log_softmax(z) + b): the model need only learn what the shortcut does not tell."""
 
+    class Options(BiasOptions):
+        strength: NonNegativeFloat = 1.0
+        """Multiplies b. Below 1, the model keeps some of the shortcut, and of its accuracy."""
+
     def loss(self, losses: Tensor, step: Step) -> Tensor:
-        return _with_expert(losses, step, self.bias(step))
+        return _with_expert(losses, step, self.options.strength * self.bias(step))
 
 
-class LearnedMixin(_Guided):
+class LearnedMixin(_WithBiasModel):
     """A product of experts that learns, for each example, how far to trust the shortcut."""
 
     class Options(BiasOptions):
@@ -70,7 +77,7 @@ class LearnedMixin(_Guided):
         return _with_expert(losses, step, scaled) + self.options.penalty * entropy
 
 
-class Reweighting(_Guided):
+class Reweighting(_WithBiasModel):
     """Weights each example by 1 - exp(b_gold), scaled so that the training set's mean is 1."""
 
     def prepare(self, preparation: Preparation) -> None:
