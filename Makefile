@@ -38,6 +38,9 @@ benchmark: $(VENV)/installed
 docs: $(VENV)/installed
 	$(BIN)/python -m benchmarks.pages
 
+site: $(VENV)/installed
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
+
 # Days on two cores. It can be stopped and started again.
 results: $(VENV)/installed
 	@test -n "$(MAMS)" || { echo "Give MAMS's validation file: make results MAMS=ATSA_val.xml"; exit 2; }

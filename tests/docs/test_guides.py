@@ -1,5 +1,6 @@
 """The guides' commands and programs run as they stand, on the sample and a tiny encoder."""
 
+import inspect
 import json
 import re
 import shlex
@@ -11,6 +12,7 @@ import causalnlp
 from benchmarks import pages
 from causalnlp.output.writers import write_rows
 from tests import tiny
+from tests.releases import interface
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -70,3 +72,16 @@ def test_generated_parts_are_current_and_links_lead_somewhere(page):
 @pytest.mark.parametrize("file", pages.CHARTS, ids=lambda file: file.name)
 def test_charts_are_current(file):
     assert file.read_text("utf-8") == pages.chart(pages.CHARTS[file]), "run `make docs`"
+
+
+def test_the_simulated_gpu(follow):
+    assert follow("gpu.md")["total"] == 3
+
+
+def test_every_public_function_class_and_method_has_a_docstring():
+    public = [getattr(m, name) for m in (causalnlp, causalnlp.testing) for name in m.__all__]
+    ours = [each for each in public if interface.is_ours(each)]
+    for cls in filter(inspect.isclass, list(ours)):
+        ours += [getattr(cls, n) for n, parameters in interface.members(cls).items() if parameters]
+    made_up = re.compile(r"\w+\(.*\)")  # as dataclasses and named tuples do
+    assert [e for e in ours if not e.__doc__ or made_up.fullmatch(e.__doc__)] == []
