@@ -1,4 +1,4 @@
-"""The backbone interface: some fields of each example become a feature."""
+"""The backbone interface, for encoding some fields of each example as a feature vector."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -14,45 +14,64 @@ from causalnlp.registration.components import Component, Options
 
 @dataclass(frozen=True, kw_only=True)
 class Tokens:
-    """Each token's state and origin. Every tensor starts with (examples, tokens)."""
+    """The hidden state of each token in a batch, and where in the text the token came from.
+
+    Every tensor's shape starts with (examples, tokens).
+    """
 
     states: Tensor
-    """(examples, tokens, width). Padding holds arbitrary finite values."""
+    """The hidden states, (examples, tokens, width). Padding holds arbitrary finite values."""
     mask: Tensor
-    """True except at padding."""
+    """True at real tokens, and false at padding."""
     segment: Tensor
-    """The position of the token's field among the branch's inputs; -1 for markers and padding."""
+    """The index of the token's field in the branch's inputs; -1 for special tokens and padding."""
     offsets: Tensor
-    """(examples, tokens, 2): the token's characters in its field."""
+    """The token's start and end character in its field, (examples, tokens, 2)."""
     span: Tensor
     """True where the token overlaps the example's span."""
     ids: Tensor | None = None
     """The token's row in `Backbone.embeddings()`, where there is such a table."""
 
     def mean(self, where: Tensor) -> Tensor:
-        """The mean state of the tokens that `where` marks; zeros where it marks none."""
+        """Average the states of the selected tokens of each example.
+
+        Args:
+            where: A boolean mask of the tokens to average, (examples, tokens).
+
+        Returns:
+            The mean states, (examples, width). An example with no selected token gets zeros.
+        """
         weights = where / where.sum(dim=1, keepdim=True).clamp(min=1)
         return (self.states * weights.unsqueeze(-1)).sum(dim=1)
 
 
 @dataclass(frozen=True)
 class Encoded:
+    """A backbone's output for a batch of examples."""
+
     feature: Tensor
-    """(examples, width)"""
+    """One vector for each example, (examples, width)."""
     tokens: Tokens | None = None
-    """Present if they were asked for."""
+    """The token states, if the backbone was called with `tokens=True`."""
 
 
 class Backbone(Component, nn.Module, ABC):
-    """One branch's encoder.
+    """The base class of encoders. Each branch of a model has its own backbone.
 
-    Building one is cheap, so that a recipe can be checked before any weights are read. A new model
-    then calls `load_pretrained` and `prepare`. A saved one passes the `folder` that `save` wrote:
-    the constructor must then create every parameter, and the core fills in their values.
+    The constructor must be cheap, so that a recipe can be checked before any weights are read. A
+    new model then calls `load_pretrained` and `prepare`.
+
+    Args:
+        options: The validated options, an instance of the class's `Options`.
+        fields: The names of the example fields to encode.
+        folder: When a saved model is loaded, the folder that `save` wrote. The constructor must
+            then create every parameter, and the core fills in their values.
     """
 
     width: int
+    """The size of the feature vector. A subclass sets it."""
     depth: int
+    """The number of layers. A subclass sets it."""
     gives_logits: bool = False
     """Whether the feature is the branch's logits. The core then sets `width`."""
     revisions: Mapping[str, str] = {}
@@ -63,27 +82,61 @@ class Backbone(Component, nn.Module, ABC):
         self.options = options
         self.fields = tuple(fields)
         self.cut: set[int] = set()
-        """A hash of each example that was too long to be read whole. The core reports the count."""
+        """A hash of each example that had to be truncated. The core reports the count."""
 
     def load_pretrained(self) -> None:
-        """Read the weights that training starts from."""
+        """Load the pretrained weights that training starts from."""
 
     def prepare(self, examples: Sequence[Example], labels: Sequence[str]) -> None:
-        """Take what is needed from the training set, such as a vocabulary. Again on resuming."""
+        """Build whatever depends on the training set, such as a vocabulary.
+
+        It is called after `load_pretrained`, and again when a run resumes.
+
+        Args:
+            examples: The training set.
+            labels: The label names, in the order of the logits.
+        """
 
     def embeddings(self) -> Tensor:
-        """The input vector of each token, (vocabulary, any width)."""
+        """Return the input embedding matrix, whose rows `Tokens.ids` refers to.
+
+        Returns:
+            A tensor of shape (vocabulary, embedding size). The size need not equal `width`.
+
+        Raises:
+            UserError: If the backbone has no trainable vocabulary, which is the default.
+        """
         raise UserError("this method needs a backbone with a trainable vocabulary.")
 
     def add_word(self, word: str) -> None:
-        """From now on, read this text as one new token, with a trainable vector."""
+        """Add a token with a trainable embedding to the vocabulary.
+
+        Args:
+            word: The text to read as one token from now on.
+
+        Raises:
+            UserError: If the backbone has no trainable vocabulary, which is the default.
+        """
         raise UserError("this method needs a backbone with a trainable vocabulary.")
 
     def save(self, folder: Path) -> None:
-        """Write what the constructor needs, apart from the weights, into an existing folder."""
+        """Write the files that the constructor needs, apart from the weights.
+
+        Args:
+            folder: An existing folder, which the constructor gets back when the model is loaded.
+        """
 
     @abstractmethod
     def forward(
         self, examples: Sequence[Example], *, tokens: bool = False, layers: int | None = None
     ) -> Encoded:
-        """Encode the examples, with all layers or only the lowest `layers`."""
+        """Encode a batch of examples.
+
+        Args:
+            examples: The batch. The examples have no labels.
+            tokens: Whether to return the token states too.
+            layers: Run only this many of the lowest layers. None runs them all.
+
+        Returns:
+            The feature, (examples, width), and the token states if `tokens` is true.
+        """

@@ -1,4 +1,4 @@
-"""Examples as word pieces, cut to a limit without losing the span. Nothing here needs torch."""
+"""Tokenising examples, and truncating them without losing the span. Nothing here needs torch."""
 
 import logging
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from causalnlp.data.example import Example
 log = logging.getLogger(__name__)
 
 Pieces = NDArray[np.int32]
-"""One row for each token, with these columns:"""
+"""One tokenised example: a row for each token, with the columns below."""
 ID, TYPE, SEGMENT, START, END, SPAN = range(6)
 
 
@@ -24,12 +24,16 @@ def tokenise(
     limit: int,
     cut: set[int],
 ) -> list[Pieces]:
-    """One field or a pair, by a `tokenizers.Tokenizer`. Those over the limit are noted in `cut`."""
+    """Tokenise one field or a pair of fields with a `tokenizers.Tokenizer`.
+
+    `typed` says whether the model takes token type ids. An example with more than `limit` tokens is
+    truncated, and its hash is added to `cut`.
+    """
     tokenizer.no_truncation()
     tokenizer.no_padding()
     tokenizer.encode_special_tokens = True  # a "[SEP]" in a user's text is text
     texts = [tuple(example.fields[field] for field in fields) for example in examples]
-    encodings = tokenizer.encode_batch([each if each[1:] else each[0] for each in texts])
+    encodings = tokenizer.encode_batch([each if len(each) > 1 else each[0] for each in texts])
     result = []
     for example, encoding in zip(examples, encodings, strict=True):
         pieces = np.zeros((len(encoding), 6), np.int32)
@@ -51,9 +55,9 @@ def tokenise(
 
 
 def window(pieces: Pieces, limit: int) -> Pieces:
-    """At most `limit` tokens: the markers, the span, and then an even share of each field.
+    """Truncate to `limit` tokens: special tokens, the span, and then an even share of each field.
 
-    The field that holds the span is read around it, and any other from its start.
+    The field that holds the span keeps the tokens around it. Any other field keeps its first ones.
     """
     keep = pieces[:, SEGMENT] < 0
     segments = [np.flatnonzero(pieces[:, SEGMENT] == index) for index in range(2)]
@@ -72,7 +76,7 @@ def window(pieces: Pieces, limit: int) -> Pieces:
 
 
 def padded(sequences: Sequence[Pieces], pad_id: int) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The pieces as (sequences, tokens, columns), and the mask of real tokens."""
+    """Pad the sequences into one array (sequences, tokens, columns). Return it and its mask."""
     lengths = np.array([len(pieces) for pieces in sequences])
     mask = np.arange(lengths.max()) < lengths[:, None]
     table = np.zeros((*mask.shape, 6), np.int64)
@@ -82,7 +86,7 @@ def padded(sequences: Sequence[Pieces], pad_id: int) -> tuple[NDArray[Any], NDAr
 
 
 def warn_of_cut(*cuts: set[int]) -> None:
-    """One warning for the inputs that were too long, which are then forgotten."""
+    """Log one warning with the number of truncated inputs, and clear the sets that count them."""
     if count := len(set[int]().union(*cuts)):
         log.warning("inputs cut to the backbone's limit, around their span: %d.", count)
     for cut in cuts:

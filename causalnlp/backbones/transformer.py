@@ -21,7 +21,7 @@ from causalnlp.errors import UserError
 from causalnlp.registration.components import Options
 
 # Tokens times width, when predicting. Larger tensors would be mapped and zeroed afresh each time.
-_VALUES_AT_ONCE = {"cpu": 1024 * 768, "cuda": 65536 * 768}
+_MAX_VALUES_PER_PASS = {"cpu": 1024 * 768, "cuda": 65536 * 768}
 
 
 class TransformerBackbone(Backbone):
@@ -33,13 +33,13 @@ class TransformerBackbone(Backbone):
         revision: str | None = None
         """A branch, tag or commit of a model on the Hub."""
         pooling: Literal["first", "pooler"] = "first"
-        """The feature: the first token's last state, or what BERT's pooler makes of that."""
+        """Whether the feature is the first token's last state, or the output of BERT's pooler."""
         max_length: PositiveInt = 120
-        """Tokens. A longer input is read in a window around its span."""
+        """The most tokens to read. A longer input is cut to a window around its span."""
         dropout: Annotated[float, Field(ge=0, lt=1)] | None = None
-        """In place of the encoder's own dropout rates."""
+        """A dropout rate that replaces all of the encoder's own."""
         unpad: bool = True
-        """Compute on real tokens only, in the model families where that is tested."""
+        """Whether to skip padding tokens, in the model families where that is tested."""
 
     options: Options
     encoder: Any
@@ -61,7 +61,7 @@ class TransformerBackbone(Backbone):
             for key, value in self.config.to_dict().items():
                 if "dropout" in key and isinstance(value, float):
                     setattr(self.config, key, options.dropout)
-        self._pieces: WeakKeyDictionary[Example, Pieces] = WeakKeyDictionary()
+        self._token_cache: WeakKeyDictionary[Example, Pieces] = WeakKeyDictionary()
         if folder is not None:
             self.encoder = hub.empty_encoder(self.config, pooler=self._pooled)
 
@@ -75,13 +75,13 @@ class TransformerBackbone(Backbone):
 
     @torch.no_grad()
     def add_word(self, word: str) -> None:
-        """Its vector starts as the mean of the others."""
+        """Add a token to the vocabulary. Its embedding starts as the mean of the others."""
         self.tokenizer.add_tokens([AddedToken(word, lstrip=True, normalized=False)])
         row, mean = self.tokenizer.convert_tokens_to_ids(word), self.embeddings().mean(dim=0)
         self.config.vocab_size = max(len(self.embeddings()), row + 1)
         self.encoder.resize_token_embeddings(self.config.vocab_size, mean_resizing=False)
         self.embeddings()[row] = mean
-        self._pieces.clear()
+        self._token_cache.clear()
 
     def save(self, folder: Path) -> None:
         self.config.save_pretrained(folder)
@@ -113,9 +113,10 @@ class TransformerBackbone(Backbone):
         return self.encoder.pooler(states).float() if self._pooled else states[:, 0]
 
     def padded_states(self, ids: Tensor, types: Tensor, mask: Tensor, layers: int) -> Tensor:
-        """By the encoder's own forward pass. The inputs are (sequences, tokens)."""
+        """Return the states from the encoder's own forward pass. Inputs are (sequences, tokens)."""
         inputs = {"input_ids": ids, "attention_mask": mask.long()}
-        inputs |= {"token_type_ids": types} if self.typed else {}
+        if self.typed:
+            inputs["token_type_ids"] = types
         output = self.encoder(**inputs, output_hidden_states=layers < self.depth)
         return output.hidden_states[layers] if layers < self.depth else output.last_hidden_state
 
@@ -134,13 +135,13 @@ class TransformerBackbone(Backbone):
             )
 
     def _tokenised(self, examples: Sequence[Example]) -> list[Pieces]:
-        known = {example: self._pieces.get(example) for example in examples}
+        known = {example: self._token_cache.get(example) for example in examples}
         sequences = {example: pieces for example, pieces in known.items() if pieces is not None}
         if new := [example for example in known if example not in sequences]:
-            core, limit = self.tokenizer.backend_tokenizer, self.options.max_length
-            read = tokenise(core, new, self.fields, self.typed, limit, self.cut)
-            for example, pieces in zip(new, read, strict=True):
-                sequences[example] = self._pieces[example] = pieces
+            backend, limit = self.tokenizer.backend_tokenizer, self.options.max_length
+            tokenised = tokenise(backend, new, self.fields, self.typed, limit, self.cut)
+            for example, pieces in zip(new, tokenised, strict=True):
+                sequences[example] = self._token_cache[example] = pieces
         return [sequences[example] for example in examples]
 
     def _padded(self, sequences: Sequence[Pieces]) -> tuple[Tensor, Tensor]:
@@ -148,7 +149,7 @@ class TransformerBackbone(Backbone):
         return on_device(table, self.encoder.device), on_device(mask, self.encoder.device)
 
     def _states(self, sequences: Sequence[Pieces], layers: int, tokens: bool) -> Tensor:
-        """(sequences, tokens, width); without `tokens`, the first token only."""
+        """Return the states (sequences, tokens, width), or without `tokens` the first token's."""
         if self.options.unpad and unpadded.is_supported(self.config):
             return unpadded.states(self.encoder, sequences, layers, tokens=tokens)
         table, mask = self._padded(sequences)
@@ -156,20 +157,22 @@ class TransformerBackbone(Backbone):
         return states if tokens else states[:, :1]
 
     def _distinct_states(self, sequences: Sequence[Pieces], layers: int, tokens: bool) -> Tensor:
-        """`_states` without dropout, where a repeated input need be encoded only once."""
+        """Return the same as `_states`, encoding repeated inputs once. Dropout must be off."""
         keys = [pieces[:, [ID, TYPE]].tobytes() for pieces in sequences]
         distinct = dict(sorted(zip(keys, sequences, strict=True), key=lambda pair: -len(pair[1])))
         place = {key: index for index, key in enumerate(distinct)}
         device = self.encoder.device
-        runs = _runs(list(distinct.values()), _VALUES_AT_ONCE[device.type] // self.width)
-        parts = [self._states(run, layers, tokens) for run in runs]
+        chunks = _split_by_tokens(
+            list(distinct.values()), _MAX_VALUES_PER_PASS[device.type] // self.width
+        )
+        parts = [self._states(chunk, layers, tokens) for chunk in chunks]
         longest = parts[0].shape[1]
         parts = [functional.pad(part, (0, 0, 0, longest - part.shape[1])) for part in parts]
         return torch.cat(parts)[on_device(np.array([place[key] for key in keys]), device)]
 
 
-def _runs(sequences: list[Pieces], tokens: int) -> Iterator[list[Pieces]]:
-    """Consecutive sequences, in nearly equal runs of at most about `tokens` tokens."""
+def _split_by_tokens(sequences: list[Pieces], tokens: int) -> Iterator[list[Pieces]]:
+    """Split the sequences, in order, into nearly equal chunks of at most about `tokens` tokens."""
     ends = np.cumsum([len(pieces) for pieces in sequences])
     count = -(-ends[-1] // tokens)
     numbers = (ends - 1) * count // ends[-1]

@@ -24,7 +24,7 @@ _ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION
 
 
 def is_supported(config: Any) -> bool:
-    """Whether this pass is known, by test, to equal the model's own."""
+    """Return whether tests show that this forward pass equals the model's own."""
     return (
         config.model_type in ("bert", "roberta", "xlm-roberta")
         and getattr(config, "position_embedding_type", "absolute") == "absolute"
@@ -32,7 +32,10 @@ def is_supported(config: Any) -> bool:
 
 
 def states(encoder: Any, sequences: Sequence[Pieces], layers: int, *, tokens: bool) -> Tensor:
-    """The states after `layers` layers: (sequences, tokens, width), or only each first token's."""
+    """Return the states after `layers` layers, (sequences, tokens, width).
+
+    Without `tokens`, only each sequence's first token is returned.
+    """
     layout = _Layout(sequences, encoder.device)
     table = encoder.embeddings
     x = embedding(layout.ids, table.word_embeddings) + table.token_type_embeddings(layout.types)
@@ -47,7 +50,10 @@ def states(encoder: Any, sequences: Sequence[Pieces], layers: int, *, tokens: bo
 
 
 class _Layout:
-    """Where each token lies, with the sequences sorted from longest to shortest."""
+    """The indices that map between the flat token matrix and the padded buckets.
+
+    The sequences are sorted from longest to shortest.
+    """
 
     def __init__(self, sequences: Sequence[Pieces], device: torch.device) -> None:
         order = np.argsort([-len(pieces) for pieces in sequences], kind="stable")
@@ -78,7 +84,7 @@ class _Layout:
         self.masks = [on_device(mask[:, None, None], device) for mask in masks]
 
     def by_head(self, x: Tensor, heads: int, *, first_only: bool = False) -> list[Tensor]:
-        """(tokens, width) as one (sequences, heads, tokens, width / heads) for each bucket."""
+        """Reshape (tokens, width) to (sequences, heads, tokens, width / heads) for each bucket."""
         shapes = [(count, 1 if first_only else length) for count, length in self.shapes]
         x = x if first_only else x.index_select(0, self.pad)
         parts = x.split([count * length for count, length in shapes])
@@ -89,7 +95,7 @@ class _Layout:
 
 
 def _buckets(lengths: Any) -> list[slice]:
-    """Cut falling lengths wherever the padding so far outweighs the cost of another bucket."""
+    """Split descending lengths wherever the padding so far costs more than another bucket."""
     edges, padding = [0], 0
     for index, length in enumerate(lengths):
         padding += lengths[edges[-1]] - length
@@ -100,7 +106,7 @@ def _buckets(lengths: Any) -> list[slice]:
 
 
 def _layer(layer: Any, x: Tensor, layout: _Layout, *, first_only: bool) -> Tensor:
-    """One layer. With `first_only`, other tokens give keys and values but get no new state."""
+    """Run one layer. With `first_only`, other tokens give keys and values but get no new state."""
     attention = layer.attention.self
     heads = attention.num_attention_heads
     inputs = kernels.for_products(x)
@@ -124,10 +130,10 @@ def _attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, drop: Any) 
     rate = drop.p if drop.training else 0.0
     if not (rate and query.is_cpu):
         return functional.scaled_dot_product_attention(query, key, value, mask, rate)
-    # The CPU's fused kernel has no dropout, and its stand-in is slower than this. It is in float32
+    # The CPU's fused kernel has no dropout, and its fallback is slower than this. It is in float32
     # because a bfloat16 product is compiled anew for each shape, which takes longer than it saves.
-    dtype, whole = query.dtype, torch.contiguous_format
-    query, key, value = (x.to(torch.float32, memory_format=whole) for x in (query, key, value))
+    dtype, contiguous = query.dtype, torch.contiguous_format
+    query, key, value = (x.to(torch.float32, memory_format=contiguous) for x in (query, key, value))
     with torch.autocast("cpu", enabled=False):
         scores = (query @ key.contiguous().mT).mul_(query.shape[-1] ** -0.5)
         weights = scores.add_(torch.where(mask, 0.0, -torch.inf)).softmax(dim=-1)
