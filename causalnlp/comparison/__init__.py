@@ -1,1 +1,1 @@
-"""Several runs in one table."""
+"""Comparing several runs in one table."""

@@ -28,7 +28,7 @@ def train_missing(
     registry: Registry,
     progress: bool,
 ) -> dict[str, list[Run]]:
-    """Each row's runs, by seed."""
+    """Train the runs that are not yet finished, and return each row's runs sorted by seed."""
     recipes = {name: load_recipe(s, overrides, preset, registry) for name, s in sources.items()}
     first_seed = next(iter(recipes.values())).seed
     data: dict[str, Splits] = {}

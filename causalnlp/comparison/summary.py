@@ -1,4 +1,4 @@
-"""From each row's runs to its means, spreads and paired differences."""
+"""Summarising each row's runs as means, standard deviations and paired differences."""
 
 from collections.abc import Mapping, Sequence
 from statistics import fmean, stdev
@@ -17,8 +17,9 @@ from causalnlp.runs.identity import essential, recipe_as_run
 
 
 def summarise(runs: Mapping[str, Sequence[Run]], reference: str, registry: Registry) -> Comparison:
+    """Build the comparison from each row's finished runs."""
     outcomes = {name: [run.outcomes for run in found] for name, found in runs.items()}
-    rows, notes = [], _notes(runs, registry)
+    rows, notes = [], _mismatch_notes(runs, registry)
     for name, found in runs.items():
         tests = [run.metrics["test"] for run in found]
         paired = (
@@ -36,9 +37,9 @@ def summarise(runs: Mapping[str, Sequence[Run]], reference: str, registry: Regis
             {
                 "name": name,
                 "seeds": [run.recipe["seed"] for run in found],
-                **{score: _spread([test[score] for test in tests]) for score in HEADLINE},
+                **{score: _mean_and_sd([test[score] for test in tests]) for score in HEADLINE},
                 "variants": {
-                    variant: _spread([test["variants"][variant]["accuracy"] for test in tests])
+                    variant: _mean_and_sd([test["variants"][variant]["accuracy"] for test in tests])
                     for variant in variants
                 },
                 "difference": difference,
@@ -65,25 +66,28 @@ def paired_difference(
 
 
 def group_scores(seeds: Sequence[Sequence[Outcome]]) -> NDArray[Any]:
-    """Return (seeds, groups): 100 where the seed gets the whole group right, and else 0."""
+    """Return an array (seeds, groups) that is 100 where the whole group is right, and else 0."""
     return 100.0 * np.array([Tally(outcomes).group_right for outcomes in seeds])
 
 
 def with_interval(by_group: NDArray[Any], *rows: NDArray[Any]) -> dict[str, Any]:
-    """Return the mean of `by_group`, which was made of these rows' `group_scores`."""
+    """Return the mean of `by_group` and its 95% interval over test groups and seeds.
+
+    `rows` are the `group_scores` from which `by_group` was computed.
+    """
     mean, seeds = float(by_group.mean()), [scores.mean(axis=1).tolist() for scores in rows]
     interval = bootstrap.with_seed_noise(mean, bootstrap.mean_interval(by_group), *seeds)
     return {"mean": mean, "interval": interval}
 
 
-def _spread(values: Sequence[Any]) -> dict[str, Any] | None:
+def _mean_and_sd(values: Sequence[Any]) -> dict[str, Any] | None:
     if None in values:
         return None
     return {"mean": fmean(values), "sd": stdev(values) if len(values) > 1 else None}
 
 
-def _notes(runs: Mapping[str, Sequence[Run]], registry: Registry) -> list[str]:
-    """Where rows differ in data, backbone or schedule, and where one row's seeds differ at all."""
+def _mismatch_notes(runs: Mapping[str, Sequence[Run]], registry: Registry) -> list[str]:
+    """Describe where rows differ in data, backbone or schedule, or a row's seeds in any setting."""
     notes = []
     settings = {}
     for name, found in runs.items():
@@ -99,9 +103,8 @@ def _notes(runs: Mapping[str, Sequence[Run]], registry: Registry) -> list[str]:
             for name, values in settings.items():
                 if key.startswith("backbone.") and key not in values:  # a backbone of another kind
                     continue
-                by_value.setdefault(
-                    "not set" if values.get(key) is None else str(values[key]), []
-                ).append(name)
+                shown = "not set" if values.get(key) is None else str(values[key])
+                by_value.setdefault(shown, []).append(name)
             if len(by_value) > 1:
                 parts = (f"{value} ({', '.join(names)})" for value, names in by_value.items())
                 notes.append(f"Rows differ in {key}: {'; '.join(parts)}.")
@@ -110,5 +113,7 @@ def _notes(runs: Mapping[str, Sequence[Run]], registry: Registry) -> list[str]:
 
 def _settings(run: Run, registry: Registry) -> dict[str, Any]:
     hashes, settings = run.metrics["data_hashes"], essential(recipe_as_run(run, registry))
-    data = {f"{split} data": hashes[split] and f"hash {hashes[split][:8]}" for split in SPLITS}
+    data = {
+        f"{split} data": f"hash {hashes[split][:8]}" if hashes[split] else None for split in SPLITS
+    }
     return data | {key: value for key, value in settings.items() if key != "seed"}
