@@ -13,9 +13,10 @@ _DRAWS_AT_ONCE = 100_000
 
 
 def intervals(statistics: Callable[[NDArray[Any]], list[float]], groups: int) -> list[list[float]]:
-    """Return the interval of each value of `statistics`, which gets how often each group was drawn.
+    """Return the 95% interval of each value that `statistics` computes.
 
-    The draws are fixed, so the same predictions always get the same intervals.
+    `statistics` is called for each resample, with how often each of the `groups` was drawn. The
+    draws are fixed, so the same predictions always get the same intervals.
     """
     resamples = (drawn for block in _resamples(groups) for drawn in block)
     values = [statistics(np.bincount(drawn, minlength=groups)) for drawn in resamples]
@@ -23,7 +24,7 @@ def intervals(statistics: Callable[[NDArray[Any]], list[float]], groups: int) ->
 
 
 def mean_interval(by_group: NDArray[Any]) -> list[float]:
-    """Return the interval of the mean of one value for each group, from the same draws."""
+    """Return the 95% interval of the mean of per-group values, with the draws of `intervals`."""
     means = [by_group[block].mean(axis=1) for block in _resamples(len(by_group))]
     return np.percentile(np.concatenate(means), [2.5, 97.5]).tolist()
 
@@ -48,7 +49,7 @@ def with_seed_noise(mean: float, interval: list[float], *rows: Sequence[float]) 
 
 
 def _resamples(groups: int) -> Iterator[NDArray[Any]]:
-    """Yield blocks of resamples, each (resamples, groups), of the drawn groups' numbers."""
+    """Yield the indices of the drawn groups, in blocks of shape (resamples, groups)."""
     generator = np.random.RandomState(0)  # NumPy keeps this generator's stream the same forever
     size = max(_DRAWS_AT_ONCE // groups, 1)
     for done in range(0, RESAMPLES, size):

@@ -9,28 +9,28 @@ _LOWEST, _HIGHEST = 0.01, 100.0
 
 
 def fit_temperature(dev: Evaluation) -> float:
-    """The temperature with the least cross-entropy on the dev rows.
+    """Return the temperature that minimises the cross-entropy on the dev set.
 
     As in Platt scaling, a true label's target is (n + 1) / (n + labels) and not 1. Otherwise a few
     rows that are all right would make the model certain of everything.
     """
-    if not (said := answered(dev.logits)).any():
+    if not (has_answer := answered(dev.logits)).any():
         return 1.0
-    logits = dev.logits[said].astype(np.float64)
+    logits = dev.logits[has_answer].astype(np.float64)
     rows, labels = logits.shape
     targets = np.full((rows, labels), 1 / (rows + labels))
-    targets[np.arange(rows), dev.gold[said]] += rows / (rows + labels)
+    targets[np.arange(rows), dev.gold[has_answer]] += rows / (rows + labels)
     logits = np.maximum(logits - logits.max(axis=1, keepdims=True), -1e4)  # a head may give -inf
     low, high = _LOWEST, _HIGHEST
     for _ in range(50):  # the loss is convex in 1 / T, and this is its slope
         middle = (low * high) ** 0.5
-        too_sure = ((softmax(logits, middle) - targets) * logits).sum() > 0
-        low, high = (middle, high) if too_sure else (low, middle)
+        overconfident = ((softmax(logits, middle) - targets) * logits).sum() > 0
+        low, high = (middle, high) if overconfident else (low, middle)
     return float(f"{high:.5g}")
 
 
 def calibration_error(evaluation: Evaluation, temperature: float) -> float:
-    """Expected calibration error, in percent: |confidence - accuracy| in bins of confidence."""
+    """Return the expected calibration error in percent: |confidence - accuracy| over bins."""
     confidence = softmax(evaluation.logits, temperature).max(axis=1)
     right = (evaluation.logits.argmax(axis=1) == evaluation.gold) & answered(evaluation.logits)
     bins = np.ceil(confidence * _BINS).astype(int)
@@ -38,6 +38,7 @@ def calibration_error(evaluation: Evaluation, temperature: float) -> float:
 
 
 def calibration_errors(evaluation: Evaluation, temperature: float) -> dict[str, float]:
+    """Return the expected calibration error before and after temperature scaling."""
     return {
         "before": calibration_error(evaluation, 1.0),
         "after": calibration_error(evaluation, temperature),

@@ -1,4 +1,4 @@
-"""A model's logits for some examples, on any number of processes."""
+"""Computing a model's logits for a set of examples, on any number of processes."""
 
 from collections.abc import Iterator, Sequence
 
@@ -15,7 +15,11 @@ from causalnlp.output.progress import Progress
 def share(
     examples: Sequence[Example], hardware: Hardware, progress: Progress, doing: str
 ) -> Iterator[tuple[int, Sequence[Example]]]:
-    """This process's batches, each with its start. They do not depend on the process count."""
+    """Yield this process's batches, each with the index of its first example.
+
+    The examples are split into the same batches whatever the number of processes. `doing` is the
+    progress bar's title.
+    """
     starts = range(0, len(examples), BATCH)[hardware.rank :: hardware.processes]
     with progress.bar(doing, len(starts)) as advance:
         for start in starts:
@@ -31,7 +35,11 @@ def evaluate(
     *,
     alternatives: bool = False,
 ) -> Evaluation:
-    """Predict in float32. With `alternatives`, every branch is computed, for the other settings."""
+    """Compute the model's logits in float32, and gather them from all processes.
+
+    With `alternatives`, no branch is skipped, and the logits of the interventions' alternative
+    settings are included.
+    """
     model.eval()
     parts: list[tuple[int, dict[str | None, Logits]]] = []
     with torch.no_grad(), hardware.computing("Lower backbone.max_length, or use device=cpu."):
