@@ -1,1 +1,1 @@
-"""A trained model as ONNX."""
+"""Exporting a trained model to ONNX."""

@@ -1,4 +1,4 @@
-"""`causalnlp.export`"""
+"""The entry point `causalnlp.export`."""
 
 import logging
 import shutil
@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 
 _CHECKED_ROWS = 2000
 _TOLERANCE = 1e-3  # of a probability: far above rounding, and far below a wrong graph
-_USUAL_AGREEMENT = 95  # percent, of int8
+_USUAL_AGREEMENT = 95  # percent of predictions that int8 leaves unchanged; fewer get a warning
 
 
 def export(
@@ -46,7 +46,38 @@ def export(
     overwrite: bool = False,
     registry: Registry | None = None,
 ) -> dict[str, Any]:
-    """Write a run's model as ONNX, and compare it with the torch model on the rows `check`."""
+    """Export a trained model to ONNX, and check its predictions against the torch model's.
+
+    It needs the extra `onnx`. `causalnlp.load` reads the exported folder.
+
+    Args:
+        run: A run's folder, or the model folder in it.
+        out: The folder to write. The default is `onnx` or `onnx-int8` inside `run`.
+        int8: Whether to quantise the encoders' linear layers and embeddings to 8 bits.
+        check: The rows to compare the two models on, as a file or as rows in memory. At most 2,000
+            are used. The default is the built-in sample.
+        options: How to read `check`, as `data.KEY=VALUE` overrides.
+        overwrite: Whether to replace an earlier export in the folder.
+        registry: The parts to use. The default has those of all installed plugins.
+
+    Returns:
+        A dict with the `folder`, the type of the `weights`, the number of `examples` compared, the
+            `agreement` of their predictions in percent, the `largest_difference` of a probability,
+            and both models' `rows_per_second` and `megabytes`.
+
+    Raises:
+        UserError: If the model cannot be exported, if the float32 graph does not reproduce its
+            probabilities, or if the folder is in use or cannot be written.
+
+    Example:
+        ```python
+        import causalnlp
+
+        exported = causalnlp.export("my-run", int8=True, check="test.jsonl")
+        print(exported["agreement"])
+        model = causalnlp.load(exported["folder"])
+        ```
+    """
     with needing_extra("onnx"):
         import onnx_ir
         import onnxruntime  # noqa: F401
@@ -57,8 +88,8 @@ def export(
     folder = run / EXPORTS[weights] if out is None else Path(out).expanduser()
     _check_target(folder, overwrite)
     trained = TrainedClassifier(source, "cpu", registry)
-    model, examples = trained.model, _examples(check, options, trained.task, registry)
-    traced = _examples(None, None, trained.task, registry)[:3]
+    model, examples = trained.model, _read_examples(check, options, trained.task, registry)
+    traced = _read_examples(None, None, trained.task, registry)[:3]
     encoders = needed_encoders(model, traced)
     graph = trace(model, encoders, traced)
     manifest = Manifest(
@@ -80,7 +111,7 @@ def export(
             if (source / CARD).is_file():
                 shutil.copyfile(source / CARD, draft / CARD)
             _save(onnx_ir, graph, draft)
-            found = _compared(trained, draft, examples[: 64 if int8 else None], registry)
+            found = _compare_with_torch(trained, draft, examples[: 64 if int8 else None], registry)
             if found["largest_difference"] > _TOLERANCE:
                 raise UserError(
                     "the ONNX graph does not give the model's answers, so it was not kept. Does an "
@@ -88,7 +119,7 @@ def export(
                 )
             if int8:
                 _save(onnx_ir, quantise(graph), draft)
-                found = _compared(trained, draft, examples, registry)
+                found = _compare_with_torch(trained, draft, examples, registry)
             folder.mkdir(exist_ok=True)
             (folder / MANIFEST).unlink(missing_ok=True)
             for file in sorted(draft.iterdir(), key=lambda file: file.name == MANIFEST):
@@ -109,7 +140,7 @@ def _check_target(folder: Path, overwrite: bool) -> None:
         raise UserError(f"{folder} is in the way. Choose a new or empty folder with --out.")
 
 
-def _examples(
+def _read_examples(
     source: Source | None, options: Overrides | None, task: Task, registry: Registry
 ) -> list[Example]:
     reading = reading_options(options)
@@ -120,28 +151,31 @@ def _examples(
 
 
 def _save(onnx_ir: Any, graph: Any, folder: Path) -> None:
-    """One file, unless the weights are past its limit of 2 GB."""
+    """Save the graph as one file, or with its weights apart if they pass ONNX's limit of 2 GB."""
     size = sum(value.const_value.nbytes for value in graph.graph.initializers.values())
     (folder / f"{GRAPH}.data").unlink(missing_ok=True)
     onnx_ir.save(graph, folder / GRAPH, external_data=f"{GRAPH}.data" if size > 2e9 else None)
 
 
-def _compared(
+def _compare_with_torch(
     trained: Classifier, folder: Path, examples: Sequence[Example], registry: Registry
 ) -> dict[str, Any]:
-    ours, our_rate = _timed(trained, examples)
-    theirs, their_rate = _timed(ExportedClassifier(folder, "cpu", registry), examples)
-    differences = softmax(ours, trained.temperature) - softmax(theirs, trained.temperature)
+    expected, torch_rate = _timed_logits(trained, examples)
+    actual, onnx_rate = _timed_logits(ExportedClassifier(folder, "cpu", registry), examples)
+    differences = softmax(expected, trained.temperature) - softmax(actual, trained.temperature)
     return {
         "examples": len(examples),
-        "agreement": float(100 * np.mean(ours.argmax(axis=1) == theirs.argmax(axis=1))),
+        "agreement": float(100 * np.mean(expected.argmax(axis=1) == actual.argmax(axis=1))),
         "largest_difference": float(np.abs(differences).max()),
-        "rows_per_second": {"torch": our_rate, "onnx": their_rate},
+        "rows_per_second": {"torch": torch_rate, "onnx": onnx_rate},
     }
 
 
-def _timed(classifier: Classifier, examples: Sequence[Example]) -> tuple[Logits, float]:
-    """After a warm-up on copies, which leaves the rows themselves still to be tokenised."""
+def _timed_logits(classifier: Classifier, examples: Sequence[Example]) -> tuple[Logits, float]:
+    """Return the logits and the rows per second.
+
+    The warm-up runs on copies, so that the timing still includes tokenising the examples.
+    """
     quiet = Progress(shown=False)
     classifier.logits([replace(example) for example in examples[: BATCH // 8]], quiet)
     start = time.perf_counter()

@@ -1,4 +1,4 @@
-"""`Model.predict` as an ONNX graph. It holds whatever that computes, so no method is named here."""
+"""Tracing `Model.predict` to an ONNX graph. The trace covers any method, so none is named here."""
 
 import io
 import logging
@@ -24,7 +24,7 @@ Encoders = Sequence[tuple[Encoder, TransformerBackbone]]
 
 @torch.no_grad()
 def needed_encoders(model: Model, examples: Sequence[Example]) -> Encoders:
-    """The backbones that a prediction calls, those of held models included."""
+    """Return the backbones that a prediction calls, also in models that interventions hold."""
     called: dict[nn.Module, None] = {}
     with ExitStack() as hooks:
         for each in (module for module in model.modules() if isinstance(module, Backbone)):
@@ -46,7 +46,7 @@ def needed_encoders(model: Model, examples: Sequence[Example]) -> Encoders:
 
 
 def trace(model: Model, encoders: Encoders, examples: Sequence[Example]) -> Any:
-    """An `onnx_ir.Model` with the outputs `logits` and `probabilities`."""
+    """Trace the model to an `onnx_ir.Model` with the outputs `logits` and `probabilities`."""
     from onnx_ir.passes.common import ClearMetadataAndDocStringPass
 
     inputs, shapes = {}, {}
@@ -58,7 +58,7 @@ def trace(model: Model, encoders: Encoders, examples: Sequence[Example]) -> Any:
             shapes[name] = {0: "examples", 1: f"tokens{encoder.suffix}"}
     predictor = _Predictor(model).eval()
     try:
-        with predictor.feeding(encoders), _quiet():
+        with predictor.reading_graph_inputs(encoders), _quiet():
             program = torch.onnx.export(
                 predictor,
                 kwargs={"inputs": inputs},
@@ -74,7 +74,8 @@ def trace(model: Model, encoders: Encoders, examples: Sequence[Example]) -> Any:
     graph = program.model.graph
     for unused in [value for value in graph.inputs if not value.uses()]:
         graph.inputs.remove(unused)
-    return ClearMetadataAndDocStringPass()(program.model).model  # which holds source files' paths
+    # The metadata is cleared because it holds the paths of source files.
+    return ClearMetadataAndDocStringPass()(program.model).model
 
 
 class _Predictor(nn.Module):
@@ -83,10 +84,10 @@ class _Predictor(nn.Module):
         self.model = model
 
     @contextmanager
-    def feeding(self, encoders: Encoders) -> Iterator[None]:
-        """The backbones read the graph's inputs in place of their examples."""
+    def reading_graph_inputs(self, encoders: Encoders) -> Iterator[None]:
+        """Patch the backbones to encode the graph's input tensors in place of their examples."""
         given: dict[str, Tensor] = {}
-        self._give = given.update
+        self._set_inputs = given.update
         with ExitStack() as stack:
             for encoder, backbone in encoders:
                 vars(backbone)["forward"] = partial(_encode, backbone, given, encoder.suffix)
@@ -94,7 +95,7 @@ class _Predictor(nn.Module):
             yield
 
     def forward(self, inputs: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
-        self._give(inputs)
+        self._set_inputs(inputs)
         logits = self.model.predict([])
         return logits, (logits / self.model.temperature).softmax(dim=-1)
 
@@ -112,13 +113,13 @@ def _encode(
     ids, types, mask, segment, start, end, span = (given[name + suffix] for name in names)
     states = backbone.padded_states(ids, types, mask, layers or backbone.depth)
     offsets = torch.stack([start, end], dim=-1)
-    each = Tokens(states=states, mask=mask > 0, segment=segment, offsets=offsets, span=span > 0)
-    return Encoded(backbone.feature(states), each if tokens else None)
+    output = Tokens(states=states, mask=mask > 0, segment=segment, offsets=offsets, span=span > 0)
+    return Encoded(backbone.feature(states), output if tokens else None)
 
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """The exporter's notes are for its developers. Its result is checked on real rows."""
+    """Hide the exporter's messages, which are for its developers. Real rows check its result."""
     before = logging.root.manager.disable
     logging.disable(logging.WARNING)
     try:
