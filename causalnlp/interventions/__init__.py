@@ -1,1 +1,1 @@
-"""The intervention interface, and the interventions that several methods share."""
+"""The built-in fusions, and the interventions that several methods share."""

@@ -21,9 +21,9 @@ class Counterfactual(Intervention):
 
     class Options(Options):
         remove: list[str] | None = None
-        """All side branches, if left out."""
+        """The side branches whose effect is subtracted. The default is all of them."""
         void: float = 0.0
-        """The logit of a branch that sees nothing."""
+        """The constant logit that stands for a branch with no input."""
 
     def __init__(self, options: Options, graph: Graph) -> None:
         super().__init__(options, graph)
@@ -33,7 +33,7 @@ class Counterfactual(Intervention):
         self.remove = [branch for branch in graph.sides if branch in named]
 
     def prediction(self, logits: Tensor, outputs: Outputs) -> Tensor:
-        return self._without(self.remove, logits, outputs)
+        return self._subtract_branches(self.remove, logits, outputs)
 
     def cancels(self, fusion: Fusion) -> Collection[str]:
         return self.remove if fusion.additive else ()
@@ -42,11 +42,11 @@ class Counterfactual(Intervention):
         sides = self.graph.sides
         settings = [self.remove, *(sides[:count] for count in range(len(sides), -1, -1))]
         return {
-            f"remove=[{', '.join(remove)}]": self._without(remove, outputs.fused, outputs)
+            f"remove=[{', '.join(remove)}]": self._subtract_branches(remove, outputs.fused, outputs)
             for remove in settings
         }
 
-    def _without(self, remove: Sequence[str], logits: Tensor, outputs: Outputs) -> Tensor:
+    def _subtract_branches(self, remove: Sequence[str], logits: Tensor, outputs: Outputs) -> Tensor:
         void = torch.full_like(logits, self.options.void)
 
         def only(branch: str | None) -> Tensor:

@@ -18,26 +18,36 @@ from causalnlp.model.preparation import Preparation
 
 
 class DictionaryHead(Head):
-    """A head with a frozen prototype for each distinct lower-cased value of a field.
+    """A head with a frozen prototype vector for each distinct lower-cased value of a field.
 
-    The branch is first trained alone with the `ipw` head, and keeps those weights. A prototype is
-    then the mean, over the distinct inputs that come with the value, of their mean token state.
+    The branch is first trained alone with the `ipw` head, and keeps those weights. A value's
+    prototype is then the mean token state, averaged over the distinct inputs that have that value.
+    A subclass defines `head`, which can read `prototypes` and `prior`.
+
+    Args:
+        options: The validated options, an instance of the class's `Options`.
+        graph: The model's task, labels and branches.
+
+    Raises:
+        UserError: If the task has no such field, or the backbone has fewer than `layers` layers.
     """
 
     class Options(IPW.Options):
+        """The options of the `ipw` head, and those that say how the prototypes are built."""
+
         field: str | None = None
-        """The field whose values get prototypes. The task's mention, if left out."""
+        """The field whose values get prototypes. The default is the task's mention."""
         layers: PositiveInt = 3
-        """Prototypes are made of the states after this many layers."""
+        """Prototypes are computed from the hidden states after this many layers."""
         warmup_epochs: NonNegativeInt = 1
-        """Of training the branch alone."""
+        """How many epochs the branch is trained alone before the prototypes are computed."""
         max_entries: PositiveInt = 4096
-        """The most frequent values are kept."""
+        """The most prototypes to keep. The most frequent values get them."""
 
     prototypes: Tensor
-    """(entries, width)"""
+    """The prototype of each value, (entries, width)."""
     prior: Tensor
-    """(entries,): each value's share of the training set."""
+    """Each value's share of the training set, (entries,)."""
 
     def __init__(self, options: Options, graph: Graph) -> None:
         super().__init__(options, graph)
@@ -52,6 +62,11 @@ class DictionaryHead(Head):
         self.register_buffer("prior", torch.empty(0))
 
     def stages(self) -> Mapping[str, Mapping[str, Any]]:
+        """Declare the warm-up, which trains this branch alone with the `ipw` head.
+
+        Returns:
+            The stage `warmup`, or no stage if `warmup_epochs` is 0.
+        """
         if not self.options.warmup_epochs:
             return {}
         head = self.options.model_dump(include=set(IPW.Options.model_fields))
@@ -64,9 +79,18 @@ class DictionaryHead(Head):
         }
 
     def take_over(self, classifier: NormalisedLinear) -> None:
-        """Receives the classifier that the warm-up trained, for a head that goes on with it."""
+        """Receive the warm-up's classifier. Override this to go on training from its weights.
+
+        Args:
+            classifier: The trained classifier of the warm-up's `ipw` head.
+        """
 
     def prepare(self, preparation: Preparation) -> None:
+        """Copy the warm-up's weights into the backbone, and compute `prototypes` and `prior`.
+
+        Args:
+            preparation: Access to the training set, the model and the trained stages.
+        """
         backbone = preparation.model.backbone(self.branch)
         if self.options.warmup_epochs:
             warm = preparation.stage("warmup")
@@ -82,7 +106,7 @@ class DictionaryHead(Head):
             for example in preparation.examples
             if self._value(example) in entries
         }
-        sums = self.prototypes.new_zeros(len(entries), self.width + 1)  # the last column counts
+        sums = self.prototypes.new_zeros(len(entries), self.width + 1)  # last column: the count
         for batch in preparation.batches(list(distinct.values())):
             blind = [example.blind for example in batch]
             tokens = backbone(blind, tokens=True, layers=self.options.layers).tokens

@@ -15,7 +15,21 @@ from causalnlp.model.intervention import Head
 
 
 class NormalisedLinear(nn.Module):
-    """N(r) = (tau / K) Σ_k w_k·r_k / ((‖w_k‖ + epsilon) ‖r_k‖), over K slices of r and w."""
+    """A linear layer without bias that normalises its input and weights, slice by slice.
+
+    It computes N(r) = (tau / K) Σ_k w_k·r_k / ((‖w_k‖ + epsilon) ‖r_k‖), over K slices of the
+    feature r and of each output's weight w (Wu et al. 2024, Eq. 10).
+
+    Args:
+        width: The size of the input feature.
+        outputs: The number of outputs.
+        slices: K, the number of equal parts that the feature and the weights are cut into.
+        tau: The scale of the outputs.
+        epsilon: Added to the norm of each slice of a weight.
+
+    Raises:
+        UserError: If `width` is not a multiple of `slices`.
+    """
 
     def __init__(
         self, width: int, outputs: int, slices: int = 4, tau: float = 32, epsilon: float = 1 / 32
@@ -27,6 +41,14 @@ class NormalisedLinear(nn.Module):
         self.weight = nn.Parameter(torch.empty(outputs, width).uniform_(-1, 1) / width**0.5)
 
     def forward(self, feature: Tensor) -> Tensor:
+        """Compute N(r).
+
+        Args:
+            feature: The features r, (examples, width).
+
+        Returns:
+            The logits, (examples, outputs).
+        """
         r = feature.unflatten(-1, (self.slices, -1))  # (examples, K, width / K)
         w = self.weight.unflatten(-1, (self.slices, -1))  # (outputs, K, width / K)
         r = functional.normalize(r, dim=-1)
@@ -35,7 +57,7 @@ class NormalisedLinear(nn.Module):
 
 
 class IPW(Head):
-    """Classifies by angle, so that the feature's size, which follows the context, cannot decide."""
+    """Classifies by angle, so that the feature's norm, which follows the context, has no effect."""
 
     class Options(Head.Options):
         slices: PositiveInt = 4
@@ -43,7 +65,7 @@ class IPW(Head):
         tau: PositiveFloat = 32.0
         """The scale of the logits."""
         epsilon: NonNegativeFloat = 1 / 32
-        """Added to each weight's norm."""
+        """A constant that is added to each weight's norm."""
 
     def __init__(self, options: Options, graph: Graph) -> None:
         super().__init__(options, graph)

@@ -13,7 +13,7 @@ from causalnlp.model.graph import Graph
 
 
 class NWGM(DictionaryHead):
-    """Classifies the feature together with the context that is expected from the dictionary."""
+    """Classifies the feature together with the expected context, a weighted mean of prototypes."""
 
     def __init__(self, options: DictionaryHead.Options, graph: Graph) -> None:
         super().__init__(options, graph)
