@@ -1,4 +1,4 @@
-"""The fusion interface: the branches' logits become the model's."""
+"""The fusion interface, for combining the branches' logits into the model's."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -11,7 +11,12 @@ from causalnlp.registration.components import Component, Options
 
 
 class Fusion(Component, nn.Module, ABC):
-    """Combines the main branch's logits with those of any number of side branches."""
+    """The base class of rules that combine the main branch's logits with the side branches'.
+
+    Args:
+        options: The validated options, an instance of the class's `Options`.
+        graph: The model's task, labels and branches.
+    """
 
     additive: ClassVar[bool] = False
     """Whether the result is a sum of one term for each branch, so that a branch can cancel out."""
@@ -23,4 +28,12 @@ class Fusion(Component, nn.Module, ABC):
 
     @abstractmethod
     def forward(self, main: Tensor, sides: Sequence[Tensor]) -> Tensor:
-        """All logits are (examples, labels)."""
+        """Combine the branches' logits.
+
+        Args:
+            main: The main branch's logits, (examples, labels).
+            sides: The logits of any number of side branches, each (examples, labels).
+
+        Returns:
+            The fused logits, (examples, labels).
+        """

@@ -9,9 +9,10 @@ from causalnlp.errors import UserError, suggest
 
 
 class Node(NamedTuple):
-    """One branch."""
+    """The inputs and size of one branch."""
 
     inputs: tuple[str, ...]
+    """The names of the fields that it reads."""
     width: int
     """The size of its feature."""
     depth: int
@@ -20,21 +21,40 @@ class Node(NamedTuple):
 
 @dataclass(frozen=True)
 class Graph:
+    """The task, labels and branches of a model, which its fusion and interventions are given."""
+
     task: Task
+    """The task, which declares the examples' fields."""
     labels: tuple[str, ...]
+    """The label names, in the order of the logits."""
     branches: Mapping[str, Node]
-    """In the recipe's order. The first is the main branch, and the others are side branches."""
+    """Each branch's `inputs`, `width` and `depth`, by name and in the recipe's order.
+
+    The first is the main branch, and the others are side branches.
+    """
 
     @property
     def main(self) -> str:
+        """The name of the main branch, which is the first."""
         return next(iter(self.branches))
 
     @property
     def sides(self) -> list[str]:
+        """The names of the side branches, which are all but the first."""
         return list(self.branches)[1:]
 
     def branch(self, name: str | None) -> str:
-        """The checked name of a branch. None stands for the main one."""
+        """Check that a branch exists, and return its name.
+
+        Args:
+            name: A branch's name, or None for the main branch.
+
+        Returns:
+            The branch's name.
+
+        Raises:
+            UserError: If there is no such branch.
+        """
         if name is None:
             return self.main
         if name not in self.branches:

@@ -19,39 +19,50 @@ from causalnlp.registration.components import Component, Options
 
 @dataclass(frozen=True, kw_only=True)
 class Outputs:
-    """What the model made of some examples."""
+    """The result of a model's forward pass on a batch of examples."""
 
     encoded: Mapping[str, Encoded]
-    """By branch, before dropout."""
+    """Each branch's encoding by name, after `Intervention.feature` and before dropout."""
     logits: Mapping[str, Tensor]
-    """By branch, each (examples, labels)."""
+    """Each branch's logits by name, (examples, labels)."""
     fused: Tensor
+    """The fused logits, (examples, labels), before `Intervention.prediction`."""
     fusion: Fusion
+    """The model's fusion, for combining other logits in the same way."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Step:
-    """The training examples that a loss is computed on."""
+    """A training batch and the model's outputs for it, as `Intervention.loss` gets them."""
 
     examples: Sequence[Example]
+    """The examples, with their labels. Unless `whole_batch` is set, they may be part of a batch."""
     labels: Tensor
-    """(examples,): positions in `graph.labels`."""
+    """The true labels as indices into `graph.labels`, (examples,)."""
     outputs: Outputs
+    """The model's outputs for the examples."""
     run: Callable[[Sequence[Example]], Outputs]
-    """The model, for running other examples such as twins."""
+    """Runs the model, with dropout and gradients, on one or more other examples such as twins."""
 
     @cached_property
     def cross_entropy(self) -> Tensor:
-        """(examples,): the fusion's. A loss that replaces it subtracts it."""
+        """The fused logits' cross-entropy, (examples,). A loss that replaces it subtracts it."""
         return functional.cross_entropy(self.outputs.fused, self.labels, reduction="none")
 
 
 class Intervention(Component, nn.Module):
-    """Overrides one or more of the methods below. Several act in the recipe's order.
+    """The base class of methods that change how a model is trained or how it predicts.
 
-    The constructor checks the options against the graph, and raises `UserError` if they cannot
-    apply. Parameters and buffers are saved with the model. One whose size depends on the data
-    starts with no elements, and takes its saved size on loading.
+    A subclass overrides one or more of the methods below. Several interventions are applied in the
+    recipe's order. The constructor checks the options against the graph, and raises `UserError` if
+    they cannot apply.
+
+    Parameters and buffers are saved with the model. One whose size depends on the data starts with
+    no elements, and takes its saved size on loading.
+
+    Args:
+        options: The validated options, an instance of the class's `Options`.
+        graph: The model's task, labels and branches.
     """
 
     whole_batch: bool = False
@@ -59,7 +70,7 @@ class Intervention(Component, nn.Module):
     token_branches: Collection[str] = ()
     """The branches whose token states this intervention reads."""
     imitates: Collection[str] = ()
-    """The perturbations whose rules made its training rows, and whose scores so flatter it."""
+    """The perturbations whose rules it rewrites training rows by. Scores on them are optimistic."""
 
     def __init__(self, options: Options, graph: Graph) -> None:
         super().__init__()
@@ -67,56 +78,125 @@ class Intervention(Component, nn.Module):
         self.graph = graph
 
     def check(self, examples: Sequence[Example]) -> None:
-        """Raise `UserError` if the training set will not do. Runs before any weights are read."""
+        """Check that the training set suits this method, before any weights are read.
+
+        Args:
+            examples: The training set.
+
+        Raises:
+            UserError: If the method cannot be trained on it.
+        """
 
     def stages(self) -> Mapping[str, Mapping[str, Any]]:
-        """Recipes to train first, by name.
+        """Declare the auxiliary models that must be trained first, such as a teacher.
 
-        Each gives its branches, fusion and interventions, or takes them from the recipe that it
-        `extends`. Every other key comes from the run, unless the stage sets it, and so does the
+        Each stage gives its branches, fusion and interventions, or takes them from the recipe that
+        it `extends`. Every other key comes from the run, unless the stage sets it, and so does the
         dropout of a branch that the run has too. With `"folds": K`, the stage is trained K times,
         each without one fold, and `teacher` scores a row with the model that never saw it.
+
+        Returns:
+            Each stage's recipe keys, by a name that `prepare` can then ask for.
         """
         return {}
 
     def prepare(self, preparation: Any) -> None:
-        """Learn from the stages or the training set. Runs without gradients; again on resuming.
+        """Compute what the method needs from the trained stages or the training set.
+
+        It runs without gradients before training, and again when a run resumes.
 
         Args:
             preparation: A `Preparation`. Annotate it so in a subclass.
         """
 
     def examples(self, examples: Sequence[Example], random: Random) -> Sequence[Example]:
-        """The examples of one epoch. Draw all randomness from `random`."""
+        """Rewrite, add or drop training examples for one epoch.
+
+        Args:
+            examples: The training set, as earlier interventions left it.
+            random: A seeded generator. Draw all randomness from it.
+
+        Returns:
+            The examples to train on in this epoch.
+        """
         return examples
 
     def feature(self, branch: str, encoded: Encoded) -> Tensor:
-        """The feature that a branch's head reads, (examples, width), given the one so far."""
+        """Transform a branch's feature before its head reads it, in training and prediction.
+
+        Args:
+            branch: The branch's name. This is called for each branch.
+            encoded: The backbone's output, with the feature as earlier interventions left it.
+
+        Returns:
+            The new feature, (examples, width).
+        """
         return encoded.feature
 
     def loss(self, losses: Tensor, step: Step) -> Tensor:
-        """Each example's loss, given its loss so far. The trainer takes the mean over the batch."""
+        """Change each example's training loss.
+
+        Args:
+            losses: The losses so far, (examples,).
+            step: The examples, their labels and the model's outputs.
+
+        Returns:
+            The new losses, (examples,). The trainer takes the mean over the batch.
+        """
         return losses
 
     def prediction(self, logits: Tensor, outputs: Outputs) -> Tensor:
-        """The logits to predict from, given those so far."""
+        """Adjust the logits at prediction time. The training loss is not affected.
+
+        Args:
+            logits: The fused logits as earlier interventions left them, (examples, labels).
+            outputs: The model's outputs, with each branch's logits.
+
+        Returns:
+            The logits to predict from, (examples, labels).
+        """
         return logits
 
     def cancels(self, fusion: Fusion) -> Collection[str]:
-        """Branches on which `prediction` does not depend. They may be skipped, and given as 0."""
+        """Name the side branches on which the result of `prediction` does not depend.
+
+        Args:
+            fusion: The model's fusion.
+
+        Returns:
+            The branches' names. The model may skip them, and give their logits as 0.
+        """
         return ()
 
     def alternatives(self, outputs: Outputs) -> Mapping[str, Tensor]:
-        """Logits under other settings, by name, to be scored beside the test scores."""
+        """Compute logits under other settings, to be scored on the test set beside the model's.
+
+        Args:
+            outputs: The model's outputs, with no branch skipped.
+
+        Returns:
+            The logits (examples, labels) of each setting, by its name.
+        """
         return {}
 
 
 class Head(Intervention, ABC):
-    """An intervention that replaces one branch's linear layer."""
+    """An intervention that replaces one branch's linear classification layer.
+
+    Args:
+        options: The validated options, an instance of the class's `Options`.
+        graph: The model's task, labels and branches.
+
+    Attributes:
+        branch (str): The name of the branch whose layer is replaced.
+        width (int): The size of that branch's feature.
+    """
 
     class Options(Options):
+        """The options that every head has."""
+
         branch: str | None = None
-        """The main branch, if left out."""
+        """The branch whose linear layer is replaced. The default is the main branch."""
 
     def __init__(self, options: Options, graph: Graph) -> None:
         super().__init__(options, graph)
@@ -125,8 +205,24 @@ class Head(Intervention, ABC):
 
     @abstractmethod
     def head(self, encoded: Encoded, examples: Sequence[Example]) -> Tensor:
-        """The branch's logits, (examples, labels). The examples have no labels."""
+        """Compute the branch's logits.
+
+        Args:
+            encoded: The branch's encoding, with dropout applied to the feature in training.
+            examples: The batch. The examples have no labels.
+
+        Returns:
+            The logits, (examples, labels).
+        """
 
     def unadjusted(self, encoded: Encoded, examples: Sequence[Example]) -> Tensor | None:
-        """The logits without this head's adjustment, if it has such, for `explain` to show."""
+        """Compute the branch's logits without this head's adjustment, for `explain` to show.
+
+        Args:
+            encoded: The branch's encoding.
+            examples: The batch. The examples have no labels.
+
+        Returns:
+            The logits (examples, labels), or None if the head has no adjustment to leave out.
+        """
         return None

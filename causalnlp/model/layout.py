@@ -12,7 +12,7 @@ ALTERNATIVES = "alternatives.jsonl"
 CHECKPOINTS = "checkpoints"
 MODEL = "model"
 DESCRIPTION = "model.json"
-"""In a model's folder, as is `CARD`."""
+"""This file and `CARD` are in a model's folder."""
 CARD = "README.md"
 EXPORTS = {"float32": "onnx", "int8": "onnx-int8"}
 """Where `export` writes by default."""
@@ -23,7 +23,7 @@ def is_finished(folder: Path) -> bool:
 
 
 def model_folder(folder: Path) -> Path:
-    """The folder itself if it is a model's, or else that of the run in it."""
+    """Return the folder that holds the model, given that folder or its run's."""
     if (folder / DESCRIPTION).is_file():
         return folder
     if not is_finished(folder):
@@ -34,6 +34,7 @@ def model_folder(folder: Path) -> Path:
 
 
 def not_a_run(folder: Path) -> UserError:
+    """Return the error that says why a folder holds no finished run."""
     if (folder / CHECKPOINTS).is_dir():
         return UserError(f"{folder} holds an unfinished run. Finish it with `run ... --resume`.")
     if folder.is_dir():

@@ -23,7 +23,19 @@ from causalnlp.registration.registry import Registry
 
 
 class Model(nn.Module):
-    """Built from a recipe's parts. `folder` is where a saved one keeps its backbones' files."""
+    """A classifier with a backbone and a head for each branch, a fusion, and interventions.
+
+    Interventions get one from `Preparation`. To predict with a trained run, use `causalnlp.load`.
+
+    Args:
+        architecture: The recipe's task, backbone, branches, fusion and interventions.
+        labels: The label names, in the order of the logits.
+        registry: Where the parts' names are looked up.
+        folder: For a saved model, the folder that holds its backbones' files.
+
+    Raises:
+        UserError: If a part is unknown or refuses its options, or if a branch gets two heads.
+    """
 
     def __init__(
         self,
@@ -35,13 +47,13 @@ class Model(nn.Module):
         super().__init__()
         self.architecture = architecture
         self.temperature = 1.0
-        """Divides the logits where they become probabilities for a user. Training never sees it."""
+        """The calibration temperature, which divides the logits for users but not in training."""
         self._frozen = False
 
         def build(kind: str, key: str, part: Part, *arguments: object) -> nn.Module:
             component = registry.get(kind, part.name)
             options = validate(component.Options, part.options, key)
-            with _blaming(key):
+            with _prefixing_errors(key):
                 return component(options, *arguments)
 
         # Modules are kept by position, since a branch's name may be any text.
@@ -80,35 +92,80 @@ class Model(nn.Module):
 
     @property
     def device(self) -> torch.device:
+        """The device that the model is on."""
         return self.device_marker.device
 
     def backbone(self, branch: str) -> Backbone:
+        """Look up a branch's backbone.
+
+        Args:
+            branch: The branch's name.
+
+        Returns:
+            The backbone that encodes the branch's fields.
+        """
         backbone = self.backbones[list(self.architecture.branches).index(branch)]
         assert isinstance(backbone, Backbone)
         return backbone
 
     def get_interventions(self) -> list[Intervention]:
-        """The interventions, in the recipe's order."""
+        """List the model's interventions.
+
+        Returns:
+            The interventions, in the recipe's order.
+        """
         return [each for each in self.interventions if isinstance(each, Intervention)]
 
     def imitated_perturbations(self) -> set[str]:
-        """The perturbations by whose rules the model's training rows were rewritten."""
+        """Name the perturbations by whose rules the model's training rows were rewritten.
+
+        Returns:
+            The union of the interventions' `imitates`.
+        """
         return {name for intervention in self.get_interventions() for name in intervention.imitates}
 
     def freeze(self) -> Self:
-        """Stop gradients and dropout for good, also as a part of a model that trains."""
+        """Turn off gradients and dropout permanently, even inside a model that is training.
+
+        Returns:
+            The model itself.
+        """
         self._frozen = True
         return self.requires_grad_(False).eval()
 
     def train(self, mode: bool = True) -> Self:
+        """Set training or evaluation mode. A frozen model stays in evaluation mode.
+
+        Args:
+            mode: True for training, and false for evaluation.
+
+        Returns:
+            The model itself.
+        """
         return super().train(mode and not self._frozen)
 
     def forward(self, examples: Sequence[Example], skip: Collection[str] = ()) -> Outputs:
-        """Encode the examples and classify them. The branches in `skip` get logits of 0."""
+        """Encode a batch of examples and classify them.
+
+        Args:
+            examples: The batch.
+            skip: The names of branches not to compute. Their logits are 0.
+
+        Returns:
+            Each branch's encoding and logits, and the fused logits (examples, labels).
+        """
         return self.classify(self.encode(examples, skip), examples)
 
     def encode(self, examples: Sequence[Example], skip: Collection[str] = ()) -> dict[str, Encoded]:
-        """Return what each branch's backbone makes of the examples, whose labels it never sees."""
+        """Run each branch's backbone, which is the first half of `forward`.
+
+        Args:
+            examples: The batch. Its labels are hidden from the backbones.
+            skip: The names of branches to leave out.
+
+        Returns:
+            Each branch's encoding by name, with a feature of shape (examples, width).
+        """
         blind = [example.blind for example in examples]
         with_tokens = {name for each in self.get_interventions() for name in each.token_branches}
         return {
@@ -118,7 +175,15 @@ class Model(nn.Module):
         }
 
     def classify(self, encoded: Mapping[str, Encoded], examples: Sequence[Example]) -> Outputs:
-        """Apply the interventions' features, the heads and the fusion to what `encode` gave."""
+        """Apply the interventions' `feature`, the heads and the fusion: the rest of `forward`.
+
+        Args:
+            encoded: The result of `encode`. A branch that is missing gets logits of 0.
+            examples: The same batch. Its labels are hidden from the heads.
+
+        Returns:
+            Each branch's encoding and logits, and the fused logits (examples, labels).
+        """
         blind, encoded = [example.blind for example in examples], dict(encoded)
         logits: dict[str, Tensor] = {}
         for (name, branch), linear in zip(
@@ -143,7 +208,17 @@ class Model(nn.Module):
         return Outputs(encoded=encoded, logits=logits, fused=fused, fusion=self.fusion)
 
     def losses(self, examples: Sequence[Example]) -> Tensor:
-        """Each example's loss: the fusion's and the branches' cross-entropy, then interventions."""
+        """Compute each example's training loss.
+
+        It starts as the fusion's cross-entropy, plus each branch's times its `loss_weight`. Each
+        intervention's `loss` is then applied in turn.
+
+        Args:
+            examples: A batch of labelled examples.
+
+        Returns:
+            The losses, (examples,).
+        """
         positions = torch.tensor([self.graph.labels.index(str(e.label)) for e in examples])
         labels = positions.to(self.device, non_blocking=True)
         outputs = self(examples)
@@ -163,28 +238,46 @@ class Model(nn.Module):
         return self(examples)
 
     def final_logits(self, outputs: Outputs) -> Tensor:
-        """The logits to predict from."""
+        """Apply each intervention's `prediction` to the fused logits.
+
+        Args:
+            outputs: The result of `forward`.
+
+        Returns:
+            The logits to predict from, (examples, labels).
+        """
         logits = outputs.fused
         for intervention in self.get_interventions():
             logits = intervention.prediction(logits, outputs)
         return logits
 
     def predict(self, examples: Sequence[Example]) -> Tensor:
-        """Return the logits to predict from. Branches that do not affect them are skipped."""
-        deciding = [
+        """Return the logits to predict from. Branches that do not affect them are skipped.
+
+        Args:
+            examples: The batch.
+
+        Returns:
+            The logits (examples, labels), not yet divided by `temperature`.
+        """
+        adjusting = [
             i for i in self.get_interventions() if type(i).prediction is not Intervention.prediction
         ]
         assert isinstance(self.fusion, Fusion)
-        skip = deciding[0].cancels(self.fusion) if len(deciding) == 1 else ()
+        skip = adjusting[0].cancels(self.fusion) if len(adjusting) == 1 else ()
         return self.final_logits(self(examples, skip))
 
     def revisions(self) -> dict[str, str]:
-        """Return the Hub commit of each pretrained model that the backbones started from."""
+        """Collect the Hub commits of the pretrained models that the backbones started from.
+
+        Returns:
+            Each commit, by the pretrained model's name.
+        """
         backbones = (module for module in self.modules() if isinstance(module, Backbone))
         return {name: commit for each in backbones for name, commit in each.revisions.items()}
 
     def warn_of_cut_inputs(self) -> None:
-        """One warning for the inputs that were too long, since the last such warning."""
+        """Log one warning with the number of inputs truncated since the last call, if any were."""
         warn_of_cut(*(module.cut for module in self.modules() if isinstance(module, Backbone)))
 
     # Earlier names, which programs may still use.
@@ -198,7 +291,7 @@ def backbone_folder(folder: Path, number: int) -> Path:
 
 
 @contextmanager
-def _blaming(key: str) -> Iterator[None]:
+def _prefixing_errors(key: str) -> Iterator[None]:
     try:
         yield
     except UserError as error:

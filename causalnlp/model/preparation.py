@@ -1,4 +1,4 @@
-"""What an intervention gets to prepare itself with."""
+"""The interface of the object that `Intervention.prepare` receives."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
@@ -10,7 +10,7 @@ from causalnlp.model.network import Model
 
 
 class Preparation(Protocol):
-    """What an intervention can use before training starts."""
+    """Access to the training set, the model and the trained stages, before training starts."""
 
     examples: Sequence[Example]
     """The whole training set."""
@@ -18,13 +18,44 @@ class Preparation(Protocol):
     """The model about to be trained, with dropout off."""
 
     def stage(self, name: str) -> Model:
-        """The trained and frozen model of a stage. Kept as an attribute, it is saved too."""
+        """Load the trained model of one of the intervention's stages.
+
+        Args:
+            name: A key of what `Intervention.stages` returned.
+
+        Returns:
+            The frozen model. If the intervention keeps it as an attribute, it is saved too.
+
+        Raises:
+            UserError: If the stage has folds. Use `teacher` for such a stage.
+        """
 
     def teacher(self, name: str) -> Callable[[Sequence[Example]], Tensor]:
-        """A stage's logits for any examples, (examples, labels). For a loss: it is not saved."""
+        """Make a function that gives a stage's logits, for use in a loss. It is not saved.
+
+        Args:
+            name: A key of what `Intervention.stages` returned.
+
+        Returns:
+            A function from any examples to their logits, (examples, labels).
+        """
 
     def batches(self, examples: Sequence[Example]) -> Iterator[Sequence[Example]]:
-        """This process's share of the examples. `pool` what is computed from it."""
+        """Split examples into batches, and give this process its share of them.
+
+        Args:
+            examples: The examples to pass over, the same on every process.
+
+        Returns:
+            This process's batches. Combine what is computed from them with `pool`.
+        """
 
     def pool(self, partial: Tensor) -> Tensor:
-        """The sum of a tensor over all processes."""
+        """Sum a tensor over all processes.
+
+        Args:
+            partial: This process's partial sum, of the same shape on every process.
+
+        Returns:
+            The total, on every process.
+        """

@@ -1,4 +1,4 @@
-"""A model as a folder: `model.json`, `model.safetensors`, and a folder for each backbone."""
+"""Saving and loading a model: `model.json`, `model.safetensors` and a folder for each backbone."""
 
 import logging
 from pathlib import Path
@@ -23,7 +23,7 @@ WEIGHTS = "model.safetensors"
 
 
 def save_model(model: Model, folder: Path, registry: Registry) -> None:
-    """Models that interventions hold, such as a frozen teacher, are saved along with it."""
+    """Save a model, and any models that its interventions hold, such as a frozen teacher."""
     models = {name: each for name, each in model.named_modules() if isinstance(each, Model)}
     for name, each in models.items():
         for number, branch in enumerate(each.graph.branches):
@@ -38,7 +38,7 @@ def save_model(model: Model, folder: Path, registry: Registry) -> None:
 
 
 def load_model(folder: Path, registry: Registry, device: torch.device) -> Model:
-    """The saved model, with dropout off."""
+    """Load a saved model onto a device, in evaluation mode."""
     description = read_versioned(folder / DESCRIPTION, FORMAT_VERSION)
 
     def build(values: dict[str, Any], place: Path) -> Model:
@@ -49,7 +49,7 @@ def load_model(folder: Path, registry: Registry, device: torch.device) -> Model:
 
     try:
         registry.require(description.get("needs", ()))
-        with torch.random.fork_rng(devices=[]):  # the initial weights must not use up draws
+        with torch.random.fork_rng(devices=[]):  # leave the caller's random state as it is
             model = build(description, folder)
             for name, values in description["held"].items():
                 owner, _, attribute = name.rpartition(".")
@@ -78,7 +78,10 @@ def _describe(model: Model) -> dict[str, Any]:
 
 
 def portable(value: Any) -> Any:
-    """Without absolute paths. A saved model needs none of the files that it was made from."""
+    """Return a copy of nested values, with each existing absolute path cut to its last part.
+
+    A saved model needs none of the files that it was made from.
+    """
     if isinstance(value, dict):
         return {key: portable(inner) for key, inner in value.items()}
     if isinstance(value, list):

@@ -1,4 +1,4 @@
-"""Tensors in safetensors files."""
+"""Reading and writing safetensors files."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -15,7 +15,7 @@ from causalnlp.output.files import atomically
 
 
 def weights(module: nn.Module) -> dict[str, Tensor]:
-    """The module's own parameters and buffers. One with several names comes under the first."""
+    """Return the module's parameters and buffers. A shared tensor comes under its first name."""
     first: dict[int, tuple[str, Tensor]] = {}
     for name, tensor in module.state_dict(keep_vars=True).items():
         first.setdefault(id(tensor), (name, tensor))
@@ -23,6 +23,7 @@ def weights(module: nn.Module) -> dict[str, Tensor]:
 
 
 def write(path: Path, tensors: Mapping[str, Tensor], notes: dict[str, str] | None = None) -> None:
+    """Write the tensors atomically, with `notes` as the file's metadata."""
     with atomically(path) as partial:
         partial.touch()
         mode = partial.stat().st_mode
@@ -35,6 +36,7 @@ def write(path: Path, tensors: Mapping[str, Tensor], notes: dict[str, str] | Non
 
 @contextmanager
 def opened(path: Path) -> Iterator[Any]:
+    """Open a safetensors file, and raise `UserError` if it is unreadable or damaged."""
     try:
         with reading(path), safe_open(path, "pt") as file:
             yield file
@@ -44,9 +46,9 @@ def opened(path: Path) -> Iterator[Any]:
 
 @torch.no_grad()
 def restore(module: nn.Module, path: Path) -> list[str]:
-    """Fill in the module's `weights` from a file, and name the file's other tensors.
+    """Load the module's `weights` from a file, and return the names of the file's other tensors.
 
-    An empty one takes the size that was saved.
+    A parameter or buffer with no elements takes the size that was saved.
     """
     with opened(path) as file:
         for name, tensor in weights(module).items():
