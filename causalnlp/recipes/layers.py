@@ -1,4 +1,4 @@
-"""Laying one recipe over another. A parent, a preset and the overrides are all such layers."""
+"""Merging recipes. A parent, a preset and the overrides are each a layer of recipe keys."""
 
 import os
 import re
@@ -21,65 +21,71 @@ _LITERAL = re.compile(
 
 
 class _InMemory(str):
-    """Stands in a recipe for rows that were given as a Python object."""
+    """A placeholder in a recipe for rows that were given as a Python object."""
 
     rows: Source
 
 
 def override_layer(overrides: Overrides | None) -> Layer:
-    """One layer from `["train.epochs=3"]` or `{"train.epochs": 3}`."""
+    """Turn `["train.epochs=3"]` or `{"train.epochs": 3}` into a nested layer."""
     if isinstance(overrides, str):
         overrides = [overrides]
-    pairs = overrides.items() if isinstance(overrides, Mapping) else map(_split, overrides or ())
+    pairs = (
+        overrides.items()
+        if isinstance(overrides, Mapping)
+        else map(_parse_override, overrides or ())
+    )
     layer: Layer = {}
     for key, value in pairs:
         for step in reversed(key.split(".")):
             value = {step: value}
-        layer = _deep(layer, _named(_plain(value)))
+        layer = _deep_merge(layer, _expand_names(_to_builtins(value)))
     data = layer.get("data")
-    for split in SPLITS if isinstance(data, dict) else ():
-        if not isinstance(rows := layer["data"].get(split), str | None):
-            layer["data"][split] = _InMemory("in-memory")
-            layer["data"][split].rows = rows
+    if isinstance(data, dict):
+        for split in SPLITS:
+            if not isinstance(rows := data.get(split), str | None):
+                data[split] = _InMemory("in-memory")
+                data[split].rows = rows
     return layer
 
 
 def rows_in_memory(layer: Layer) -> dict[str, Source]:
-    """The splits that an `override_layer` gives as Python objects."""
+    """Return the splits that an `override_layer` gives as Python objects."""
     data = layer.get("data")
     splits = data.items() if isinstance(data, dict) else ()
     return {split: value.rows for split, value in splits if isinstance(value, _InMemory)}
 
 
 def reading_options(options: Overrides | None) -> Reading:
-    """For a command that takes a file: the same `data.KEY=VALUE` words as `run` takes."""
+    """Parse `data.KEY=VALUE` overrides, as `run` takes them, for a command that reads a file."""
     layer = override_layer(options)
-    for key in layer.keys() - {"data"}:
+    if unknown := layer.keys() - {"data"}:
+        key = unknown.pop()
         raise UserError(f"unknown key '{key}'. Options for reading are written data.KEY=VALUE.")
     return validate(Reading, layer.get("data", {}), "data")
 
 
 def overlay(base: Layer, layer: Layer) -> Layer:
-    """`layer` on top of `base`: mappings merge, and any other value replaces."""
-    merged = _named(base)
-    for key, value in _named(layer).items():
+    """Merge `layer` into a copy of `base`: mappings merge, and any other value replaces."""
+    merged = _expand_names(base)
+    for key, value in _expand_names(layer).items():
         old = merged.get(key)
         if not isinstance(value, dict):
             merged[key] = value
         elif key == "interventions":
-            merged[key] = _interventions(old if isinstance(old, list) else [], value)
+            merged[key] = _merge_interventions(old if isinstance(old, list) else [], value)
         elif key == "branches":
-            merged[key] = {n: b for n, b in _deep(old, value).items() if b is not None}
+            merged[key] = {n: b for n, b in _deep_merge(old, value).items() if b is not None}
         elif key == "data" and isinstance(old, dict):
-            merged[key] = _data(old, value)
+            merged[key] = _merge_data(old, value)
         elif key in _PARTS:
-            merged[key] = _part(old, value)
+            merged[key] = _merge_part(old, value)
         else:
-            merged[key] = _deep(old, value)
+            merged[key] = _deep_merge(old, value)
     return merged
 
 
-def _split(override: str) -> tuple[str, Any]:
+def _parse_override(override: str) -> tuple[str, Any]:
     key, equals, text = override.partition("=")
     if not equals or not all(key.split(".")):
         raise UserError(f"'{override}' is not an override. Write KEY=VALUE, as in train.epochs=3.")
@@ -88,13 +94,13 @@ def _split(override: str) -> tuple[str, Any]:
     return key, yaml_text.parse(text, f"the override '{override}'")
 
 
-def _plain(value: Any) -> Any:
+def _to_builtins(value: Any) -> Any:
     if isinstance(value, Mapping) and not hasattr(value, "column_names"):  # not a DatasetDict
-        return {str(key): _plain(inner) for key, inner in value.items()}
+        return {str(key): _to_builtins(inner) for key, inner in value.items()}
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
-def _named(layer: Layer) -> Layer:
+def _expand_names(layer: Layer) -> Layer:
     """Spell `fusion: x` as `fusion: {name: x}`, so that it can take further keys."""
     return {
         key: {"name": value} if key in _PARTS and isinstance(value, str) else value
@@ -102,27 +108,27 @@ def _named(layer: Layer) -> Layer:
     }
 
 
-def _deep(old: Any, new: Any) -> Any:
+def _deep_merge(old: Any, new: Any) -> Any:
     if not (isinstance(old, dict) and isinstance(new, dict)):
         return new
-    return old | {key: _deep(old.get(key), value) for key, value in new.items()}
+    return old | {key: _deep_merge(old.get(key), value) for key, value in new.items()}
 
 
-def _part(old: Any, new: Layer) -> Any:
-    """Another component does not inherit the options of the one that it replaces."""
+def _merge_part(old: Any, new: Layer) -> Any:
+    """Merge a component's options. A different component inherits none from the one it replaces."""
     renamed = isinstance(old, dict) and "name" in new and new["name"] != old.get("name")
-    return new if renamed else _deep(old, new)
+    return new if renamed else _deep_merge(old, new)
 
 
-def _data(old: Layer, new: Layer) -> Layer:
+def _merge_data(old: Layer, new: Layer) -> Layer:
     if "name" in new:
         return new
     if "train" in new:  # a model of the user's data is not to be tested on the recipe's benchmark
         old = {key: value for key, value in old.items() if key != "name"}
-    return _deep(old, new)
+    return _deep_merge(old, new)
 
 
-def _interventions(old: list[Any], changes: Layer) -> list[Any]:
+def _merge_interventions(old: list[Any], changes: Layer) -> list[Any]:
     """Change, add or (with null) drop interventions, each known by its name or its position."""
     parts: list[Any] = [part if isinstance(part, dict) else {"name": part} for part in old]
     names = [part.get("name") for part in parts]
@@ -133,7 +139,7 @@ def _interventions(old: list[Any], changes: Layer) -> list[Any]:
             raise UserError(f"interventions.{key}: the recipe has {len(names)}, counted from 0.")
         if key.isdecimal() or key in names:
             index = int(key) if key.isdecimal() else names.index(key)
-            parts[index] = _part(parts[index], change) if isinstance(change, dict) else change
+            parts[index] = _merge_part(parts[index], change) if isinstance(change, dict) else change
         elif isinstance(change, dict):
             parts.append({"name": key} | change)
         else:

@@ -1,4 +1,4 @@
-"""From a name or a path, a preset and overrides to a validated recipe."""
+"""Building a validated recipe from a name or a path, a preset and overrides."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,7 +16,7 @@ _GRAPH = ("branches", "fusion", "interventions")
 
 
 def find_recipe(source: str | Path, registry: Registry, beside: Path = Path()) -> Path:
-    """The file that a registered name or a path stands for."""
+    """Return the file of a registered recipe's name, or of a path relative to `beside`."""
     path = beside / Path(source).expanduser()
     names = registry.names("recipe")
     if source not in names and path.is_file():
@@ -31,18 +31,18 @@ def find_recipe(source: str | Path, registry: Registry, beside: Path = Path()) -
 
 
 def recipe_name(source: str | Path, registry: Registry) -> str:
-    """What a recipe is called in tables and folder names."""
+    """Return the name that a recipe has in tables and folder names."""
     return str(source) if source in registry.names("recipe") else Path(source).stem
 
 
 def load_recipe(
     source: str | Path, overrides: Layer, preset: str | None, registry: Registry
 ) -> Recipe:
-    """The recipe with its parents, the preset and the overrides applied, and defaults filled in."""
-    base = _flatten(find_recipe(source, registry), registry)
+    """Load a recipe, apply its parents, the preset and the overrides, and fill in defaults."""
+    base = _read_with_parents(find_recipe(source, registry), registry)
     layer = _preset(preset) if preset else {}
     try:
-        base = _for_its_data(base, overrides, registry)
+        base = _apply_per_data(base, overrides, registry)
         return resolve(overlay(overlay(base, layer), overrides), registry)
     except UserError as error:
         if preset and _is_valid(base, overrides, registry):
@@ -51,11 +51,14 @@ def load_recipe(
 
 
 def stage_recipe(recipe: Recipe, stage: Mapping[str, Any], registry: Registry) -> Recipe:
-    """The recipe of a preparing stage: the stage's graph in the setting of `recipe`."""
+    """Build a stage's recipe from its own branches, fusion and interventions.
+
+    The other keys come from `recipe`, unless the stage sets them.
+    """
     layer = dict(stage)
     values = {key: value for key, value in recipe.to_dict().items() if key not in _GRAPH}
     if "extends" in layer:
-        parent = _flatten(Path(registry.get("recipe", layer.pop("extends"))), registry)
+        parent = _read_with_parents(Path(registry.get("recipe", layer.pop("extends"))), registry)
         values |= {key: parent[key] for key in _GRAPH if key in parent}
     if "data" in layer or "task" in layer:
         raise UserError("a preparing stage trains on the run's own data, and cannot name other.")
@@ -105,7 +108,7 @@ def resolve(values: Layer, registry: Registry) -> Recipe:
     )
 
 
-def _flatten(path: Path, registry: Registry, children: tuple[Path, ...] = ()) -> Layer:
+def _read_with_parents(path: Path, registry: Registry, children: tuple[Path, ...] = ()) -> Layer:
     if path.resolve() in children:
         raise UserError(f"{path} extends itself, directly or through other recipes.")
     layer = yaml_text.read(path)
@@ -116,15 +119,15 @@ def _flatten(path: Path, registry: Registry, children: tuple[Path, ...] = ()) ->
         base: Layer = {}
         if parent is not None:
             source = find_recipe(parent, registry, path.parent)
-            base = _flatten(source, registry, (*children, path.resolve()))
+            base = _read_with_parents(source, registry, (*children, path.resolve()))
             base.pop("description", None)
         return overlay(base, layer)
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
 
 
-def _for_its_data(recipe: Layer, overrides: Layer, registry: Registry) -> Layer:
-    """With the keys that `per_data` gives for the dataset that is in use."""
+def _apply_per_data(recipe: Layer, overrides: Layer, registry: Registry) -> Layer:
+    """Return the recipe with its `per_data` keys applied for the dataset that is in use."""
     base = {key: value for key, value in recipe.items() if key != "per_data"}
     layers = recipe.get("per_data") or {}
     if not isinstance(layers, dict) or not all(isinstance(v, dict) for v in layers.values()):
@@ -136,7 +139,7 @@ def _for_its_data(recipe: Layer, overrides: Layer, registry: Registry) -> Layer:
 
 
 def description_of(name: str, registry: Registry) -> str | None:
-    """A registered recipe's own description, which no other recipe inherits."""
+    """Return a registered recipe's own description, which no other recipe inherits."""
     return yaml_text.read(Path(registry.get("recipe", name))).get("description")
 
 

@@ -34,12 +34,16 @@ class Part(Options):
 
 
 class Branch(Options):
+    """One branch's input fields, the weight of its own loss, and the dropout on its feature."""
+
     inputs: Annotated[list[str], Field(min_length=1)]
     loss_weight: NonNegativeFloat = 0.0
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0.1
 
 
 class Train(Options):
+    """The settings of training."""
+
     epochs: NonNegativeInt = 20
     batch_size: PositiveInt = 256
     lr: PositiveFloat = 5e-5
@@ -56,7 +60,7 @@ class Train(Options):
 
 
 class Architecture(Options):
-    """The keys that a saved model keeps."""
+    """The recipe keys that define the network, which a saved model keeps."""
 
     task: str = DEFAULT_TASK
     backbone: Part
@@ -65,7 +69,7 @@ class Architecture(Options):
     interventions: list[Part] = Field(default_factory=list)
 
     def parts(self) -> list[tuple[str, str]]:
-        """The kind and the name of each registered part that it needs."""
+        """Return the kind and the name of each registered part that the network needs."""
         named = [
             ("task", self.task),
             ("backbone", self.backbone.name),
@@ -75,6 +79,8 @@ class Architecture(Options):
 
 
 class Recipe(Architecture):
+    """A whole recipe: the network, the data and the settings of training."""
+
     description: str = ""
     data: Data
     train: Train = Train()
@@ -82,7 +88,7 @@ class Recipe(Architecture):
     device: Annotated[str, Field(pattern=r"^(auto|cpu|cuda(:\d+)?)$")] = "auto"
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain values that validate to the same recipe."""
+        """Return the recipe as plain values, which validate to the same recipe."""
         values = dict.fromkeys(("description", "task", "data")) | self.model_dump(mode="json")
         if not self.fusion.options:
             values["fusion"] = self.fusion.name

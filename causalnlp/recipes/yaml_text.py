@@ -1,4 +1,4 @@
-"""YAML as recipes use it."""
+"""Reading and writing the YAML of recipes."""
 
 from pathlib import Path
 from typing import Any
@@ -33,6 +33,7 @@ _Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.valu
 
 
 def parse(text: str, source: str) -> Any:
+    """Parse YAML text. `source` says where it came from, in an error's message."""
     try:
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
