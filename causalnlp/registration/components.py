@@ -1,4 +1,4 @@
-"""What every registered component has: validated options."""
+"""The base classes of registered components, and the validation of their options."""
 
 from collections.abc import Mapping
 from typing import Any, ClassVar, TypeVar, get_args
@@ -9,7 +9,11 @@ from causalnlp.errors import UserError, suggest
 
 
 class Options(BaseModel):
-    """A component's options. Unknown keys are errors."""
+    """The base class of a component's options, a frozen pydantic model that refuses unknown keys.
+
+    A component declares a nested subclass named `Options`, and finds the values in `self.options`.
+    The docstring under a field is shown to users as that option's description.
+    """
 
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
@@ -36,7 +40,7 @@ def validate(schema: type[Schema], values: Mapping[str, Any], prefix: str = "") 
     location = problem["loc"]
     key = ".".join(str(part) for part in (prefix, *location) if part != "")
     if problem["type"] == "extra_forbidden":
-        known = _keys(schema, location[:-1])
+        known = _allowed_keys(schema, location[:-1])
         raise UserError(f"unknown key '{key}'. {suggest(location[-1], known)}")
     if problem["type"] == "missing":
         raise UserError(f"the key '{key}' is missing.")
@@ -46,14 +50,14 @@ def validate(schema: type[Schema], values: Mapping[str, Any], prefix: str = "") 
     raise UserError(f"{key}: {reason[0].lower()}{reason[1:]} (got {problem['input']!r}).")
 
 
-def _keys(annotation: Any, location: tuple[int | str, ...]) -> list[str]:
-    """The keys allowed at `location` inside a schema."""
+def _allowed_keys(annotation: Any, location: tuple[int | str, ...]) -> list[str]:
+    """Return the keys that are allowed at `location` inside a schema."""
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         if not location:
             return list(annotation.model_fields)
         field = annotation.model_fields.get(str(location[0]))
-        return _keys(field.annotation, location[1:]) if field else []
+        return _allowed_keys(field.annotation, location[1:]) if field else []
     # A mapping or a list takes one step of the location; an optional value takes none.
     arguments = get_args(annotation)
     rest = location if type(None) in arguments else location[1:]
-    return [key for inner in arguments for key in _keys(inner, rest)]
+    return [key for inner in arguments for key in _allowed_keys(inner, rest)]

@@ -24,10 +24,11 @@ KINDS = (
 HOOKS = (*(f"register_{kind}s" for kind in KINDS), "register_added_options")
 
 Register = Callable[[str, Any], None]
-"""`register(name, part)`, which each hook receives."""
+"""The type of the function `register(name, part)`, which each hook receives."""
 
 hookspec = pluggy.HookspecMarker(PROJECT)
 hookimpl = pluggy.HookimplMarker(PROJECT)
+"""The decorator that marks a plugin's function, such as `register_interventions`, as a hook."""
 
 
 @hookspec
@@ -77,7 +78,8 @@ def register_commands(register: Register) -> None:
 
 @hookspec
 def register_added_options(register: Register) -> None:
-    """Say what a part did before it gained an option, so that older runs and models keep that.
+    """Register the value that older runs and models get for an option that a part gained later.
 
     Call `register("intervention.NAME", {"OPTION": value})`, and likewise for a backbone or fusion.
+    Give the value with which the part behaves as it did before it had the option.
     """

@@ -1,4 +1,4 @@
-"""A Python file that the user names as a plugin. No recipe or saved model can name one."""
+"""Importing a Python file that the user names as a plugin. No recipe or model can name one."""
 
 import sys
 import traceback

@@ -25,9 +25,31 @@ class Entry:
 
 
 class Registry:
-    """The parts of all installed plugins, and of the modules, objects or files in `plugins`.
+    """The backbones, interventions, recipes and other parts that plugins provide, by name.
 
-    A plugin that fails is noted in `failures`, and stops only what needs it.
+    Installed plugins are always included. One that fails is noted in `failures`, and stops only
+    what needs it.
+
+    Args:
+        plugins: More plugins. Each is a Python file's path, or a module or object with functions
+            marked `@hookimpl`.
+
+    Attributes:
+        failures (dict[str, str]): The error of each plugin that failed, by the plugin's name.
+
+    Raises:
+        UserError: If one of `plugins` cannot be imported, has no hook or an unknown one, or has the
+            name of another.
+
+    Example:
+        ```python
+        import causalnlp
+
+        print(causalnlp.Registry().names("intervention"))
+
+        registry = causalnlp.Registry(["my_idea.py"])
+        causalnlp.run("my_recipe.yaml", registry=registry)
+        ```
     """
 
     def __init__(self, plugins: Iterable[object] = ()) -> None:
@@ -48,22 +70,48 @@ class Registry:
             if isinstance(plugin, str | Path):
                 self._add(import_file(Path(plugin).expanduser()), Path(plugin).name)
             else:
-                self._add(plugin, self._name(plugin))
+                self._add(plugin, self._plugin_name(plugin))
 
     def entries(self, kind: str) -> list[Entry]:
-        """All parts of one kind (`backbone`, `recipe`, ...), sorted by name."""
+        """List all registered parts of one kind.
+
+        Args:
+            kind: One of `backbone`, `intervention`, `fusion`, `task`, `dataset`, `reader`,
+                `perturbation`, `recipe` and `command`.
+
+        Returns:
+            The entries, sorted by name. Each has `name`, `part`, `plugin` and `distribution`.
+        """
         if kind not in self._entries:
             hook = getattr(self._manager.hook, f"register_{kind}s")
-            found = [entry for each in hook.get_hookimpls() for entry in self._call(each)]
+            found = [entry for each in hook.get_hookimpls() for entry in self._run_hook(each)]
             self._entries[kind] = sorted(found, key=lambda entry: entry.name)
         return self._entries[kind]
 
     def names(self, kind: str) -> list[str]:
-        """The names registered for one kind."""
+        """List the names of all registered parts of one kind.
+
+        Args:
+            kind: A kind of part, as for `entries`.
+
+        Returns:
+            The names, sorted.
+        """
         return [entry.name for entry in self.entries(kind)]
 
     def entry(self, kind: str, name: str) -> Entry:
-        """The one entry of that kind and name."""
+        """Look up a part together with the plugin that provides it.
+
+        Args:
+            kind: A kind of part, as for `entries`.
+            name: The part's registered name.
+
+        Returns:
+            The entry, with `name`, `part`, `plugin` and `distribution`.
+
+        Raises:
+            UserError: If no plugin registers that name, or more than one does.
+        """
         claims = [entry for entry in self.entries(kind) if entry.name == name]
         if len(claims) > 1:
             owners = " and ".join(f"'{entry.plugin}'" for entry in claims)
@@ -80,19 +128,44 @@ class Registry:
         return claims[0]
 
     def get(self, kind: str, name: str) -> Any:
-        """The part registered under that kind and name."""
+        """Look up a part by its kind and name.
+
+        Args:
+            kind: A kind of part, as for `entries`.
+            name: The part's registered name.
+
+        Returns:
+            What the plugin registered, such as a class, a `Task` or a recipe's path.
+
+        Raises:
+            UserError: If no plugin registers that name, or more than one does.
+        """
         return self.entry(kind, name).part
 
     def providers(self, parts: Iterable[tuple[str, str]]) -> list[dict[str, str | None]]:
-        """Where each kind and name comes from, for a saved model to keep."""
+        """Describe which plugin provides each of some parts, for a saved model to record.
+
+        Args:
+            parts: Pairs of a kind and a name.
+
+        Returns:
+            A dict for each distinct part, with `kind`, `name`, `distribution` and `plugin`.
+        """
+        entries = {(kind, name): self.entry(kind, name) for kind, name in parts}
         return [
             {"kind": kind, "name": name, "distribution": entry.distribution, "plugin": entry.plugin}
-            for kind, name in dict.fromkeys(parts)
-            for entry in [self.entry(kind, name)]
+            for (kind, name), entry in entries.items()
         ]
 
     def require(self, providers: Iterable[Mapping[str, Any]]) -> None:
-        """Say how to get the first of these `providers`' parts that is missing."""
+        """Check that the parts which a saved model needs are registered.
+
+        Args:
+            providers: What `providers` returned when the model was saved.
+
+        Raises:
+            UserError: If a part is missing. The message says how to get the first such part.
+        """
         for part in providers:
             if part["name"] in self.names(part["kind"]):
                 continue
@@ -103,8 +176,8 @@ class Registry:
                 advice = f"Give its plugin '{part['plugin']}' with --plugin, or in a Registry."
             raise UserError(f"the model needs the {part['kind']} '{part['name']}'. {advice}")
 
-    def _name(self, plugin: object) -> str:
-        """An object goes by its class, numbered from the second on."""
+    def _plugin_name(self, plugin: object) -> str:
+        """Return a plugin's name. An object is named by its class, with a number for repeats."""
         if name := self._manager.get_name(plugin) or getattr(plugin, "__name__", None):
             return str(name)
         kind = type(plugin).__name__
@@ -123,7 +196,7 @@ class Registry:
             raise UserError(f"two plugins are called '{name}'.")
         self._manager.register(plugin, name)
 
-    def _call(self, hook: pluggy.HookImpl) -> list[Entry]:
+    def _run_hook(self, hook: pluggy.HookImpl) -> list[Entry]:
         plugin = hook.plugin_name
         found: list[Entry] = []
 
