@@ -1,1 +1,1 @@
-"""One HTML page about finished runs. Nothing here needs torch, weights or a network."""
+"""The HTML report on finished runs. Nothing here needs torch, weights or a network."""

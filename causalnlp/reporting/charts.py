@@ -1,4 +1,4 @@
-"""What the charts show. The templates draw them, as SVG that fits any width."""
+"""The data of the report's charts. The templates draw them, as SVG that fits any width."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -20,7 +20,7 @@ class Axis:
 
     @classmethod
     def around(cls, values: Iterable[float], intervals: int) -> "Axis":
-        """Round numbers that span the values in about so many steps."""
+        """Return an axis whose round ticks span the values in about `intervals` steps."""
         low, high = min(values := list(values)), max(values)
         rough = (high - low) / intervals or 1
         unit = 10 ** math.floor(math.log10(rough))
@@ -30,13 +30,16 @@ class Axis:
         return cls([round(number * step, 10) for number in range(first, last + 1)])
 
     def at(self, value: float, start: float, end: float) -> str:
-        """A percentage, from `start` at the first tick to `end` at the last."""
+        """Return a value's position in percent: `start` at the first tick, `end` at the last."""
         share = (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
         return f"{start + share * (end - start):.2f}%"
 
 
 def dot_plot(rows: Rows, registry: Registry) -> dict[str, Any]:
-    """Each row's ARS, or without groups its accuracy: mean, interval, seeds, published figure."""
+    """Return the data for a plot of each row's ARS, or without groups its accuracy.
+
+    Each row has its mean, its interval, each seed's score and the published figure.
+    """
     lines, scores = [], set()
     for name, runs in rows.items():
         score = "accuracy" if runs[0].metrics["test"]["ars"] is None else "ars"
@@ -59,7 +62,7 @@ def dot_plot(rows: Rows, registry: Registry) -> dict[str, Any]:
 
 
 def learning_curves(rows: Rows) -> dict[str, list[dict[str, Any]]]:
-    """For each row that trained, a panel of its loss and one of its dev accuracy."""
+    """Return a panel of the loss and one of the dev accuracy, for each row that was trained."""
     histories = [run.metrics["history"] for runs in rows.values() for run in runs]
     accuracies = [e["dev"]["accuracy"] for history in histories for e in history if e["dev"]]
     curves = {}
@@ -71,7 +74,8 @@ def learning_curves(rows: Rows) -> dict[str, list[dict[str, Any]]]:
         dev = [[entry["dev"]["accuracy"] for entry in history if entry["dev"]] for history in own]
         common = {"epochs": epochs, "kept": [run.metrics["selected_epoch"] for run in runs]}
         scales = {"training loss": (losses, [0, *(v for seed in losses for v in seed)])}
-        scales |= {"dev accuracy": (dev, accuracies)} if any(dev) else {}
+        if any(dev):
+            scales["dev accuracy"] = (dev, accuracies)
         curves[name] = [
             {"title": title, "seeds": seeds, "axis": Axis.around(values, 3), **common}
             for title, (seeds, values) in scales.items()

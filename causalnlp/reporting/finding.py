@@ -1,4 +1,4 @@
-"""From folders to a comparison for each test set."""
+"""Finding the finished runs in some folders, and grouping them by test set."""
 
 import logging
 import os
@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 def comparisons_in(
     folders: Sequence[Path], reference: str | None, registry: Registry
 ) -> list[Comparison]:
+    """Return a comparison for each test set, starting with the one that has most runs."""
     found: dict[Path, Run] = {}
     for folder in folders:
         if not (inside := list(_runs_in(folder))):
@@ -33,22 +34,26 @@ def comparisons_in(
         by_test.setdefault(run.metrics["data_hashes"]["test"], {}).setdefault(row, []).append(run)
     if not by_test:
         raise UserError("a report needs a run that was scored on a test set.")
-    parts = list(map(_named, by_test.values()))
-    parts.sort(key=lambda rows: -sum(map(len, rows.values())))  # the page opens on the fullest
+    parts = list(map(_name_rows, by_test.values()))
+    parts.sort(key=lambda rows: -sum(map(len, rows.values())))  # the page opens on the first
     if reference is not None and not any(reference in rows for rows in parts):
         names = [name for rows in parts for name in rows]
         raise UserError(f"the reference '{reference}' is not a row. {suggest(reference, names)}")
     return [
-        summarise(rows, reference if reference and reference in rows else _plainest(rows), registry)
+        summarise(
+            rows,
+            reference if reference and reference in rows else _default_reference(rows),
+            registry,
+        )
         for rows in parts
     ]
 
 
-def _plainest(rows: dict[str, list[Run]]) -> str:
-    """Return the row to take differences from: a plain model that sees the most.
+def _default_reference(rows: dict[str, list[Run]]) -> str:
+    """Return the row to measure differences from when the user names none.
 
-    It has no interventions and one branch, which reads the most fields. Among several, it is the
-    one that was trained longest, then on the most seeds, and else the last.
+    It prefers a row with no interventions and one branch, and then the one whose main branch reads
+    the most fields. Ties go to the most epochs, then to the most seeds, and then to the last row.
     """
 
     def rank(name: str) -> tuple[bool, int, int, int]:
@@ -72,12 +77,11 @@ def _runs_in(folder: Path) -> Iterator[Path]:
         inner[:] = sorted(each for each in inner if not each.startswith("."))
 
 
-def _named(rows: dict[Path, list[Run]]) -> dict[str, list[Run]]:
-    """By the folder's name or, where two share that, by its path below what all have in common."""
+def _name_rows(rows: dict[Path, list[Run]]) -> dict[str, list[Run]]:
+    """Name each row by its folder or, if two share a name, by its path below the common root."""
     counts, root = Counter(row.name for row in rows), os.path.commonpath(list(rows))
-    return {
-        row.name if counts[row.name] == 1 else row.relative_to(root).as_posix(): sorted(
-            runs, key=lambda run: run.recipe["seed"]
-        )
-        for row, runs in rows.items()
-    }
+    named = {}
+    for row, runs in rows.items():
+        name = row.name if counts[row.name] == 1 else row.relative_to(root).as_posix()
+        named[name] = sorted(runs, key=lambda run: run.recipe["seed"])
+    return named

@@ -22,14 +22,18 @@ from causalnlp.reporting.tables import ORIGINAL
 from causalnlp.runs.folder import Run
 
 ASPECT, REWRITTEN = 1, 2
-_MOST = 5000  # groups
+_MAX_GROUPS = 5000
 _TOKEN = re.compile(r"\w+|\S")
 
 
 def disputed_groups(
     outcomes: Mapping[str, Sequence[Outcome]], run: Run | None, registry: Registry
 ) -> dict[str, Any] | None:
-    """`outcomes` are of one test set, in its order. `run` names the data for the texts."""
+    """Return the test groups that some models get right and others wrong.
+
+    `outcomes` has each model's outcomes on the same test set, in its order. The texts are read from
+    the data of `run`, if one is given. With fewer than two models, the result is None.
+    """
     if len(outcomes) < 2:
         return None
     tallies = [Tally(rows) for rows in outcomes.values()]
@@ -38,10 +42,13 @@ def disputed_groups(
         for group, right in enumerate(zip(*(t.group_right for t in tallies), strict=True))
         if len(set(right)) > 1
     ]
-    members: dict[int, list[int]] = {group: [] for group in disputed[:_MOST]}
+    members: dict[int, list[int]] = {group: [] for group in disputed[:_MAX_GROUPS]}
     for row, group in enumerate(tallies[0].group.tolist()):
-        members.get(group, []).append(row)
-    notes = [f"The first {_MOST} of {len(disputed)} groups are here."] * (len(disputed) > _MOST)
+        if group in members:
+            members[group].append(row)
+    notes = []
+    if len(disputed) > _MAX_GROUPS:
+        notes.append(f"The first {_MAX_GROUPS} of {len(disputed)} groups are here.")
     examples: Sequence[Example] = ()
     try:
         examples = _test_examples(run, registry) if run else ()
@@ -66,23 +73,27 @@ def disputed_groups(
 
 
 def marked(example: Example, original: Example) -> list[list[tuple[str, int]]]:
-    """Each field as pieces of text with their marks. One that only repeats the span is left out."""
+    """Split each field into pieces of text, flagged as `ASPECT`, `REWRITTEN`, both or neither.
+
+    A field that only repeats the span is left out.
+    """
     span, fields = example.span, []
-    mention = span and example.fields[span.field][span.start : span.end].casefold()
+    mention = example.fields[span.field][span.start : span.end].casefold() if span else None
     for name, text in example.fields.items():
         marks = [0] * len(text)
         if span and name != span.field and text.casefold() == mention:
             continue
-        for start, end in _rewritten(original.fields[name], text):
+        for start, end in _changed_ranges(original.fields[name], text):
             marks[start:end] = [REWRITTEN] * (end - start)
-        for place in range(span.start, span.end) if span and name == span.field else ():
-            marks[place] |= ASPECT
+        if span and name == span.field:
+            for place in range(span.start, span.end):
+                marks[place] |= ASPECT
         runs = groupby(zip(text, marks, strict=True), key=lambda pair: pair[1])
         fields.append([("".join(letter for letter, _ in run), mark) for mark, run in runs])
     return fields
 
 
-def _rewritten(old: str, new: str) -> Iterator[tuple[int, int]]:
+def _changed_ranges(old: str, new: str) -> Iterator[tuple[int, int]]:
     words = list(_TOKEN.finditer(new))
     matcher = SequenceMatcher(None, _TOKEN.findall(old), [word[0] for word in words])
     for kind, _, _, first, last in matcher.get_opcodes():
@@ -93,7 +104,7 @@ def _rewritten(old: str, new: str) -> Iterator[tuple[int, int]]:
 def _test_examples(run: Run, registry: Registry) -> list[Example]:
     recipe = validate(Recipe, run.recipe)
     for file in filter(None, (getattr(recipe.data, split) for split in SPLITS)):
-        if not Path(file).expanduser().exists():  # and is not to be sought on the Hub
+        if not Path(file).expanduser().exists():  # or it would be looked for on the Hub
             raise UserError(f"{Path(file).name} is not where the run found it.")
     with no_downloads(), _without_warnings():
         splits = load_splits(recipe.data, recipe.task, registry)
@@ -104,7 +115,7 @@ def _test_examples(run: Run, registry: Registry) -> list[Example]:
 
 @contextmanager
 def _without_warnings() -> Iterator[None]:
-    """Those about the data came with the run."""
+    """Hide warnings about the data, which the user already saw during the run."""
     log = logging.getLogger("causalnlp")
     level = log.level
     log.setLevel(logging.ERROR)

@@ -1,4 +1,4 @@
-"""`causalnlp.report`"""
+"""The entry point `causalnlp.report`."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,9 +23,30 @@ def report(
     texts: bool = True,
     registry: Registry | None = None,
 ) -> Path:
-    """Write a page about the runs in some folders, with a part for each test set.
+    """Write one HTML page that compares finished runs, with a section for each test set.
 
-    With `texts`, the page holds the test rows on which models differ, if the data is at hand.
+    Args:
+        folders: A folder, or a list of folders and runs. Folders are searched at any depth.
+        out: The file to write, whose name ends in `.html`.
+        reference: The row that differences are measured from. By default, a row with no
+            interventions and one branch is preferred.
+        texts: Whether to include the text of the test rows on which the models differ, if the data
+            is at hand.
+        registry: The parts to use. The default has those of all installed plugins.
+
+    Returns:
+        The path of the page.
+
+    Raises:
+        UserError: If a folder holds no finished run, if no run has test scores, or if the reference
+            is not a row.
+
+    Example:
+        ```python
+        import causalnlp
+
+        page = causalnlp.report("runs/laptop", out="laptop.html")
+        ```
     """
     registry, page = registry or Registry(), Path(out).expanduser()
     if page.suffix.lower() not in (".html", ".htm"):
@@ -39,17 +60,18 @@ def report(
 def write_page(
     comparisons: Sequence[Comparison], page: Path, registry: Registry, *, texts: bool
 ) -> None:
-    parts = [_part(comparison, registry, texts) for comparison in comparisons]
+    """Render the comparisons as one HTML file."""
+    parts = [_page_section(comparison, registry, texts) for comparison in comparisons]
     with atomically(page) as partial:
         html = TEMPLATES.get_template("page.html").render(parts=parts)
         partial.write_text(html, "utf-8", errors="replace")
 
 
-def _part(comparison: Comparison, registry: Registry, texts: bool) -> dict[str, Any]:
+def _page_section(comparison: Comparison, registry: Registry, texts: bool) -> dict[str, Any]:
     runs = comparison.runs
     outcomes = {name: [run.outcomes for run in found] for name, found in runs.items()}
     first = runs[comparison.reference][0]
-    alike = {
+    comparable = {
         name: seeds[0]
         for name, seeds in outcomes.items()
         if runs[name][0].metrics["data_hashes"]["test"] == first.metrics["data_hashes"]["test"]
@@ -62,7 +84,7 @@ def _part(comparison: Comparison, registry: Registry, texts: bool) -> dict[str, 
         "variants": tables.variants(outcomes),
         "curves": charts.learning_curves(runs),
         "confusions": {name: tables.confusion(found) for name, found in runs.items()},
-        "groups": disputed_groups(alike, first if texts else None, registry),
+        "groups": disputed_groups(comparable, first if texts else None, registry),
         "recipes": tables.recipe_differences(runs, registry),
         "circumstances": tables.circumstances(runs),
     }

@@ -11,16 +11,17 @@ from causalnlp.runs.folder import Run
 
 
 def published(run: Run, registry: Registry) -> dict[str, Any]:
-    """`source`, and any of `ars`, `accuracy` and `original`; or nothing.
+    """Return the published figures for a run's recipe and data, or an empty dict.
 
-    A run is known by its recipe's description. Its backbone and schedule need not be the paper's.
+    The keys are `source`, and any of `ars`, `accuracy` and `original`. The recipe is recognised by
+    its description, so the run's backbone and schedule need not be the paper's.
     """
     data, name = run.recipe["data"], _names_by_description(registry).get(run.recipe["description"])
     return published_for(name, data) if name and isinstance(data, str) else {}
 
 
 def published_for(recipe: str, data: str) -> dict[str, Any]:
-    """Return the same for a recipe's and a dataset's name."""
+    """Return the published figures for a recipe's and a dataset's name, as `published` does."""
     figures = _figures().get(recipe, {})
     return {"source": figures["source"], **figures[data]} if data in figures else {}
 

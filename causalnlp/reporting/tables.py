@@ -18,6 +18,7 @@ ORIGINAL = "original"
 
 
 def data_name(run: Run, split: str) -> str:
+    """Return the name of the dataset or file that a split came from."""
     data = run.recipe["data"]
     if isinstance(data, str):
         return data
@@ -25,7 +26,10 @@ def data_name(run: Run, split: str) -> str:
 
 
 def variants(outcomes: Mapping[str, Sequence[Sequence[Outcome]]]) -> Cells:
-    """Accuracy, and its change from the original rows of the same groups. May be empty."""
+    """Tabulate each variant's accuracy, and its change from the same groups' original rows.
+
+    The table is empty if the test set has no variants.
+    """
     names = in_variant_order(o.variant for seeds in outcomes.values() for o in seeds[0])
 
     def cell(seeds: Sequence[Sequence[Outcome]], variant: str) -> str:
@@ -42,7 +46,7 @@ def variants(outcomes: Mapping[str, Sequence[Sequence[Outcome]]]) -> Cells:
 
 
 def confusion(runs: Sequence[Run]) -> dict[str, Any]:
-    """Summed over seeds. A cell has its count, and its share of the true label's rows."""
+    """Sum the confusion matrix over seeds. A cell has its count and its share of the true label."""
     counts: dict[str, Counter[str]] = {}
     for run in runs:
         for label, row in run.metrics["test"]["confusion"].items():
@@ -57,14 +61,15 @@ def confusion(runs: Sequence[Run]) -> dict[str, Any]:
 
 
 def recipe_differences(rows: Rows, registry: Registry) -> Cells:
-    """The keys in which rows differ; of a single row, all keys."""
+    """Tabulate the recipe keys in which the rows differ, or all keys if there is one row."""
     settings = [_settings(runs[0], registry) for runs in rows.values()]
     keys = sorted({key for values in settings for key in values} - {"seed"})
-    lines = [[key, *(_shown(values.get(key)) for values in settings)] for key in keys]
+    lines = [[key, *(_format_cell(values.get(key)) for values in settings)] for key in keys]
     return [["key", *rows], *(line for line in lines if len(rows) == 1 or len(set(line[1:])) > 1)]
 
 
 def circumstances(rows: Rows) -> Cells:
+    """Tabulate each run's seed, selected epoch, time, device and library versions."""
     lines = [["model", "seed", "epoch kept", "time", "device", "versions"]]
     for name, runs in rows.items():
         for run in runs:
@@ -84,16 +89,17 @@ def _accuracy(rows: Sequence[Outcome]) -> float:
 
 
 def _settings(run: Run, registry: Registry) -> dict[str, Any]:
-    """An intervention is one key, so that its options stay together."""
-    acting: dict[str, str] = {}
+    """Return a run's settings by dotted key. An intervention's options stay together in one."""
+    interventions: dict[str, str] = {}
     recipe = recipe_as_run(run, registry)
     for part in recipe["interventions"]:
         options = (f"{k}={v}" for k, v in part.items() if k != "name" and v is not None)
         key = f"interventions.{part['name']}"
-        acting[key] = "; ".join(filter(None, [acting.get(key), ", ".join(options) or "yes"]))
+        text = ", ".join(options) or "yes"
+        interventions[key] = f"{interventions[key]}; {text}" if key in interventions else text
     data = {f"data.{split}": data_name(run, split) for split in ("train", "test")}
-    return essential(recipe | {"interventions": None}) | acting | data
+    return essential(recipe | {"interventions": None}) | interventions | data
 
 
-def _shown(value: object) -> str:
+def _format_cell(value: object) -> str:
     return "-" if value is None else str(value)
