@@ -16,6 +16,7 @@ from causalnlp.recipes.schema import Recipe
 
 
 def model_card(recipe: Recipe, task: Task, splits: Splits, metrics: Mapping[str, Any]) -> str:
+    """Return the card's Markdown: how to use the model, and its data, scores and recipe."""
     fields = ", ".join(f'{field}="..."' for field in task.fields)
     versions = ", ".join(f"{name} {number}" for name, number in metrics["versions"].items())
     parts = [

@@ -26,7 +26,7 @@ from causalnlp.training.trainer import Trainer
 log = logging.getLogger(__name__)
 
 Stages = Mapping[tuple[int, str], Sequence[Run]]
-"""By the intervention's position and the stage's name, a finished run for each fold."""
+"""A finished run for each fold, keyed by the intervention's position and the stage's name."""
 
 _MEMORY_ADVICE = "Choose a smaller backbone.model."
 
@@ -39,9 +39,9 @@ class Execution:
     registry: Registry
     progress: Progress
     finished: Sequence[Run] = ()
-    """Runs that may serve as stages."""
+    """Finished runs that can be reused in place of training an identical stage."""
     auto_precision: str = "auto"
-    """What `train.precision: auto` stands for. In a stage, it is its run's precision."""
+    """The precision to use for `train.precision: auto`. A stage gets that of its run."""
 
     def run(self, folder: Path, *, resume: bool, overwrite: bool) -> Run:
         """Do whatever the folder still lacks, and return the finished run in it."""
@@ -69,7 +69,7 @@ class Execution:
         return Run.open(folder)
 
     def run_stages(self, folder: Path) -> Stages:
-        """Train the plan's stages in a folder, unless a finished run can serve."""
+        """Train the plan's stages in a folder, reusing finished runs where they match."""
         stages: dict[tuple[int, str], list[Run]] = {key: [] for key in self.plan.stages}
         for (number, name), plans in self.plan.stages.items():
             for title, plan in zip(_fold_titles(name, len(plans)), plans, strict=True):
@@ -142,7 +142,7 @@ def _keep_precision(began_in: str | None, asked: str, hardware: Hardware) -> Non
     if began_in is not None:
         hardware.bf16 = began_in == "bf16"
     elif asked == "auto" and hardware.device.type == "cpu":
-        hardware.bf16 = False  # which `auto` meant on a CPU before runs noted their precision
+        hardware.bf16 = False  # a run that recorded no precision used float32 on a CPU
     if hardware.bf16 and not has_bfloat16(hardware.device):
         log.warning(
             "this run trains in bfloat16, for which this processor has no instructions, so it will "

@@ -21,7 +21,13 @@ FORMAT_VERSION = 1
 
 @dataclass(frozen=True)
 class Run:
+    """A finished run, with its recipe, scores and test predictions. Reading one needs no torch.
+
+    Get one from `causalnlp.run` or `Run.open`.
+    """
+
     folder: Path
+    """The folder that holds the run's files."""
     recipe: dict[str, Any]
     """The content of `recipe.yaml`."""
     metrics: dict[str, Any]
@@ -29,7 +35,25 @@ class Run:
 
     @classmethod
     def open(cls, folder: str | Path) -> "Run":
-        """The finished run in a folder."""
+        """Read a finished run from its folder, without loading the model.
+
+        Args:
+            folder: The run's folder, which has `metrics.json` and `recipe.yaml`.
+
+        Returns:
+            The run.
+
+        Raises:
+            UserError: If the folder holds no finished run, or its files are damaged.
+
+        Example:
+            ```python
+            import causalnlp
+
+            run = causalnlp.Run.open("runs/laptop/diner/seed-0")
+            print(run.metrics["test"]["accuracy"])
+            ```
+        """
         folder = Path(folder).expanduser()
         if not is_finished(folder):
             raise not_a_run(folder)
@@ -44,7 +68,18 @@ class Run:
         return run_outcomes(self.folder / PREDICTIONS)
 
     def load(self, device: str = "auto", registry: Registry | None = None) -> "Classifier":
-        """The run's trained model."""
+        """Load the run's trained model.
+
+        Args:
+            device: `"cpu"`, `"cuda"`, `"cuda:N"`, or `"auto"` for a GPU if there is one.
+            registry: The parts to use. The default has those of all installed plugins.
+
+        Returns:
+            A classifier that is ready to predict.
+
+        Raises:
+            UserError: If the folder has no model, or the model needs a part that is not registered.
+        """
         from causalnlp.inference.loading import load
 
         return load(self.folder, device=device, registry=registry)

@@ -1,4 +1,4 @@
-"""What makes two runs the same run: the recipe's keys that shape the result, and the data."""
+"""Deciding whether two runs are the same, by their data and the keys that affect the result."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,11 +10,11 @@ from causalnlp.recipes.stored import upgraded_recipe
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.folder import Run
 
-_INCIDENTAL = ("description", "data", "device", "train.micro_batch", "train.checkpoint_minutes")
+_IGNORED_KEYS = ("description", "data", "device", "train.micro_batch", "train.checkpoint_minutes")
 
 
 def dotted(values: Any, prefix: str = "") -> dict[str, Any]:
-    """Nested mappings, and lists of them, as one mapping of dotted keys."""
+    """Flatten nested mappings, and lists of them, into one mapping with dotted keys."""
     if isinstance(values, list) and any(isinstance(value, Mapping) for value in values):
         values = dict(enumerate(values))
     if not isinstance(values, Mapping):
@@ -27,16 +27,16 @@ def dotted(values: Any, prefix: str = "") -> dict[str, Any]:
 
 
 def essential(recipe: Mapping[str, Any]) -> dict[str, Any]:
-    """The dotted keys of a recipe, or of a layer, that shape the result."""
+    """Return the dotted keys of a recipe or layer that affect the result, apart from the data."""
     return {
         key: value
         for key, value in dotted(recipe).items()
-        if key not in _INCIDENTAL and key.partition(".")[0] not in _INCIDENTAL
+        if key not in _IGNORED_KEYS and key.partition(".")[0] not in _IGNORED_KEYS
     }
 
 
 def recipe_as_run(run: Run, registry: Registry) -> dict[str, Any]:
-    """Return a finished run's recipe in today's keys, with the precision that it really used."""
+    """Return a finished run's recipe with any keys added since, and the precision that it used."""
     recipe = upgraded_recipe(run.recipe, registry)
     recipe["train"]["precision"] = run.metrics["device"]["precision"]
     return recipe
@@ -49,7 +49,7 @@ def differences(
     new_hashes: Mapping[str, str | None],
     registry: Registry,
 ) -> list[str]:
-    """Say how a recipe, and the splits in `new_hashes`, differ from those that a run stored."""
+    """List how a recipe, and the splits in `new_hashes`, differ from those that a run stored."""
     try:
         old = resolve(upgraded_recipe(stored, registry), registry).to_dict()
     except UserError as error:

@@ -1,4 +1,4 @@
-"""A recipe, checked as far as is possible without reading any weights."""
+"""Checking a recipe and its stages as far as is possible without reading any weights."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,16 +16,21 @@ _MAX_DEPTH = 8
 
 @dataclass(frozen=True)
 class Plan:
+    """A checked recipe, with its data and the stages that must be trained first."""
+
     recipe: Recipe
     splits: Splits
     stages: dict[tuple[int, str], list["Plan"]]
-    """By the intervention's position and the stage's name, a plan for each fold."""
+    """A plan for each fold, keyed by the intervention's position and the stage's name."""
 
 
 def make_plan(
     source: str | Path, preset: str | None, recipe: Recipe, splits: Splits, registry: Registry
 ) -> Plan:
-    """`source` and `preset` are what the recipe was made from, for messages."""
+    """Check a recipe against its data, and plan its stages.
+
+    `source` and `preset` are what the recipe was made from, and appear only in error messages.
+    """
     try:
         return _plan(recipe, splits, registry, 0)
     except UserError as error:

@@ -55,7 +55,7 @@ def write_result(result: Result, folder: Path, registry: Registry) -> None:
         write_rows(folder / PREDICTIONS, test.records(model.temperature))
     if test and test.alternatives:
         write_rows(folder / ALTERNATIVES, test.alternative_records())
-    metrics = {"format_version": FORMAT_VERSION, **_scores(result), **_record(result)}
+    metrics = {"format_version": FORMAT_VERSION, **_scores(result), **_run_details(result)}
     with atomically(folder / MODEL / CARD) as file:
         file.write_text(model_card(plan.recipe, model.graph.task, plan.splits, metrics), "utf-8")
     write_json(folder / METRICS, metrics)
@@ -65,19 +65,19 @@ def _scores(result: Result) -> dict[str, Any]:
     dev, test, temperature = result.dev, result.test, result.model.temperature
     alternatives = {n: full_scores(test.outcomes(n)) for n in test.alternatives} if test else {}
     return {
-        "test": test and full_scores(test.outcomes()),
-        "dev": dev and full_scores(dev.outcomes()),
+        "test": full_scores(test.outcomes()) if test else None,
+        "dev": full_scores(dev.outcomes()) if dev else None,
         "alternatives": alternatives,
         "calibration": {
             "temperature": temperature,
-            "dev": dev and calibration_errors(dev, temperature),
-            "test": test and calibration_errors(test, temperature),
+            "dev": calibration_errors(dev, temperature) if dev else None,
+            "test": calibration_errors(test, temperature) if test else None,
         },
     }
 
 
-def _record(result: Result) -> dict[str, Any]:
-    """How the run went, and on what."""
+def _run_details(result: Result) -> dict[str, Any]:
+    """Return the metrics other than scores: history, data hashes, versions, device and times."""
     position, splits, device = result.position, result.plan.splits, result.hardware.describe()
     if not position.history:
         device["precision"] = "fp32"  # it has only predicted

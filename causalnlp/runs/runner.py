@@ -1,4 +1,4 @@
-"""`causalnlp.run`"""
+"""The entry point `causalnlp.run`."""
 
 from pathlib import Path
 
@@ -27,10 +27,35 @@ def run(
 ) -> Run:
     """Train a recipe, score it, and write a run folder.
 
-    `recipe` is a name or a path, and `overrides` is `{"train.epochs": 3}` or `["train.epochs=3"]`.
-    There, `data.train`, `data.dev` and `data.test` also take dicts, a DataFrame or a `Dataset`.
-    If `out` already holds a run, `resume` goes on with it (or returns it, if it is finished), and
-    `overwrite` replaces it. With both, only a run of another recipe or other data is replaced.
+    Args:
+        recipe: A registered recipe's name, or the path of a YAML file.
+        overrides: Recipe keys to change, as `{"train.epochs": 3}` or `["train.epochs=3"]`. In a
+            mapping, `data.train`, `data.dev` and `data.test` also take a list of dicts, a DataFrame
+            or a Hugging Face `Dataset`.
+        preset: The name of a preset, such as `"small"`, which is applied before the overrides.
+        out: The run's folder. The default is `runs/<data>/<recipe>/seed-<n>`, with the preset and a
+            hash of any overrides added to the recipe's name.
+        resume: Whether to continue a run that the folder holds, or return it if it is finished.
+        overwrite: Whether to replace a run that the folder holds. With `resume` too, only a run of
+            another recipe or other data is replaced.
+        registry: The parts to use. The default has those of all installed plugins.
+        progress: Whether to show progress on standard error.
+
+    Returns:
+        The finished run, with its scores in `metrics`.
+
+    Raises:
+        UserError: If the recipe or the data is invalid, or if the folder holds a run that the flags
+            allow neither to resume nor to replace.
+
+    Example:
+        ```python
+        import causalnlp
+
+        run = causalnlp.run("diner", {"data": "sample", "train.epochs": 1}, preset="small")
+        print(run.metrics["test"]["accuracy"])
+        run.load().predict(text="Tasty burgers, soggy fries", aspect="fries")
+        ```
     """
     registry = registry or Registry()
     layer = override_layer(overrides)

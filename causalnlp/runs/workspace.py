@@ -37,6 +37,8 @@ _CONTENT = (MODEL, RECIPE, PREDICTIONS, ALTERNATIVES)
 
 
 class Workspace:
+    """Locks a run's folder, decides whether to start or resume, and moves the result into place."""
+
     def __init__(
         self, folder: Path, recipe: Recipe, hashes: dict[str, str | None], registry: Registry
     ) -> None:
@@ -45,18 +47,19 @@ class Workspace:
         self.result = self.work / "result"
         self._recipe, self._hashes, self._registry = recipe, hashes, registry
         self._lock = FileLock(folder / ".lock", blocking=False)
-        self._scratch = folder / ".checkpoints.partial"  # `work` comes and goes by renaming
+        self._scratch = folder / ".checkpoints.partial"  # to create and remove `work` atomically
 
     def check(self, *, resume: bool, overwrite: bool) -> Literal["start", "go on", "nothing"]:
-        """What the folder needs, or an error if that would lose anything unasked.
+        """Return whether to start, go on or do nothing, without changing the folder.
 
-        With both flags, a run of this recipe goes on and any other is replaced.
+        With both flags, a run of this recipe goes on and any other is replaced. It raises
+        `UserError` if work or files would be lost without the user having asked for that.
         """
-        folder, finished, begun = self.folder, is_finished(self.folder), self.work / _PLAN
+        folder, finished, plan_file = self.folder, is_finished(self.folder), self.work / _PLAN
         if folder.exists() and not folder.is_dir():
             raise UserError(f"{folder} is a file. A run needs a folder.")
         for name in (CHECKPOINTS, *(() if finished else _CONTENT)):
-            if (folder / name).exists() and not begun.exists():
+            if (folder / name).exists() and not plan_file.exists():
                 raise UserError(
                     f"{folder / name} is in the way, and is not part of a run. "
                     "Move it, or choose another folder with --out."
@@ -64,7 +67,7 @@ class Workspace:
         run = Run.open(folder) if finished else None
         earlier: list[tuple[str, Literal["go on", "nothing"], list[str]]] = []
         if any(self.work.rglob("*.safetensors")) or is_finished(self.result):
-            plan = read_versioned(begun, FORMAT_VERSION)
+            plan = read_versioned(plan_file, FORMAT_VERSION)
             earlier.append(("an unfinished", "go on", self._changes(plan["recipe"], plan)))
         if run:
             earlier.append(("a finished", "nothing", self._changes(run.recipe, run.metrics)))
@@ -85,7 +88,10 @@ class Workspace:
         )
 
     def claim(self, precision: str, *, resume: bool, overwrite: bool) -> Need:
-        """Lock the folder until `release`, and make it ready. A new run notes its `precision`."""
+        """Lock the folder until `release`, set it up, and return what is left to do.
+
+        A new run records its `precision`.
+        """
         if self.check(resume=resume, overwrite=overwrite) == "nothing":
             return "nothing"
         try:
@@ -110,7 +116,7 @@ class Workspace:
         return need
 
     def precision(self) -> str | None:
-        """The precision in which the unfinished run began. Early versions did not note it."""
+        """Return the precision in which the unfinished run began, or None if it recorded none."""
         return read_versioned(self.work / _PLAN, FORMAT_VERSION).get("precision")
 
     def publish(self) -> None:
@@ -132,6 +138,7 @@ class Workspace:
                 log.warning("%s is an export of the model that was replaced.", export)
 
     def release(self) -> None:
+        """Unlock the folder, if this object has locked it."""
         if self._lock.is_locked:
             with suppress(OSError):  # Windows refuses while it is held, and removes it on release
                 Path(self._lock.lock_file).unlink()
