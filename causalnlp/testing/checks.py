@@ -1,4 +1,4 @@
-"""The kit's checks. Each gives the fault that it finds, or None."""
+"""The checks of the conformance kit. Each returns a message about the fault it finds, or None."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -26,6 +26,7 @@ _NOTHING_TO_TRAIN = "nothing has parameters to train. If that is meant, waive th
 
 
 def options(trial: Trial) -> str | None:
+    """Check that every part refuses unknown options."""
     for kind, name in trial.recipe.parts():
         schema = getattr(trial.registry.get(kind, name), "Options", Options)
         if not issubclass(schema, Options) or schema.model_config.get("extra") != "forbid":
@@ -37,10 +38,11 @@ def options(trial: Trial) -> str | None:
 
 
 def training(trial: Trial) -> str | None:
+    """Check that training lowers the loss, and that rewritten examples have correct spans."""
     if not trial.unbroken.metrics["history"]:
         return _NOTHING_TO_TRAIN
     model = trial.untrained().eval()
-    rows = _epoch(trial, model)
+    rows = _epoch_examples(trial, model)
     if stale := _stale_span(model, rows):
         return stale
     gold = torch.tensor([trial.splits.labels.index(str(row.label)) for row in rows])
@@ -52,7 +54,7 @@ def training(trial: Trial) -> str | None:
 
     before, plain_before = losses()
     # Parameters only: a buffer may hold weights of the loss itself.
-    model.load_state_dict(dict(_loaded(trial, trial.unbroken).named_parameters()), strict=False)
+    model.load_state_dict(dict(_load_model(trial, trial.unbroken).named_parameters()), strict=False)
     after, plain_after = losses()
     # An adversarial loss may rise. A debiasing one may raise the cross-entropy, but not while it
     # falls below zero itself.
@@ -65,11 +67,12 @@ def training(trial: Trial) -> str | None:
 
 
 def gradients(trial: Trial) -> str | None:
+    """Check that there is one loss for each example, and that every module gets a gradient."""
     model = trial.untrained().train()
     trained = {name: p for name, p in model.named_parameters() if p.requires_grad}
     if not trained:
         return _NOTHING_TO_TRAIN
-    rows = _epoch(trial, model)
+    rows = _epoch_examples(trial, model)
     losses = model.losses(rows)
     if losses.shape != (len(rows),):
         return f"a loss has one value for each example, and this has the shape {[*losses.shape]}."
@@ -89,9 +92,10 @@ def gradients(trial: Trial) -> str | None:
 
 
 def batching(trial: Trial) -> str | None:
+    """Check that an example's probabilities do not depend on the rest of its batch."""
     model, rows = trial.untrained(), trial.splits.test
     alone = torch.cat([_probabilities(model, [row]) for row in rows])
-    if gap := _gap(alone, _probabilities(model, rows)):
+    if gap := _mismatch(alone, _probabilities(model, rows)):
         return (
             f"a row's probabilities change by {gap} with the rows beside it. Mask padding, take no "
             "statistic over the batch, and draw nothing at random unless `self.training`."
@@ -100,14 +104,15 @@ def batching(trial: Trial) -> str | None:
 
 
 def saving(trial: Trial) -> str | None:
+    """Check that a saved and reloaded model gives the same probabilities."""
     run = trial.unbroken
-    model = _loaded(trial, run)
+    model = _load_model(trial, run)
     if lost := sorted(weights(trial.untrained()).keys() - weights(model).keys()):
         return (
             f"{lost[0]} is lost on loading. Declare it in `__init__`: one whose size depends on "
             "the data as nn.Parameter(torch.empty(0)), or as such a buffer."
         )
-    if gap := _gap(_written(trial, run), _probabilities(model, trial.splits.test)):
+    if gap := _mismatch(_saved_probabilities(trial, run), _probabilities(model, trial.splits.test)):
         return (
             f"after saving and loading, probabilities change by {gap}. Keep whatever prediction "
             "needs in parameters or buffers."
@@ -116,7 +121,10 @@ def saving(trial: Trial) -> str | None:
 
 
 def resuming(trial: Trial) -> str | None:
-    if not torch.equal(_written(trial, trial.unbroken), _written(trial, trial.resumed())):
+    """Check that an interrupted and resumed run gives exactly the same probabilities."""
+    if not torch.equal(
+        _saved_probabilities(trial, trial.unbroken), _saved_probabilities(trial, trial.resumed())
+    ):
         return (
             "a resumed run differs from an unbroken one. Keep what changes during training in "
             "buffers, and draw only from torch or from the `random` that `examples` gets."
@@ -125,10 +133,11 @@ def resuming(trial: Trial) -> str | None:
 
 
 def labels(trial: Trial) -> str | None:
+    """Check that the true labels do not leak into the predictions."""
     model, names = trial.untrained().eval(), trial.splits.labels
-    rows = _epoch(trial, model)
+    rows = _epoch_examples(trial, model)
     others = [*rows[1:], rows[0]]  # whose columns differ, where there are any
-    said = []
+    probabilities_by_shift = []
     for shift in (0, 1):
         batch = [
             replace(row, label=names[names.index(str(row.label)) - shift], columns=other.columns)
@@ -136,8 +145,8 @@ def labels(trial: Trial) -> str | None:
         ]
         with torch.no_grad():
             model.losses(batch)
-        said.append(_probabilities(model, batch))
-    if gap := _gap(*said):
+        probabilities_by_shift.append(_probabilities(model, batch))
+    if gap := _mismatch(*probabilities_by_shift):
         return (
             f"other true labels change the probabilities by {gap}. Nothing that `loss` sees may "
             "reach a prediction, except by learning while `self.training`."
@@ -158,7 +167,7 @@ CHECKS: dict[str, Callable[[Trial], str | None]] = {
 }
 
 
-def _epoch(trial: Trial, model: Model) -> Sequence[Example]:
+def _epoch_examples(trial: Trial, model: Model) -> Sequence[Example]:
     rows: Sequence[Example] = trial.splits.train
     for intervention in model.get_interventions():
         rows = intervention.examples(rows, Random(0))
@@ -174,7 +183,7 @@ def _stale_span(model: Model, rows: Sequence[Example]) -> str | None:
     return None
 
 
-def _loaded(trial: Trial, run: Run) -> Model:
+def _load_model(trial: Trial, run: Run) -> Model:
     return load_model(run.folder / MODEL, trial.registry, Hardware("cpu").device)
 
 
@@ -183,13 +192,14 @@ def _probabilities(model: Model, rows: Sequence[Example]) -> Tensor:
     return (model.eval().predict(rows).double() / model.temperature).softmax(dim=-1)
 
 
-def _written(trial: Trial, run: Run) -> Tensor:
+def _saved_probabilities(trial: Trial, run: Run) -> Tensor:
     rows = read_rows(run.folder / PREDICTIONS, trial.registry)
     return torch.tensor(
         [list(r.values["probabilities"].values()) for r in rows], dtype=torch.double
     )
 
 
-def _gap(first: Tensor, second: Tensor) -> str | None:
+def _mismatch(first: Tensor, second: Tensor) -> str | None:
+    """Return the largest difference as text, or None if it is within the tolerance."""
     gap = float((first - second).abs().max())
     return None if gap <= _TOLERANCE else f"{gap:.2g}"

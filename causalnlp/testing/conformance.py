@@ -1,4 +1,4 @@
-"""`causalnlp.testing.check`"""
+"""The entry point `causalnlp.testing.check`."""
 
 import sysconfig
 import tempfile
@@ -17,7 +17,13 @@ _KINDS = ("backbone", "intervention", "fusion", "task", "recipe")
 
 
 class Nonconforming(AssertionError):
-    """`faults` holds a message for each check that failed, by its name."""
+    """The error that `check` raises when a part fails one or more checks.
+
+    Args:
+        subject: The part that was checked, as the message names it.
+        faults: A message for each check that failed, by the check's name. It is kept as the
+            attribute `faults`.
+    """
 
     def __init__(self, subject: str, faults: Mapping[str, str]) -> None:
         lines = (
@@ -37,10 +43,34 @@ def check(
     waive: Mapping[str, str] | None = None,
     registry: Registry | None = None,
 ) -> dict[str, str]:
-    """Train a registered part on a tiny encoder and the sample, and raise `Nonconforming`.
+    """Check that a part behaves as the framework expects, by training it for a few seconds.
 
-    `overrides` are recipe keys for that run, such as `task` or `data.train`. `waive` gives the
-    reason for each check that cannot apply. Returns what became of each check.
+    The part is trained on the built-in sample with a tiny encoder. The checks are `options`,
+    `training`, `gradients`, `batching`, `saving`, `resuming`, `labels` and `placement`.
+
+    Args:
+        kind: One of `backbone`, `intervention`, `fusion`, `task` and `recipe`.
+        name: The part's registered name. A recipe may also be given as a path.
+        options: The part's options. A task or a recipe has none.
+        overrides: Recipe keys for the trial run, such as `task` or `data.train`.
+        waive: The checks to skip, each with the reason why it cannot apply.
+        registry: The parts to use. Give one if the part's plugin is not installed.
+
+    Returns:
+        Either `"passed"` or `"waived: REASON"` for each check, by its name.
+
+    Raises:
+        Nonconforming: If any check fails.
+        UserError: If the part is unknown, or its options or a waiver are invalid.
+
+    Example:
+        ```python
+        from causalnlp import testing
+
+
+        def test_it_conforms():
+            testing.check("intervention", "ipw", {"slices": 2})
+        ```
     """
     registry, waive = registry or Registry(), waive or {}
     if kind not in _KINDS:
@@ -64,7 +94,7 @@ def check(
             try:
                 fault = CHECKS[title](trial)
             except Exception as error:
-                fault, cause = _raised(error), cause or error
+                fault, cause = _describe_error(error), cause or error
             if fault:
                 faults[title] = fault
     if faults:
@@ -72,8 +102,11 @@ def check(
     return {title: f"waived: {waive[title]}" if title in waive else "passed" for title in CHECKS}
 
 
-def _raised(error: Exception) -> str:
-    """With the innermost place that is not in this package or a library, or else the innermost."""
+def _describe_error(error: Exception) -> str:
+    """Describe an error and where it was raised.
+
+    The place is the innermost frame outside this package and the libraries, or else the innermost.
+    """
     frames = traceback.extract_tb(error.__traceback__)
     known = [str(Path(__file__).parents[1]), *map(sysconfig.get_path, ("purelib", "stdlib"))]
     own = [f for f in frames if not any(map(Path(f.filename).is_relative_to, known))]

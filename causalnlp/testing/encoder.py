@@ -12,7 +12,26 @@ from causalnlp.data.tasks import ASPECT_SENTIMENT
 
 
 def write_encoder(folder: str | Path, family: str = "bert") -> Path:
-    """Three layers of width 16, with a token for each word of the sample: a `backbone.model`."""
+    """Write a tiny transformer with random weights, for tests that need no download.
+
+    It has three layers of width 16, and a token for each word of the built-in sample.
+
+    Args:
+        folder: Where to write the model and its tokenizer.
+        family: The transformers model type, such as `"bert"`, `"roberta"` or `"distilbert"`.
+
+    Returns:
+        The folder, to give as `backbone.model`.
+
+    Example:
+        ```python
+        import causalnlp
+        from causalnlp.testing import write_encoder
+
+        encoder = write_encoder("tiny")
+        causalnlp.run("bert", {"data": "sample", "backbone.model": encoder, "train.epochs": 1})
+        ```
+    """
     text = " ".join(row["text"].lower() for row in Sample().stand_in(ASPECT_SENTIMENT, "train"))
     words = sorted({word for word, _ in pre_tokenizers.Whitespace().pre_tokenize_str(text)})
     vocabulary = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "[", "]", "sep", *words]
@@ -23,11 +42,14 @@ def write_encoder(folder: str | Path, family: str = "bert") -> Path:
     core.post_processor = processors.TemplateProcessing(
         "[CLS] $A [SEP]", pair, [("[CLS]", 0), ("[SEP]", 2)]
     )
+    input_names = ["input_ids", "attention_mask"]
+    if typed:
+        input_names.append("token_type_ids")
     transformers.PreTrainedTokenizerFast(
         tokenizer_object=core,
         pad_token="[PAD]",
         sep_token="[SEP]",
-        model_input_names=["input_ids", "attention_mask", *["token_type_ids"] * typed],
+        model_input_names=input_names,
     ).save_pretrained(folder)
     config = transformers.AutoConfig.for_model(
         family,

@@ -1,4 +1,4 @@
-"""A component inside a run of a second, as the kit's checks see it."""
+"""The short training runs that the conformance checks inspect."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -37,6 +37,8 @@ _TRAINING_ROWS, _TEST_ROWS = 45, 25
 
 
 class Trial:
+    """A tiny recipe that contains the part to check, and the runs and models made from it."""
+
     def __init__(
         self,
         kind: str,
@@ -50,7 +52,7 @@ class Trial:
         own, source = override_layer(overrides), name
         if kind != "recipe":
             source = str(folder / "trial.yaml")
-            values = _around(kind, {"name": name, **options}, own.get("task"), registry)
+            values = _minimal_recipe(kind, {"name": name, **options}, own.get("task"), registry)
             Path(source).write_text(yaml_text.dump(values), "utf-8")
         setting: Layer = {"data": {"train": "-"}, "train": _TRAIN, "device": "cpu"}
         try:
@@ -79,17 +81,18 @@ class Trial:
 
     @cached_property
     def unbroken(self) -> Run:
+        """The run, trained without interruption."""
         return self._run("unbroken", Progress(False))
 
     def resumed(self) -> Run:
         """Return the same run, stopped within an epoch and started again."""
         try:
-            return self._run("resumed", _Stopping(False))
+            return self._run("resumed", _InterruptingProgress(False))
         except Interrupted:
             return self._run("resumed", Progress(False))
 
     def on_gpu(self) -> Run:
-        """Return a run of one epoch with `device=cuda`. Its stages are the CPU's."""
+        """Return a run of one epoch with `device=cuda`. It reuses the stages trained on the CPU."""
         train = self.recipe.train.model_copy(update={"epochs": 1, "precision": "auto"})
         recipe = self.recipe.model_copy(update={"device": "cuda", "train": train})
         execution = replace(
@@ -110,8 +113,8 @@ class Trial:
         return self._execution(progress).run(self._folder / name, resume=True, overwrite=False)
 
 
-def _around(kind: str, part: Layer, task: str | None, registry: Registry) -> Layer:
-    """The plainest recipe that has the part: a main branch, and one side branch."""
+def _minimal_recipe(kind: str, part: Layer, task: str | None, registry: Registry) -> Layer:
+    """Return the simplest recipe that has the part, with a main branch and one side branch."""
     task = part["name"] if kind == "task" else task or DEFAULT_TASK
     fields = registry.get("task", task).fields
     backbone = {"name": "transformer", "model": "-"}
@@ -129,7 +132,7 @@ def _around(kind: str, part: Layer, task: str | None, registry: Registry) -> Lay
     }
 
 
-class _Stopping(Progress):
+class _InterruptingProgress(Progress):
     """Interrupts training a little after its middle."""
 
     @contextmanager
