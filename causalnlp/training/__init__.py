@@ -1,1 +1,1 @@
-"""The one trainer."""
+"""The training loop that every recipe shares, with its optimiser and checkpoints."""

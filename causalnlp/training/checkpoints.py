@@ -18,11 +18,11 @@ class Position:
     """How far training has come."""
 
     epoch: int = 0
-    """Epochs finished."""
+    """The number of finished epochs."""
     step: int = 0
-    """Steps finished in the current epoch."""
+    """The number of finished steps in the current epoch."""
     loss: float = 0.0
-    """The sum over those steps' examples."""
+    """The sum of the losses of those steps' examples."""
     seconds: float = 0.0
     history: list[dict[str, Any]] = field(default_factory=list)
     best: int | None = None
@@ -30,6 +30,8 @@ class Position:
 
 
 class Checkpoints:
+    """Saves and restores the latest state of training, and the weights of the best epoch."""
+
     def __init__(self, folder: Path, model: nn.Module) -> None:
         self._folder, self._model = folder, model
         self._latest = folder / "latest.safetensors"
@@ -38,9 +40,9 @@ class Checkpoints:
         state = optimiser.state() if optimiser else {}
         content = tensors.weights(self._model) | {_OPTIMISER + k: v for k, v in state.items()}
         tensors.write(self._latest, content, {"position": json.dumps(asdict(position))})
-        # An earlier best goes only now, since the checkpoint before this one still named it.
+        # An earlier best epoch is deleted only now, since the previous checkpoint still named it.
         for path in self._folder.glob("epoch-*.safetensors"):
-            if path != self._epoch(position.best):
+            if path != self._epoch_path(position.best):
                 path.unlink()
 
     def resume(self, optimiser: Optimiser) -> Position:
@@ -57,10 +59,10 @@ class Checkpoints:
         return position
 
     def keep_epoch(self, number: int) -> None:
-        tensors.write(self._epoch(number), tensors.weights(self._model))
+        tensors.write(self._epoch_path(number), tensors.weights(self._model))
 
     def restore_epoch(self, number: int) -> None:
-        tensors.restore(self._model, self._epoch(number))
+        tensors.restore(self._model, self._epoch_path(number))
 
-    def _epoch(self, number: int | None) -> Path:
+    def _epoch_path(self, number: int | None) -> Path:
         return self._folder / f"epoch-{number}.safetensors"

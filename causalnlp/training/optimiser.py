@@ -18,7 +18,7 @@ _KINDS: dict[str, Any] = {
 
 
 def rate(settings: Train, step: int, steps: int) -> float:
-    """The learning rate of a step, counted from 0. No step has a rate of 0."""
+    """Return the learning rate of a step, counted from 0. No step has a rate of 0."""
     warmup = int(settings.warmup * steps)
     if step < warmup:
         return settings.lr * (step + 1) / (warmup + 1)
@@ -28,7 +28,10 @@ def rate(settings: Train, step: int, steps: int) -> float:
 
 
 class Optimiser:
-    """All gradients are views of one tensor, so that summing, clipping and zeroing are one call."""
+    """A torch optimiser that also sums gradients over processes and clips them.
+
+    All gradients are views of one tensor, so that summing, clipping and zeroing are one call each.
+    """
 
     def __init__(self, model: nn.Module, settings: Train, hardware: Hardware) -> None:
         self._settings, self._hardware = settings, hardware
@@ -38,7 +41,7 @@ class Optimiser:
             {"params": [p for p in trained if p.ndim <= 1], "weight_decay": 0.0},
         ]
         fused = settings.optimizer != "adagrad"
-        self._inner = _KINDS[settings.optimizer](groups, lr=settings.lr, fused=fused)
+        self._torch_optimiser = _KINDS[settings.optimizer](groups, lr=settings.lr, fused=fused)
         self._trained = trained
         sizes = [-(-parameter.numel() // 16) * 16 for parameter in trained]  # keeps views aligned
         self._gradients = torch.zeros(sum(sizes), device=hardware.device)
@@ -52,24 +55,27 @@ class Optimiser:
         norm = torch.stack([block.dot(block) for block in gradients.split(2**24)]).sum().sqrt()
         if self._settings.clip is not None:
             excess = ((norm + 1e-6) / self._settings.clip).clamp(min=1)
-            if self._inner.defaults["fused"]:  # it divides as it reads, which saves a pass
-                self._inner.grad_scale = excess
+            if self._torch_optimiser.defaults["fused"]:
+                # The fused kernel divides as it reads, which saves a pass over the gradients.
+                self._torch_optimiser.grad_scale = excess
             else:
                 gradients.div_(excess)
-        for group in self._inner.param_groups:
+        for group in self._torch_optimiser.param_groups:
             group["lr"] = lr
-        self._inner.step()
+        self._torch_optimiser.step()
         gradients.zero_()
         return norm
 
     def release(self) -> None:
+        """Remove the gradients from the parameters, once training is over."""
         for parameter in self._trained:
             parameter.grad = None
 
     def state(self) -> dict[str, Tensor]:
+        """Return the optimiser's state as named tensors, which `restore` takes."""
         return {
             f"{number}.{key}": value
-            for number, values in self._inner.state_dict()["state"].items()
+            for number, values in self._torch_optimiser.state_dict()["state"].items()
             for key, value in values.items()
             if value is not None
         }
@@ -79,4 +85,4 @@ class Optimiser:
         for name, tensor in tensors.items():
             number, _, key = name.partition(".")
             state.setdefault(int(number), {})[key] = tensor
-        self._inner.load_state_dict(self._inner.state_dict() | {"state": state})
+        self._torch_optimiser.load_state_dict(self._torch_optimiser.state_dict() | {"state": state})

@@ -1,4 +1,4 @@
-"""Putting off Ctrl-C and SIGTERM until a checkpoint can be saved."""
+"""Deferring Ctrl-C and SIGTERM until a checkpoint can be saved."""
 
 import signal
 import threading

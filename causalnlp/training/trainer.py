@@ -28,10 +28,11 @@ from causalnlp.training.stopping import stop_requests
 
 _MICRO_BATCH = {"cpu": 32, "cuda": 256}
 _CHECK_EVERY = {"cpu": 1, "cuda": 50}  # steps; reading the loss makes the host wait for a GPU
-_EPOCH_SAVES_APART = {"cpu": 0, "cuda": 60}  # seconds; a GPU's epoch can be shorter than a save
+_EPOCH_SAVE_INTERVAL = {"cpu": 0, "cuda": 60}  # seconds; a GPU's epoch can be faster than a save
 
 
 def seed_torch(*parts: object) -> None:
+    """Seed torch from all of `parts`, such as the run's seed, the epoch and the step."""
     torch.manual_seed(Random("/".join(map(str, parts))).getrandbits(63))
 
 
@@ -39,8 +40,8 @@ def _length(example: Example) -> int:
     return sum(map(len, example.fields.values()))
 
 
-def _parts(examples: Sequence[Example], size: int) -> Iterator[Sequence[Example]]:
-    """Runs of at most `size` examples, with no more text than so many average ones have."""
+def _micro_batches(examples: Sequence[Example], size: int) -> Iterator[Sequence[Example]]:
+    """Yield chunks of at most `size` examples, with no more text than `size` average ones have."""
     room, part, used = size * sum(map(_length, examples)), list[Example](), 0
     for example in examples:
         weight = len(examples) * _length(example)
@@ -75,7 +76,7 @@ class Trainer:
         self._saved = self._clock = time.monotonic()
 
     def train(self) -> Position:
-        """Go on to the last epoch, and leave the model with the weights that `select` chooses."""
+        """Train to the last epoch, and leave the model with the weights that `select` chooses."""
         settings, position = self._settings, self._position
         if position.epoch or position.step:
             self._progress.say(f"resuming after {position.epoch} epochs and {position.step} steps")
@@ -86,7 +87,7 @@ class Trainer:
             self._progress.bar("training", settings.epochs, done) as advance,
         ):
             while not self._finished:
-                self._epoch(batches, advance)
+                self._train_epoch(batches, advance)
                 batches = self._batches(position.epoch) if not self._finished else []
         self._optimiser.release()
         if position.best is not None:
@@ -97,7 +98,7 @@ class Trainer:
     def step(
         self, batch: Sequence[Example], lr: float, advance: Callable[[float], None] | None = None
     ) -> Tensor:
-        """One optimiser step, in parts that fit in memory. Returns the sum of the losses."""
+        """Take one optimiser step, in micro-batches that fit in memory. Return the summed loss."""
         hardware = self._hardware
         if any(intervention.whole_batch for intervention in self._model.get_interventions()):
             parts = [batch] if hardware.is_main else []
@@ -105,7 +106,7 @@ class Trainer:
         else:
             own = sorted(batch, key=_length, reverse=True)[hardware.rank :: hardware.processes]
             size = self._micro_batch
-            parts = list(_parts(own, size))
+            parts = list(_micro_batches(own, size))
             smaller = max(min(size, len(own)) // 2, 1)
             advice = f"Set train.micro_batch={smaller}, which keeps the batches as they are."
         total = torch.zeros((), device=hardware.device)
@@ -121,9 +122,8 @@ class Trainer:
             norm = self._optimiser.step(lr)
         if advance:
             advance(1 / max(len(parts), 1))
-        return (
-            hardware.sum_over_processes(total) + 0 * norm
-        )  # a norm that is not finite spoils the sum too
+        # Adding 0 * norm makes the result NaN if the gradients' norm is not finite.
+        return hardware.sum_over_processes(total) + 0 * norm
 
     @property
     def _finished(self) -> bool:
@@ -140,7 +140,7 @@ class Trainer:
         Random(f"{self._seed}/{epoch}").shuffle(order)
         return [order[start : start + size] for start in range(0, len(order), size)]
 
-    def _epoch(self, batches: list[list[Example]], advance: Callable[[float], None]) -> None:
+    def _train_epoch(self, batches: list[list[Example]], advance: Callable[[float], None]) -> None:
         settings, position, kind = self._settings, self._position, self._hardware.device.type
         steps = len(batches)
         for batch in batches[position.step :]:
@@ -151,11 +151,11 @@ class Trainer:
             if position.step % _CHECK_EVERY[kind] == 0:
                 self._update_position()
             if position.step < steps:
-                self._save_after(60 * settings.checkpoint_minutes)
-        self._close_epoch(sum(map(len, batches)))
-        self._save_after(min(_EPOCH_SAVES_APART[kind], 60 * settings.checkpoint_minutes))
+                self._save_if_due(60 * settings.checkpoint_minutes)
+        self._finish_epoch(sum(map(len, batches)))
+        self._save_if_due(min(_EPOCH_SAVE_INTERVAL[kind], 60 * settings.checkpoint_minutes))
 
-    def _close_epoch(self, examples: int) -> None:
+    def _finish_epoch(self, examples: int) -> None:
         position, select, hardware = self._position, self._settings.select, self._hardware
         self._update_position()
         hardware.copy_from_main(self._model.buffers())
@@ -189,8 +189,8 @@ class Trainer:
                 f"Lower train.lr from {self._settings.lr:g}{precision}."
             )
 
-    def _save_after(self, seconds: float) -> None:
-        """Save if the last checkpoint is that old, or if asked to stop."""
+    def _save_if_due(self, seconds: float) -> None:
+        """Save a checkpoint if the last is at least `seconds` old, or if asked to stop."""
         stop = self._hardware.any(self._stop.is_set())
         if stop or time.monotonic() - self._saved >= seconds:
             self._update_position()
