@@ -15,6 +15,7 @@ class AttLSTM(ReviewHead):
 
     class Options(ReviewHead.Options):
         hidden: PositiveInt = 300
+        """The size of the LSTM's state."""
 
     def __init__(self, options: Options, graph: Graph) -> None:
         super().__init__(options, graph)

@@ -14,6 +14,7 @@ _PRESENT, _ABSENT, _ABSENT_WEIGHT = 0.9, 0.1, 0.6
 
 
 def squash(x: Tensor) -> Tensor:
+    """Scale each vector of length n to the length n² / (1 + n²), which is below 1."""
     length = x.norm(dim=-1, keepdim=True)
     return x * length / (1 + length**2)
 
@@ -23,6 +24,7 @@ class Capsules(ReviewHead):
 
     class Options(ReviewHead.Options):
         size: PositiveInt = 300
+        """The size of each capsule's vector."""
 
     def __init__(self, options: Options, graph: Graph) -> None:
         super().__init__(options, graph)
@@ -44,7 +46,7 @@ class Capsules(ReviewHead):
         return squash(self.scale * (u[..., None] * r).mT @ p).norm(dim=-1)
 
     def loss(self, losses: Tensor, step: Step) -> Tensor:
-        """The margin loss, in place of the cross-entropy."""
+        """Replace the cross-entropy with the margin loss."""
         lengths = step.outputs.logits[self.branch]
         right = functional.one_hot(step.labels, lengths.shape[1]).bool()
         short, long = (_PRESENT - lengths).relu() ** 2, (lengths - _ABSENT).relu() ** 2

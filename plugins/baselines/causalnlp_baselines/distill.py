@@ -16,8 +16,9 @@ class Distill(Intervention):
 
     class Options(causalnlp.Options):
         teacher: str | None = None
-        """The recipe whose graph is trained first. If null, a plain model of the main branch."""
+        """The recipe to train as the teacher. If null, a plain model of the main branch."""
         temperature: PositiveFloat = 2.0
+        """The temperature that softens the teacher's and the student's probabilities."""
         weight: Annotated[float, Field(ge=0, le=1)] = 0.5
         """The teacher's share of the loss."""
 

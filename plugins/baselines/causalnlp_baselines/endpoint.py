@@ -30,7 +30,10 @@ _FILTER_CODES = ("content_filter", "content_policy_violation", "invalid_prompt")
 
 
 def named_label(reply: str, labels: Sequence[str]) -> int | None:
-    """The position of the one label that a reply names, as whole words in any letter case."""
+    """Return the index of the label that a reply names, or None unless it names exactly one.
+
+    A label must appear as whole words, in any letter case.
+    """
     reply = reply.rpartition("</think>")[2].partition("<think>")[0]  # reasoning is not the answer
     places = {label.casefold(): place for place, label in enumerate(labels)}
     names = "|".join(map(re.escape, sorted(places, key=len, reverse=True)))
@@ -39,14 +42,15 @@ def named_label(reply: str, labels: Sequence[str]) -> int | None:
 
 
 class Endpoint(Prompted):
-    """Asks OPENAI_BASE_URL with OPENAI_API_KEY. A reply that names no one label is no answer."""
+    """Prompts OPENAI_BASE_URL with OPENAI_API_KEY. A reply must name one label to be an answer."""
 
     class Options(PromptOptions):
         retries: NonNegativeInt = 5
+        """How many times a failed request is tried again."""
         timeout: PositiveFloat = 120.0
-        """Seconds for one request."""
+        """How many seconds to wait for one request."""
         parallel: PositiveInt = 4
-        """Requests at once."""
+        """How many requests to send at once."""
 
     def __init__(self, options: Options, fields: Sequence[str], folder: Path | None = None) -> None:
         super().__init__(options, fields, folder)
@@ -63,7 +67,10 @@ class Endpoint(Prompted):
         self._takes_temperature = True
 
     def answer(self, prompts: Sequence[str]) -> Tensor:
-        """1 for the label that is named and 0 for the others, which calibration then scales."""
+        """Return logits of 1 for the named label and 0 for the others, for calibration to scale.
+
+        A prompt whose reply names no single label gets minus infinity for every label.
+        """
         logits = torch.full((len(prompts), len(self.labels)), -torch.inf)
         replies = self._replies(prompts)
         if refused := replies.count(None):
@@ -81,9 +88,10 @@ class Endpoint(Prompted):
             pool.shutdown(cancel_futures=True)
 
     def _reply(self, prompt: str) -> str | None:
-        """Each is kept as it comes, so that a run that fails pays for none twice.
+        """Return the reply to a prompt, from the cache if it is there.
 
-        An empty one is not kept, and is asked for again next time.
+        Each reply is cached as it arrives, so that a run that fails pays for none twice. An empty
+        one is not cached, and is asked for again next time.
         """
         instruction = f"Reply to the last question with only one of: {', '.join(self.labels)}."
         request = {
@@ -93,9 +101,9 @@ class Endpoint(Prompted):
         }
         key = hashlib.sha256(json.dumps([str(self._client.base_url), request]).encode()).hexdigest()
         with _cache() as cache:
-            kept = cache.execute("SELECT reply FROM replies WHERE key = ?", [key]).fetchone()
-        if kept and kept[0].strip():
-            return kept[0]
+            cached = cache.execute("SELECT reply FROM replies WHERE key = ?", [key]).fetchone()
+        if cached and cached[0].strip():
+            return cached[0]
         reply = self._ask(request)
         if reply and reply.strip():
             with _cache() as cache:

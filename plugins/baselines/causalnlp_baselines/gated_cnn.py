@@ -15,11 +15,13 @@ _ASPECT_WINDOW = 3
 
 
 class GatedCNN(ReviewHead):
-    """The aspect gates each window of the review, and each filter keeps its strongest."""
+    """Convolves the review with gates that the aspect controls, and max-pools each filter."""
 
     class Options(ReviewHead.Options):
         filters: PositiveInt = 100
+        """The number of filters for each window size."""
         windows: Annotated[list[PositiveInt], Field(min_length=1)] = Field(default=[3, 4, 5])
+        """The convolutions' window sizes, in tokens."""
         dropout: Annotated[float, Field(ge=0, lt=1)] = 0.2
 
     def __init__(self, options: Options, graph: Graph) -> None:

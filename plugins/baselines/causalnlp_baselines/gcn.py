@@ -15,13 +15,15 @@ from causalnlp_baselines.review import ReviewHead, masked_softmax, recur, revers
 
 
 class GCN(ReviewHead):
-    """Convolves a BiLSTM's states over the dependency tree. The aspect's then attend to them."""
+    """Convolves a BiLSTM's states over the dependency tree, and attends to them from the aspect."""
 
     class Options(ReviewHead.Options):
         parser: str = "en_core_web_sm"
         """A spaCy model's name or folder."""
         hidden: PositiveInt = 300
+        """The size of the BiLSTM's state in each direction."""
         layers: PositiveInt = 2
+        """The number of graph convolutions."""
         dropout: Annotated[float, Field(ge=0, lt=1)] = 0.3
 
     def __init__(self, options: Options, graph: Graph) -> None:

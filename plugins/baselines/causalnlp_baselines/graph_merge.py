@@ -13,8 +13,8 @@ from causalnlp import Encoded, Example, Graph, Preparation, UserError
 from causalnlp_baselines.parsing import Integers, Parse, Parser
 from causalnlp_baselines.review import Review, ReviewHead, masked_mean, masked_softmax
 
-_RELATIONS = 3  # a word hears from its heads, from its dependents, and from itself
-_POSITIONS = 512  # later words share the last
+_RELATIONS = 3  # a word attends to its heads, to its dependents, and to itself
+_POSITIONS = 512  # later words share the last position embedding
 
 
 class RelationalAttention(nn.Module):
@@ -29,12 +29,12 @@ class RelationalAttention(nn.Module):
         self.a = nn.Parameter(torch.randn(_RELATIONS, heads, width // heads, 2) / width**0.5)
 
     def forward(self, h: Tensor, neighbours: Tensor) -> Tensor:
-        """h is (examples, words, width), and `neighbours` (examples, relations, i, j)."""
+        """Update h (examples, words, width), given `neighbours` (examples, relations, i, j)."""
         values = self.w(h).unflatten(-1, self.a.shape[:3]).movedim(1, 3)
         own, other = (values @ self.a).unbind(-1)  # (examples, relations, heads, words)
         scores = functional.leaky_relu(own[..., None] + other[..., None, :], 0.2)
-        heard = masked_softmax(scores, neighbours[:, :, None]) @ values
-        return h + heard.sum(dim=1).transpose(1, 2).flatten(2).relu()
+        messages = masked_softmax(scores, neighbours[:, :, None]) @ values
+        return h + messages.sum(dim=1).transpose(1, 2).flatten(2).relu()
 
 
 class GraphMerge(ReviewHead):
@@ -77,7 +77,7 @@ class GraphMerge(ReviewHead):
     def head(self, encoded: Encoded, examples: Sequence[Example]) -> Tensor:
         review = self.review(encoded)
         parses = list(zip(*(parser(examples) for parser in self._parsers), strict=True))
-        pieces, edges = _merged(review, parses)
+        pieces, edges = _merge_parses(review, parses)
         words = pieces / pieces.sum(dim=-1, keepdim=True).clamp(min=1) @ review.states
         places = torch.arange(words.shape[1], device=words.device).clamp(max=_POSITIONS - 1)
         h = self.project(words + self.positions[places])
@@ -87,9 +87,13 @@ class GraphMerge(ReviewHead):
         return self.classifier(masked_mean(h, (pieces & review.span[:, None]).any(dim=-1)))
 
 
-def _merged(review: Review, parses: Sequence[Sequence[Parse]]) -> tuple[Tensor, Tensor]:
-    """Each word's tokens, (examples, words, tokens), and any parser's [head, dependent] edges."""
-    table = torch.dstack([review.offsets, review.span, review.mask]).cpu().numpy()  # one wait
+def _merge_parses(review: Review, parses: Sequence[Sequence[Parse]]) -> tuple[Tensor, Tensor]:
+    """Return a mask of each word's tokens, and the union of the parsers' edges.
+
+    The first is (examples, words, tokens), and the second (examples, head word, dependent word).
+    """
+    # Stacked, so that the host waits for the GPU only once.
+    table = torch.dstack([review.offsets, review.span, review.mask]).cpu().numpy()
     offsets, span, mask = table[..., :2], table[..., 2], table[..., 3].astype(bool)
     pieces, edges = np.zeros((2, *mask.shape, mask.shape[1]), bool)
     for row, own in enumerate(parses):
@@ -106,6 +110,9 @@ def _merged(review: Review, parses: Sequence[Sequence[Parse]]) -> tuple[Tensor, 
 
 
 def _word_numbers(tokens: Integers, span: Integers, parse: Parse) -> Integers:
-    """From 0. A token goes by its last character, and a word also ends at the aspect's edges."""
+    """Return the index of each token's word, counted from 0.
+
+    A token belongs to the word of its last character. A word also ends at the aspect's edges.
+    """
     keys = 2 * np.searchsorted(parse.words[:, 0], tokens[:, 1]) + span
     return (np.diff(keys, prepend=-1) != 0).cumsum() - 1

@@ -18,7 +18,7 @@ _SEQUENCES_AT_ONCE = 24
 
 
 class LanguageModel(Prompted):
-    """A logit is the log-probability of a label's name. T5-like and GPT-like models will do."""
+    """Prompts a local T5-like or GPT-like model. A logit is a label name's log-probability."""
 
     class Options(PromptOptions):
         model: str = "google/flan-t5-base"
@@ -37,14 +37,14 @@ class LanguageModel(Prompted):
             pinned: dict[str, Any] = {"revision": self._commit, "trust_remote_code": False}
             self.config = transformers.AutoConfig.from_pretrained(source, **pinned)
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(source, **pinned)
-        self._kind: Any = transformers.AutoModelForSeq2SeqLM
+        self._model_class: Any = transformers.AutoModelForSeq2SeqLM
         if not self.config.is_encoder_decoder:
             if self.config.model_type in MODEL_FOR_MASKED_LM_MAPPING_NAMES:
                 raise UserError(f"'{options.model}' is an encoder, and cannot answer a prompt.")
-            self._kind = transformers.AutoModelForCausalLM
+            self._model_class = transformers.AutoModelForCausalLM
         if folder is not None:
             with no_init_weights():
-                self.network = self._kind.from_config(self.config, dtype=torch.float32)
+                self.network = self._model_class.from_config(self.config, dtype=torch.float32)
             # Which weights a checkpoint shares does not follow from its configuration.
             for names in self.config.shared_weights:
                 shared = torch.nn.Parameter(self.network.get_parameter(names[0]).detach())
@@ -53,7 +53,7 @@ class LanguageModel(Prompted):
 
     def load_pretrained(self) -> None:
         with loading_model(self.options.model) as source:
-            self.network = self._kind.from_pretrained(
+            self.network = self._model_class.from_pretrained(
                 source, revision=self._commit, dtype=torch.float32, use_kernels=False
             )
         self.network.requires_grad_(False)
@@ -69,12 +69,12 @@ class LanguageModel(Prompted):
 
     def answer(self, prompts: Sequence[str]) -> Tensor:
         self.network.eval()
-        score = self._decoded if self.config.is_encoder_decoder else self._continued
+        score = self._score_seq2seq if self.config.is_encoder_decoder else self._score_causal
         size = max(_SEQUENCES_AT_ONCE // len(self.labels), 1)
         return torch.cat([score(prompts[n : n + size]) for n in range(0, len(prompts), size)])
 
-    def _decoded(self, prompts: Sequence[str]) -> Tensor:
-        """The name and its end mark, from the decoder. Each prompt is encoded once."""
+    def _score_seq2seq(self, prompts: Sequence[str]) -> Tensor:
+        """Score each label's name and end token with the decoder. Each prompt is encoded once."""
         ids, mask = self._padded([self._ids(prompt) for prompt in prompts])
         names, real = self._padded([self._ids(label) for label in self.labels] * len(prompts))
         states = self.network.get_encoder()(input_ids=ids, attention_mask=mask).last_hidden_state
@@ -86,11 +86,11 @@ class LanguageModel(Prompted):
         ).logits
         return _log_probability(logits, names, real).view(len(prompts), -1)
 
-    def _continued(self, prompts: Sequence[str]) -> Tensor:
-        """The name after the prompt, which is a user's turn if the model has a chat template."""
+    def _score_causal(self, prompts: Sequence[str]) -> Tensor:
+        """Score each label's name as the continuation of the prompt."""
         space = "" if self.tokenizer.chat_template else " "
         names = [self._ids(space + label, add_special_tokens=False) for label in self.labels]
-        pairs = [(start, name) for start in map(self._turn, prompts) for name in names]
+        pairs = [(start, name) for start in map(self._prompt_ids, prompts) for name in names]
         ids, mask = self._padded([start + name for start, name in pairs])
         if ids.shape[1] > getattr(self.config, "max_position_embeddings", ids.shape[1]):
             raise UserError(
@@ -104,7 +104,8 @@ class LanguageModel(Prompted):
         scores = _log_probability(logits[:, -keep:-1], ids[:, first:], named[:, first:])
         return scores.view(len(prompts), -1)
 
-    def _turn(self, prompt: str) -> list[int]:
+    def _prompt_ids(self, prompt: str) -> list[int]:
+        """Tokenise the prompt, as a user's turn if the model has a chat template."""
         if not self.tokenizer.chat_template:
             return self._ids(prompt)
         before, _, after = self.tokenizer.apply_chat_template(
@@ -114,7 +115,7 @@ class LanguageModel(Prompted):
         return [*opening, *self._ids(prompt, add_special_tokens=False), *closing]
 
     def _ids(self, text: str, **options: bool) -> list[int]:
-        """A "</s>" in a user's text is text."""
+        """Tokenise a text. A special token in it, such as "</s>", is read as plain text."""
         return self.tokenizer(text, split_special_tokens=True, verbose=False, **options).input_ids
 
     def _padded(self, rows: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:

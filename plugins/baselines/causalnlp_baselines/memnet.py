@@ -14,6 +14,7 @@ class MemNet(ReviewHead):
 
     class Options(ReviewHead.Options):
         hops: PositiveInt = 3
+        """How many times the aspect attends to the other words."""
 
     def __init__(self, options: Options, graph: Graph) -> None:
         super().__init__(options, graph)

@@ -23,20 +23,23 @@ class NADS(ReviewHead):
 
     class Options(ReviewHead.Options):
         contrast: NonNegativeFloat = 0.4
-        """The weight of L_con."""
+        """The weight of L_con, the contrastive loss between a review and its aspect-free copy."""
         temperature: PositiveFloat = 0.05
+        """The temperature of the contrastive loss."""
         recovery: NonNegativeFloat = 0.1
-        """The weight of L_asp."""
+        """The weight of L_asp, the loss for predicting the masked aspect."""
         margin: NonNegativeFloat = 0.4
+        """The margin by which the true label's cosine must exceed another label's."""
         opposite_margin: NonNegativeFloat = 0.6
-        """Between the `opposites`, where the data has both."""
+        """The margin between the two `opposites`, if the data has both labels."""
         opposites: tuple[str, str] = ("positive", "negative")
+        """The two labels of opposite polarity."""
         tied: bool = False
         """Whether L_asp predicts through the input embeddings, and not a layer of its own."""
 
     whole_batch = True
     margins: Tensor
-    """(true label, other label)"""
+    """The margin for each pair of labels, (true label, other label)."""
 
     def __init__(self, options: Options, graph: Graph) -> None:
         super().__init__(options, graph)
@@ -69,14 +72,15 @@ class NADS(ReviewHead):
         near = step.outputs.logits[self.branch]  # 1 - d
         gaps = near - near.gather(1, step.labels[:, None])
         differential = (gaps + self.margins[step.labels]).relu().sum(dim=-1)
-        alike = _cosines(own.feature, twin.feature) / self.options.temperature
-        contrast = -alike.log_softmax(dim=-1).diagonal()
+        similarities = _cosines(own.feature, twin.feature) / self.options.temperature
+        contrast = -similarities.log_softmax(dim=-1).diagonal()
         assert own.tokens is not None
-        recovery = self._recovery(twin, own.tokens)
+        recovery = self._recovery_loss(twin, own.tokens)
         others = self.options.contrast * contrast + self.options.recovery * recovery
         return losses - step.cross_entropy + differential + others
 
     def without_aspect(self, example: Example) -> Example:
+        """Return a copy of the example with the aspect replaced by the placeholder."""
         fields, span = {**example.fields, self.aspect_field: PLACEHOLDER}, example.span
         if span is not None:
             text = fields[self.text_field]
@@ -84,8 +88,8 @@ class NADS(ReviewHead):
             span = span._replace(end=span.start + len(PLACEHOLDER))
         return replace(example, fields=fields, span=span)
 
-    def _recovery(self, twin: Encoded, tokens: Tokens) -> Tensor:
-        """The mean cross-entropy of the aspect's word pieces, given the placeholder's state."""
+    def _recovery_loss(self, twin: Encoded, tokens: Tokens) -> Tensor:
+        """Return the mean cross-entropy of the aspect's tokens, given the placeholder's state."""
         review = self.review(twin)
         state = masked_mean(review.states, review.span)
         if self.decoder_bias is None:

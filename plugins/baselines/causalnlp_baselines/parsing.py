@@ -17,15 +17,18 @@ Integers = NDArray[np.int64]
 
 
 class Parse(NamedTuple):
+    """The dependency tree of one text."""
+
     words: Integers
-    """(words, 2): each one's characters."""
+    """Each word's start and end character, (words, 2)."""
     heads: Integers
-    """(words,): a root is its own."""
+    """The index of each word's head, (words,). A root is its own head."""
 
     def edges(self, nodes: Integers) -> NDArray[np.bool_]:
-        """[head, dependent] between nodes that are given by their characters, (nodes, 2).
+        """Return the adjacency matrix [head, dependent] of nodes given as character ranges.
 
-        So another tokeniser's words will do: each takes the edges of the words that it overlaps.
+        `nodes` is (nodes, 2). Each takes the edges of the words that it overlaps, so the nodes may
+        come from another tokeniser.
         """
 
         def overlaps(words: Integers) -> NDArray[np.float32]:
@@ -65,7 +68,7 @@ class Parser(nn.Module):
         )
 
     def forward(self, examples: Sequence[Example]) -> list[Parse]:
-        """An example is parsed once, for as long as it lives."""
+        """Parse each example's text. A parse is cached for as long as its example exists."""
         parses = {e.fields[self.field]: p for e in examples if (p := self._parses.get(e))}
         texts = [example.fields[self.field] for example in examples]
         new = [text for text in dict.fromkeys(texts) if text not in parses]

@@ -21,15 +21,15 @@ class PromptOptions(Options):
     model: Annotated[str, Field(min_length=1)]
     """The language model."""
     template: str | None = None
-    """One question, with {FIELD} and {labels} in it. If null, it lists the fields."""
+    """The text of one question, with {FIELD} and {labels} in it. If null, it lists the fields."""
     shots: NonNegativeInt = 1
-    """Training examples of each label that come before the question. The seed draws them."""
+    """How many training examples of each label come before the question. The seed draws them."""
     max_characters: PositiveInt = 1000
-    """Of each field. A longer one is read in a window around its span."""
+    """The most characters to read of each field. A longer one is cut around its span."""
 
 
 class Prompted(Backbone):
-    """Nothing is trained: the logits are the language model's answer."""
+    """A backbone whose logits are a language model's answer to a prompt. Nothing is trained."""
 
     Options = PromptOptions
     depth, gives_logits = 1, True
@@ -41,11 +41,11 @@ class Prompted(Backbone):
         super().__init__(options, fields, folder)
         listed = "".join(f"{field}: {{{field}}}\n" for field in fields)
         self._template = options.template or listed + "Label ({labels}):"
-        if odd := set(_SLOT.findall(self._template)) - {"labels"} ^ set(fields):
+        if mismatched := set(_SLOT.findall(self._template)) - {"labels"} ^ set(fields):
             slots = ", ".join(f"{{{field}}}" for field in fields)
             raise UserError(
                 f"the template must have {slots}, and may have {{labels}}. "
-                f"It differs in {{{min(odd)}}}."
+                f"It differs in {{{min(mismatched)}}}."
             )
         self.labels: list[str] = []
         self._shots = ""
@@ -84,7 +84,7 @@ class Prompted(Backbone):
 
     @abstractmethod
     def answer(self, prompts: Sequence[str]) -> Tensor:
-        """(prompts, labels). The prompts are distinct, and the shortest come first."""
+        """Return the logits (prompts, labels). The prompts are distinct, and sorted by length."""
 
     def _question(self, example: Example) -> str:
         values = {field: self._window(example, field) for field in self.fields}

@@ -20,7 +20,7 @@ def spacy() -> Any:
 
 
 def description(model: str) -> dict[str, Any]:
-    """The `meta.json` of an installed model or a folder."""
+    """Return the `meta.json` of an installed model or a folder."""
     util, folder = spacy().util, Path(model).expanduser()
     if util.is_package(model):
         folder = util.get_package_path(model)
@@ -34,7 +34,7 @@ def description(model: str) -> dict[str, Any]:
 
 
 def load(model: str) -> Any:
-    """With only what parsing and vectors need."""
+    """Load a model with only the components that parsing and word vectors need."""
     source = model if spacy().util.is_package(model) else Path(model).expanduser()
     try:
         return spacy().load(source, exclude=_UNUSED)

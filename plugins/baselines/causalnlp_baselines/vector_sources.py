@@ -18,22 +18,24 @@ _Entries = Iterator[tuple[str, Callable[[], Vector | None]]]
 
 
 def vector_width(source: str) -> int:
+    """Return the size of the source's vectors."""
     if _is_spacy(source):
         if not (width := spacy_models.description(source).get("vectors", {}).get("width")):
             raise UserError(f"'{source}' has no word vectors. Those named _md and _lg have.")
         return int(width)
-    for number, line in _lines(source):
+    if first_line := next(_lines(source), None):
+        number, line = first_line
         if width := len(line.split()) - 1:
-            _vector(source, number, line, width)
+            _parse_vector(source, number, line, width)
             return width
-        break
-    raise UserError(f"{source} does not start with a word and its numbers. {_KINDS}")
+    raise UserError(f"{source} does not start with a word and its numbers. {_FORMAT_HINT}")
 
 
 def read_vectors(source: str, needed: Collection[str], first: int) -> dict[str, Vector]:
-    """By lower-case word: those `needed`, and the source's `first`, which are its most frequent.
+    """Read the vectors of the `needed` words and the source's `first` words, its most frequent.
 
-    A word takes the vector of its lower-case spelling, or else of its first.
+    The keys are in lower case. A word takes the vector of its lower-case spelling, or else of the
+    first spelling in the source.
     """
     found: dict[str, Vector] = {}
     exact: set[str] = set()
@@ -50,7 +52,7 @@ def read_vectors(source: str, needed: Collection[str], first: int) -> dict[str, 
     return found
 
 
-_KINDS = "Give an unpacked UTF-8 text file, as GloVe's and word2vec's are."
+_FORMAT_HINT = "Give an unpacked UTF-8 text file, as GloVe's and word2vec's are."
 
 
 def _is_spacy(source: str) -> bool:
@@ -71,12 +73,15 @@ def _from_file(file: str) -> _Entries:
         try:
             word = line.split(maxsplit=1)[0].decode()
         except UnicodeDecodeError:
-            raise UserError(f"{file}, line {number}: this is not UTF-8. {_KINDS}") from None
-        yield word, partial(_vector, file, number, line, width)
+            raise UserError(f"{file}, line {number}: this is not UTF-8. {_FORMAT_HINT}") from None
+        yield word, partial(_parse_vector, file, number, line, width)
 
 
 def _lines(file: str) -> Iterator[tuple[int, bytes]]:
-    """As bytes, since a word may hold white space that is not ASCII. word2vec's counts go."""
+    """Yield each line that is not blank with its number, skipping word2vec's header of counts.
+
+    Lines are bytes, since a word may hold white space that is not ASCII.
+    """
     try:
         with Path(file).expanduser().open("rb") as lines:
             for number, line in enumerate(lines, 1):
@@ -90,15 +95,17 @@ def _lines(file: str) -> Iterator[tuple[int, bytes]]:
         raise UserError(f"{file}: cannot be read ({error.strerror}).") from None
 
 
-def _vector(file: str, number: int, line: bytes, width: int) -> Vector | None:
-    """None for a phrase with spaces, of which GloVe's files have a few."""
+def _parse_vector(file: str, number: int, line: bytes, width: int) -> Vector | None:
+    """Parse a line's vector. Return None for a phrase with spaces, of which GloVe has a few."""
     _, *cells = line.split()
     vector = _numbers(cells[-width:])
     if vector is not None and len(cells) == width:
         return vector
     if vector is not None and len(cells) > width and _numbers(cells[:-width]) is None:
         return None
-    raise UserError(f"{file}, line {number}: this is not a word and {width} numbers. {_KINDS}")
+    raise UserError(
+        f"{file}, line {number}: this is not a word and {width} numbers. {_FORMAT_HINT}"
+    )
 
 
 def _numbers(cells: list[bytes]) -> Vector | None:

@@ -33,7 +33,7 @@ class Word(NamedTuple):
 
 
 def words_of(example: Example, field: str) -> list[Word]:
-    """In lower case. A word also ends where the span starts or ends."""
+    """Split a field into lower-case words. A word also ends where the span starts or ends."""
     text, span = example.fields[field].replace("\u2019", "'"), example.span
     edges = [span.start, span.end] if span and span.field == field else []
     return [
@@ -50,11 +50,11 @@ class WordVectors(Backbone):
         vectors: Annotated[str, Field(min_length=1)]
         """A GloVe or word2vec text file, or a spaCy model's name or folder."""
         frequent: NonNegativeInt = 50_000
-        """How many of the first words are kept, beside those of the training set."""
+        """How many of the source's first words to keep, beside those of the training set."""
         trainable: bool = False
-        """Whether the training set's words learn."""
+        """Whether the vectors of the training set's words are fine-tuned."""
         max_length: PositiveInt = 120
-        """Words of each field. A longer one is read in a window around its span."""
+        """The most words to read of each field. A longer one is cut around its span."""
 
     options: Options
     depth = 1
