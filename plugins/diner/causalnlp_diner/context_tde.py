@@ -9,7 +9,7 @@ from causalnlp import DictionaryHead, Encoded, Example, Graph, NormalisedLinear,
 
 
 class ContextTDE(DictionaryHead):
-    """Classifies the feature, less what the context that it suggests would say."""
+    """Classifies the feature, and subtracts the logits of the context inferred from it."""
 
     def __init__(self, options: DictionaryHead.Options, graph: Graph) -> None:
         super().__init__(options, graph)
