@@ -27,7 +27,10 @@ class CounterfactualSnli(Dataset):
     task = "nli"
 
     def split(self, name: str) -> Path | list[dict[str, str]]:
-        """Train and dev are original rows only. A test group is an original and four revisions."""
+        """Return a split's file or rows.
+
+        Train and dev have original rows only. A test group is an original and its four revisions.
+        """
         if name != "test":
             return FILES[f"original/{name}"].fetch()
         rows = []
