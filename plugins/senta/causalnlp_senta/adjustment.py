@@ -15,14 +15,14 @@ class Senta(Head):
 
     class Options(Head.Options):
         confounder: str | None = None
-        """The recipe whose graph is trained first. If null, a plain model of this branch."""
+        """The recipe to train as the confounding model. If null, a plain model of this branch."""
         alpha: Literal["head", "confounder"] = "head"
-        """The mixture's weights: from a new head (section 3.2), or the first model (3.1)."""
+        """What gives the mixture's weights: a new head (section 3.2) or the confounder (3.1)."""
         prototypes: Literal["gold", "predicted"] = "gold"
-        """The classes over which features are averaged. The released code uses the predicted."""
+        """Whether to average features by gold class or, as the released code does, predicted."""
 
     prototypes: Tensor
-    """(labels, width)"""
+    """The confounding model's mean feature for each class, (labels, width)."""
 
     def __init__(self, options: Options, graph: Graph) -> None:
         super().__init__(options, graph)
