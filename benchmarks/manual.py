@@ -51,7 +51,7 @@ def api_page() -> str:
     listed = {name for names in _FOR_USERS.values() for name in names}
     sections = {
         **_FOR_USERS,
-        "Writing plugins": [name for name in causalnlp.__all__ if name not in listed],
+        "Writing plugins": [name for name in dir(causalnlp) if name not in listed],
         "causalnlp.testing": [f"testing.{name}" for name in causalnlp.testing.__all__],
     }
     parts = ["# Python API", "Import these names from `causalnlp`. Anything else may change."]

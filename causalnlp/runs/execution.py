@@ -55,6 +55,8 @@ class Execution:
             need = hardware.on_main(claim)
             if need == "train":
                 _keep_precision(workspace.precision(), asked, hardware)
+                if self.auto_precision == "auto":  # a stage does not repeat its run's warning
+                    _warn_if_slow(hardware)
                 inner = replace(self, progress=progress, auto_precision=hardware.precision)
                 result = inner._train_and_score(workspace.work, hardware)
                 hardware.on_main(partial(write_result, result, workspace.result, self.registry))
@@ -138,11 +140,14 @@ def _fold_titles(name: str, folds: int) -> list[str]:
 
 
 def _keep_precision(began_in: str | None, asked: str, hardware: Hardware) -> None:
-    """Go on in the precision in which the run began, and warn if that is slow here."""
+    """Go on in the precision in which the run began."""
     if began_in is not None:
         hardware.bf16 = began_in == "bf16"
     elif asked == "auto" and hardware.device.type == "cpu":
         hardware.bf16 = False  # a run that recorded no precision used float32 on a CPU
+
+
+def _warn_if_slow(hardware: Hardware) -> None:
     if hardware.bf16 and not has_bfloat16(hardware.device):
         log.warning(
             "this run trains in bfloat16, for which this processor has no instructions, so it will "

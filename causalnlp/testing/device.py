@@ -119,7 +119,14 @@ class SimulatedGpu(TorchFunctionMode):
 def simulated_gpu() -> Iterator[SimulatedGpu]:
     """Make `device=cuda` work on the CPU, and fail where a real GPU would for a misplaced tensor.
 
-    Yields an object whose `waits` counts how often the host would have waited for the GPU.
+    Yields:
+        An object whose `waits` counts how often the host would have waited for the GPU.
+
+    Example:
+        ```python
+        with simulated_gpu():
+            causalnlp.run("my_recipe.yaml", ["device=cuda", "data=sample"], preset="small")
+        ```
     """
     with ExitStack() as stack:
         for name, answer in _CUDA_ANSWERS.items():
