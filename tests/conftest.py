@@ -2,6 +2,7 @@ import json
 import os
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 import pytest
 import torch
@@ -36,6 +37,12 @@ def pytest_runtest_setup(item):
     has_gpu = torch.cuda.is_available() or item.config.getoption("--simulate-gpu")
     if item.get_closest_marker("cuda") and not has_gpu:
         pytest.skip("no NVIDIA GPU")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_waiting_for_the_disk():
+    with mock.patch("os.fsync", lambda descriptor: None):
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -31,7 +31,6 @@ _TRAIN = {
     "warmup": 0,
     "select": "last",
     "precision": "fp32",
-    "checkpoint_minutes": 0,
 }
 _TRAINING_ROWS, _TEST_ROWS = 45, 25
 
@@ -86,31 +85,33 @@ class Trial:
 
     def resumed(self) -> Run:
         """Return the same run, stopped within an epoch and started again."""
+        every_step = self._changed({"checkpoint_minutes": 0})
         try:
-            return self._run("resumed", _InterruptingProgress(False))
+            return self._run("resumed", _InterruptingProgress(False), every_step)
         except Interrupted:
             return self._run("resumed", Progress(False))
 
     def on_gpu(self) -> Run:
         """Return a run of one epoch with `device=cuda`. It reuses the stages trained on the CPU."""
-        train = self.recipe.train.model_copy(update={"epochs": 1, "precision": "auto"})
-        recipe = self.recipe.model_copy(update={"device": "cuda", "train": train})
-        execution = replace(
-            self._execution(Progress(False)), plan=replace(self._plan, recipe=recipe)
-        )
-        return execution.run(self._folder / "gpu", resume=True, overwrite=False)
+        recipe = self._changed({"epochs": 1, "precision": "auto"})
+        return self._run("gpu", Progress(False), recipe.model_copy(update={"device": "cuda"}))
+
+    def _changed(self, train: Mapping[str, Any]) -> Recipe:
+        return self.recipe.model_copy(update={"train": self.recipe.train.model_copy(update=train)})
 
     @cached_property
     def _stages(self) -> Stages:
         execution = Execution(self._plan, self.registry, Progress(False))
         return execution.run_stages(self._folder / "stages")
 
-    def _execution(self, progress: Progress) -> Execution:
+    def _execution(self, progress: Progress, recipe: Recipe | None = None) -> Execution:
         stages = [run for runs in self._stages.values() for run in runs]
-        return Execution(self._plan, self.registry, progress, stages)
+        plan = replace(self._plan, recipe=recipe or self.recipe)
+        return Execution(plan, self.registry, progress, stages)
 
-    def _run(self, name: str, progress: Progress) -> Run:
-        return self._execution(progress).run(self._folder / name, resume=True, overwrite=False)
+    def _run(self, name: str, progress: Progress, recipe: Recipe | None = None) -> Run:
+        execution = self._execution(progress, recipe)
+        return execution.run(self._folder / name, resume=True, overwrite=False)
 
 
 def _minimal_recipe(kind: str, part: Layer, task: str | None, registry: Registry) -> Layer:

@@ -25,6 +25,7 @@ def register_interventions(register):
 """
 
 
+@pytest.mark.slow
 def test_the_example_is_built_installed_found_checked_and_compared(cli, words, monkeypatch):
     install = ["pip", "install", "--no-deps", "--no-build-isolation", "--no-index", "--target"]
     subprocess.run([sys.executable, "-m", *install, "site", EXAMPLE], check=True)
