@@ -37,6 +37,8 @@ theme:
   font: false
   features: [navigation.sections, navigation.footer, content.code.copy, search.highlight]
 
+extra_css: [site.css]
+
 markdown_extensions:
   - pymdownx.superfences
   - toc: {permalink: true}

@@ -1,6 +1,5 @@
 """MkDocs hooks: the pages that are generated or lie outside `docs/`, and links that leave it."""
 
-import inspect
 import os
 import re
 from pathlib import Path
@@ -66,6 +65,5 @@ def commands_page() -> str:
     parts = ["# Command line", "[Commands and runs](runs.md) describes what these read and write."]
     for name, command in group.commands.items():
         context = typer.Context(command, info_name=f"causalnlp {name}", terminal_width=88)
-        summary = inspect.cleandoc(command.help).partition("\n")[0]
-        parts += [f"## {name}", summary, f"```text\n{command.get_help(context)}\n```"]
+        parts += [f"## {name}", f"```text\n{command.get_help(context)}\n```"]
     return "\n\n".join(parts) + "\n"
