@@ -7,6 +7,7 @@ from typing import Any
 from causalnlp.comparison.table import Comparison
 from causalnlp.errors import UserError
 from causalnlp.output.files import atomically
+from causalnlp.output.terminal import printable
 from causalnlp.registration.registry import Registry
 from causalnlp.reporting import charts, tables
 from causalnlp.reporting.finding import comparisons_in
@@ -64,7 +65,7 @@ def write_page(
     parts = [_page_section(comparison, registry, texts) for comparison in comparisons]
     with atomically(page) as partial:
         html = TEMPLATES.get_template("page.html").render(parts=parts)
-        partial.write_text(html, "utf-8", errors="replace")
+        partial.write_text(printable(html), "utf-8", errors="replace")
 
 
 def _page_section(comparison: Comparison, registry: Registry, texts: bool) -> dict[str, Any]:

@@ -43,6 +43,7 @@ def test_control_codes_in_a_runs_name_reach_no_table(cli, finished):
     tables = [f"table.{suffix}" for suffix in ("md", "csv", "tex")]
     code, out, err = cli("compare", f"./a{CODES}", *(f"--table={name}" for name in tables))
     assert (code, "u001b" in out) == (0, True)
+    tables.append(err.partition("The report is in ")[2].strip())
     assert all(map(is_clean, [out, err, *(Path(name).read_text("utf-8") for name in tables)]))
 
 
