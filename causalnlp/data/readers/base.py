@@ -122,7 +122,10 @@ class TextReader(Reader, ABC):
     """The base class of text formats, which have the option `encoding` and may be gzipped."""
 
     class Options(Options):
+        """The options that every text format has."""
+
         encoding: str = "utf-8"
+        """The name of the file's encoding, such as `cp1252`."""
 
         @field_validator("encoding")
         @classmethod
