@@ -1,0 +1,16 @@
+description: Plain BERT as Xu et al. 2019 trained it, which is the BERT that ARTS quotes.
+task: aspect_sentiment
+data: laptop
+backbone: {name: transformer, model: google-bert/bert-base-uncased, revision: null, pooling: pooler, max_length: 120,
+  dropout: null, unpad: true}
+branches:
+  fused:
+    inputs: [aspect, text]
+    loss_weight: 0.0
+    dropout: 0.1
+fusion: sum_tanh
+interventions: []
+train: {epochs: 4, batch_size: 32, lr: 3.0e-05, weight_decay: 0.01, optimizer: adamw, warmup: 0.2, schedule: linear,
+  clip: 1.0, select: loss, patience: null, precision: bf16, micro_batch: null, checkpoint_minutes: 5.0}
+seed: 0
+device: auto
