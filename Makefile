@@ -7,6 +7,7 @@ TORCH := 2.13.0
 .PHONY: demo test test-all test-lowest lint cuda offline benchmark results docs site
 
 demo: $(VENV)/installed
+	$(BIN)/causalnlp analyse examples/reviews.csv --rating stars --date date --by product --out runs/findings
 	$(BIN)/causalnlp compare diner senta bert data=sample --preset small
 
 test: $(VENV)/installed

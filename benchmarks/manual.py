@@ -13,9 +13,14 @@ import causalnlp.testing
 from causalnlp_cli.app import app
 
 ROOT = Path(__file__).parents[1]
-_OUTSIDE = {"index.md": ROOT / "README.md", "contributing.md": ROOT / "CONTRIBUTING.md"}
+_OUTSIDE = {
+    "index.md": ROOT / "README.md",
+    "contributing.md": ROOT / "CONTRIBUTING.md",
+    "reviews_en.md": ROOT / "plugins/extraction/causalnlp_extraction/reviews_en/README.md",
+}
 _LINK = re.compile(r"\[([^\[\]]*)\]\((?!http|#)([^)#]+)(#[^)]*)?\)")
 _FOR_USERS = {
+    "Analysing reviews": ("analyse", "Findings"),
     "Training and comparing": ("run", "compare", "report", "Run", "Comparison"),
     "Using a model": ("load", "Classifier", "export", "score"),
     "Looking at data": ("inspect", "audit", "perturb"),
@@ -23,7 +28,7 @@ _FOR_USERS = {
 
 
 def on_files(files: Files, config: Any) -> Files:
-    """Add the README, the contributors' guide, and the two generated reference pages."""
+    """Add the pages that lie outside `docs/`, and the two generated reference pages."""
     pages = {name: source.read_text("utf-8") for name, source in _OUTSIDE.items()}
     for name, text in (pages | {"api.md": api_page(), "commands.md": commands_page()}).items():
         files.append(File.generated(config, name, content=text))
@@ -32,7 +37,7 @@ def on_files(files: Files, config: Any) -> Files:
 
 def on_page_markdown(markdown: str, page: Any, **_: Any) -> str:
     """Point links at the site's own pages. A link to a source file becomes that file's path."""
-    folder = ROOT if page.file.src_uri in _OUTSIDE else ROOT / "docs"
+    folder = _OUTSIDE.get(page.file.src_uri, ROOT / "docs" / page.file.src_uri).parent
     renamed = {source: name for name, source in _OUTSIDE.items()}
 
     def link(match: re.Match[str]) -> str:

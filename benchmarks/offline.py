@@ -22,7 +22,17 @@ FOLDER = ROOT / "offline"
 HOST_HAS = {
     *("accelerate", "filelock", "jinja2", "lazy-loader", "numpy", "pluggy", "pyarrow", "pyyaml"),
     *("rich", "safetensors", "scikit-learn", "scipy", "tokenizers", "torch", "transformers"),
-    *("typer", "certifi", "charset-normalizer", "idna", "packaging", "requests", "urllib3"),
+    *(
+        "peft",
+        "python-dateutil",
+        "typer",
+        "certifi",
+        "charset-normalizer",
+        "idna",
+        "packaging",
+        "requests",
+        "urllib3",
+    ),
 }
 """What a PyTorch and transformers image brings. The tests also need pytest and hypothesis."""
 NOT_NEEDED = {"datasets", "defusedxml", "openpyxl"}  # readers of formats that these runs never see

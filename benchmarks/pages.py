@@ -16,8 +16,8 @@ from benchmarks.results import MAMS_SCORES, jobs
 from benchmarks.verdicts import polar, verdicts
 from causalnlp import Registry, Run
 from causalnlp.evaluation.scores import headline_scores
-from causalnlp.model.layout import is_finished
 from causalnlp.output import markdown
+from causalnlp.output.layout import is_finished
 from causalnlp.reporting.charts import dot_plot
 from causalnlp.reporting.published import published, published_for
 from causalnlp.reporting.templating import TEMPLATES

@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 import causalnlp
 from benchmarks.mams import mams_rows
 from causalnlp import Run
-from causalnlp.model.layout import ALTERNATIVES, METRICS, PREDICTIONS, RECIPE, is_finished
 from causalnlp.output.files import write_json
+from causalnlp.output.layout import ALTERNATIVES, METRICS, PREDICTIONS, RECIPE, is_finished
 from causalnlp.output.writers import json_line
 
 MAMS_PREDICTIONS, MAMS_SCORES = "mams_predictions.jsonl", "mams.json"

@@ -13,8 +13,8 @@ from benchmarks.results import MAMS_PREDICTIONS
 from causalnlp.evaluation import bootstrap
 from causalnlp.evaluation.files import run_outcomes
 from causalnlp.evaluation.scores import TITLES, Outcome, Tally
-from causalnlp.model.layout import ALTERNATIVES, PREDICTIONS, is_finished
 from causalnlp.output import markdown
+from causalnlp.output.layout import ALTERNATIVES, PREDICTIONS, is_finished
 
 Seeds = Sequence[Sequence[Outcome]]
 _TITLES = TITLES | {"mams": "MAMS accuracy", "polar": "polar ARS"}
@@ -60,16 +60,17 @@ def difference(row: Seeds, reference: Seeds, score: str, *, same_runs: bool = Fa
             [t.group_right if score == "ars" else t.right for t in map(Tally, seeds)]
         )
 
-    def scored(values: NDArray[Any], draws: NDArray[Any]) -> float:
-        first, *less = (np.average(values, weights=draws[group] * part) for part in parts)
-        return float(first - sum(less))
+    def scored(values: NDArray[Any], draws: NDArray[Any]) -> NDArray[Any]:
+        weights = (draws[:, group] * part for part in parts)
+        first, *less = (each @ values / each.sum(axis=1) for each in weights)
+        return first - sum(less)
 
-    ours, theirs, once = right(row), right(reference), np.ones(tally.groups)
+    ours, theirs, once = right(row), right(reference), np.ones((1, tally.groups))
     gains = ours.mean(axis=0) - theirs.mean(axis=0)
-    (interval,) = bootstrap.intervals(lambda draws: [scored(gains, draws)], tally.groups)
+    (interval,) = bootstrap.intervals(lambda d: scored(gains, d)[:, None], tally.groups, len(group))
     sides = [ours - theirs] if same_runs else [ours, theirs]
-    by_seed = [[scored(seed, once) for seed in side] for side in sides]
-    mean = scored(gains, once)
+    by_seed = [[scored(seed, once).item() for seed in side] for side in sides]
+    mean = scored(gains, once).item()
     return Difference(mean, *bootstrap.with_seed_noise(mean, interval, *by_seed))
 
 

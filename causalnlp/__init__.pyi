@@ -1,4 +1,6 @@
 # The public interface. Type checkers read this file, and so does `__init__.py`.
+from .analysis.analysing import analyse as analyse
+from .analysis.findings import Findings as Findings
 from .backbones.base import Backbone as Backbone
 from .backbones.base import Encoded as Encoded
 from .backbones.base import Tokens as Tokens
@@ -9,6 +11,8 @@ from .comparison.table import Comparison as Comparison
 from .data.datasets.base import Dataset as Dataset
 from .data.datasets.downloads import PinnedFile as PinnedFile
 from .data.example import Example as Example
+from .data.example import Marks as Marks
+from .data.example import Mention as Mention
 from .data.example import Span as Span
 from .data.readers.base import Reader as Reader
 from .data.readers.base import Request as Request
@@ -23,11 +27,14 @@ from .diagnosis.perturbing import perturb as perturb
 from .errors import UserError as UserError
 from .errors import needing_extra as needing_extra
 from .evaluation.files import score as score
+from .evaluation.metrics import Predictions as Predictions
 from .exporting.export import export as export
 from .inference.classifier import Classifier as Classifier
 from .inference.loading import load as load
 from .interventions.dictionary import DictionaryHead as DictionaryHead
 from .interventions.ipw import NormalisedLinear as NormalisedLinear
+from .model.finder import Finder as Finder
+from .model.finder import Tags as Tags
 from .model.fusion import Fusion as Fusion
 from .model.graph import Graph as Graph
 from .model.intervention import Head as Head

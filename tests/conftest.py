@@ -1,14 +1,17 @@
 import json
 import os
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
 import pytest
 import torch
+from huggingface_hub import hf_hub_download
 from hypothesis import settings
 
 import causalnlp
+from benchmarks.results import SMALL_ENCODER
 from causalnlp.testing import write_encoder
 from causalnlp_cli.app import main
 from tests import tiny
@@ -126,3 +129,30 @@ def cli(capsys):
         return Result(stop.value.code, *capsys.readouterr())
 
     return call
+
+
+@pytest.fixture
+def browser():
+    binary, driver = shutil.which("chromium"), shutil.which("chromedriver")
+    if not (binary and driver):
+        pytest.skip("chromium and chromedriver are not on the PATH")
+    webdriver = pytest.importorskip("selenium.webdriver")
+    options = webdriver.ChromeOptions()
+    options.binary_location = binary
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
+    for flag in [*flags.split(), "disable-component-update", "disable-sync"]:
+        options.add_argument(f"--{flag}")
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chrome:
+        yield chrome
+
+
+@pytest.fixture(scope="session")
+def small_encoder():
+    """Skips the test if the real small encoder cannot be downloaded, and for no other cause."""
+    try:
+        for file in ("config.json", "tokenizer.json", "model.safetensors"):
+            hf_hub_download(SMALL_ENCODER, file)
+    except OSError as error:
+        pytest.skip(f"the small encoder cannot be downloaded ({type(error).__name__})")

@@ -98,6 +98,8 @@ class StandIns:
         """The same for all the parts of a recipe."""
         recipe = load_recipe(name, {"data": {"train": "-"}}, None, tiny.REGISTRY)
         found = {"backbone": self.options("backbone", recipe.backbone.name)}
+        if recipe.backbone.options.get("max_length", 0) > 120:  # which the tiny encoder lacks
+            found["backbone"] |= {"max_length": 120, "revision": None}
         for part in recipe.interventions:
             found[f"interventions.{part.name}"] = self.options("intervention", part.name)
         return found

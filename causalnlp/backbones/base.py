@@ -119,6 +119,9 @@ class Backbone(Component, nn.Module, ABC):
         """
         raise UserError("this method needs a backbone with a trainable vocabulary.")
 
+    def prepare_for_prediction(self) -> None:
+        """Get faster, now that the model has been loaded only to predict or to be exported."""
+
     def save(self, folder: Path) -> None:
         """Write the files that the constructor needs, apart from the weights.
 

@@ -12,7 +12,7 @@ from tokenizers import AddedToken
 from torch import Tensor
 from torch.nn import functional
 
-from causalnlp.backbones import hub, unpadded
+from causalnlp.backbones import hub, lora, unpadded
 from causalnlp.backbones.base import Backbone, Encoded, Tokens
 from causalnlp.backbones.pieces import END, ID, SEGMENT, SPAN, START, TYPE, Pieces, padded, tokenise
 from causalnlp.data.example import Example
@@ -38,6 +38,8 @@ class TransformerBackbone(Backbone):
         """The most tokens to read. A longer input is cut to a window around its span."""
         dropout: Annotated[float, Field(ge=0, lt=1)] | None = None
         """A dropout rate that replaces all of the encoder's own."""
+        lora: PositiveInt | None = None
+        """The rank of a low-rank adapter, which is then trained in place of the encoder."""
         unpad: bool = True
         """Whether to skip padding tokens, in the model families where that is tested."""
 
@@ -64,11 +66,19 @@ class TransformerBackbone(Backbone):
         self._token_cache: WeakKeyDictionary[Example, Pieces] = WeakKeyDictionary()
         if folder is not None:
             self.encoder = hub.empty_encoder(self.config, pooler=self._pooled)
+            if options.lora:
+                lora.add_adapter(self.encoder, options.lora)
 
     def load_pretrained(self) -> None:
         self.encoder = hub.pretrained_encoder(
             self.options.model, self._commit, self.config, pooler=self._pooled
         )
+        if self.options.lora:
+            lora.add_adapter(self.encoder, self.options.lora)
+
+    def prepare_for_prediction(self) -> None:
+        if self.options.lora:
+            lora.merge_adapter(self.encoder)
 
     def embeddings(self) -> Tensor:
         return self.encoder.get_input_embeddings().weight

@@ -7,7 +7,7 @@ from pathlib import Path
 from causalnlp.comparison.summary import summarise
 from causalnlp.comparison.table import Comparison
 from causalnlp.errors import UserError, suggest
-from causalnlp.model.layout import is_finished
+from causalnlp.output.layout import is_finished
 from causalnlp.recipes.layers import Overrides, override_layer
 from causalnlp.recipes.loading import recipe_name
 from causalnlp.registration.registry import Registry

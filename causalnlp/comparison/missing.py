@@ -3,17 +3,17 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from causalnlp.data.splits import Splits, load_splits
+from causalnlp.data.splits import Splits
 from causalnlp.devices.hardware import find_device
 from causalnlp.errors import UserError
 from causalnlp.output.progress import Progress
-from causalnlp.recipes.layers import Layer, rows_in_memory
+from causalnlp.recipes.layers import Layer
 from causalnlp.recipes.loading import load_recipe
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.execution import Execution
 from causalnlp.runs.folder import Run
 from causalnlp.runs.places import default_root, run_folder
-from causalnlp.runs.plan import Plan, make_plan
+from causalnlp.runs.plan import Plan, make_plan, recipe_splits
 from causalnlp.runs.workspace import Workspace
 
 
@@ -38,11 +38,9 @@ def train_missing(
         for name, recipe in recipes.items():
             recipe = recipe.model_copy(update={"seed": seed})
             find_device(recipe.device)
-            key = recipe.model_dump_json(include={"task", "data"})
+            key = recipe.model_dump_json(include={"task", "data", "interventions"})
             if key not in data:
-                data[key] = load_splits(
-                    recipe.data, recipe.task, registry, rows_in_memory(overrides)
-                )
+                data[key] = recipe_splits(recipe, registry, overrides)
             splits = data[key]
             if not splits.test:
                 raise UserError(f"{name} has no test data to compare on: give a file as data.test.")

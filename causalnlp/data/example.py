@@ -20,6 +20,24 @@ class Span(NamedTuple):
     end: int
 
 
+class Mention(NamedTuple):
+    """The characters `start` to `end` (exclusive) of a text that name something, and its label."""
+
+    start: int
+    end: int
+    label: str | None
+    """None if it is unknown or in conflict."""
+
+
+class Marks(NamedTuple):
+    """Everything that is marked in one text, such as all of a review's aspects."""
+
+    mentions: tuple[Mention, ...]
+    """In the text's order."""
+    unnamed: tuple[str, ...] | None = None
+    """The labels of opinions that name nothing, or None if the source does not mark such."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Example:
     """One input to classify. It is frozen: make a changed copy with `dataclasses.replace`.
@@ -33,6 +51,7 @@ class Example:
         span: Where the aspect stands in the text, if the task has one and it was found.
         columns: The row's other columns.
         twin: A rewrite of this example, for a loss to compare it with.
+        marks: All mentions in its text, for a `Finder`. A rewrite must move them with the span.
     """
 
     fields: Mapping[str, str]
@@ -43,6 +62,7 @@ class Example:
     span: Span | None = None
     columns: Mapping[str, Any] = field(default_factory=dict)
     twin: "Example | None" = None
+    marks: Marks | None = None
 
     def __hash__(self) -> int:
         return hash((self.id, *self.fields.values()))
@@ -50,4 +70,6 @@ class Example:
     @cached_property
     def blind(self) -> "Example":
         """A copy with only the fields and the span, so that nothing gives the label away."""
-        return replace(self, label=None, id="", group=None, variant=None, columns={}, twin=None)
+        return replace(
+            self, label=None, id="", group=None, variant=None, columns={}, twin=None, marks=None
+        )

@@ -60,7 +60,7 @@ def with_labels(examples: Sequence[Example], labels: Iterable[str], source: str)
     names = {label_key(label): label for label in known}
     respelt = []
     for example in examples:
-        if example.label in known:
+        if example.label is None or example.label in known:
             respelt.append(example)
         elif (name := names.get(label_key(example.label or ""))) is not None:
             respelt.append(replace(example, label=name))

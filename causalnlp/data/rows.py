@@ -7,10 +7,11 @@ from typing import Any, Literal, NamedTuple
 
 from causalnlp.data import label_studio
 from causalnlp.data.cells import COMMON, PLACE, Cells, Columns, Names
-from causalnlp.data.example import Example, Span
+from causalnlp.data.example import Example, Marks, Span
 from causalnlp.data.faults import BadRow, BadRows
 from causalnlp.data.groups import GroupColumn
 from causalnlp.data.label_column import LabelColumn, warn_of_unused_keys
+from causalnlp.data.labels import CONFLICT
 from causalnlp.data.notes import Notes
 from causalnlp.data.readers.base import NO_ASPECTS, Category, Request, Row, column_key
 from causalnlp.data.several import Kind, Part, Splitter
@@ -166,6 +167,34 @@ class Parser:
         found = [(row.where, entry.example) for row, entries in self.records() for entry in entries]
         return [(where, kept) for where, example in found if (kept := self.revised(example))]
 
+    def whole_texts(self) -> list[Example]:
+        """Return all examples, and also those that a classifier leaves out.
+
+        An unnamed aspect or a category has an empty aspect. A `conflict` one has no label, unless
+        `data.keep_conflict` is set. A text that marks nothing is one example with empty marks.
+        """
+        assert self.task.mention
+        inner, outer = self.task.mention
+        keep_conflict, self.keep_unnamed = self.options.keep_conflict, True
+        self.options = self.options.model_copy(update={"keep_conflict": True})
+        examples = []
+        for number, (row, entries) in enumerate(self.records(), 1):
+            if not entries:
+                text = self.columns.of(row).required(outer)
+                fields = {outer: text, inner: ""}
+                examples.append(Example(fields=fields, id=f"text {number}", marks=Marks(())))
+            for example, _, kind in entries:
+                if kind == "category":
+                    example = replace(example, fields={**example.fields, inner: ""}, span=None)
+                if not keep_conflict and (example.label or "").casefold() == CONFLICT:
+                    example = replace(example, label=None)
+                examples.append(example)
+        return [kept for example in examples if (kept := self.revised(example))]
+
+    def names_aspects(self, row: Row) -> bool:
+        """Return whether a row has a column for its aspects, and not only a text."""
+        return self._splitter is None or self._splitter.applies_to(self.columns.of(row))
+
     def _unnested(self, row: Row) -> Row:
         if label_studio.is_task(row) and self.task.document not in self.columns.of(row):
             return label_studio.task_row(row)
@@ -210,7 +239,8 @@ class Parser:
         inner, outer = self.task.mention
         place = cells.offset("start"), cells.offset("end"), cells.offset("ordinal")
         found, doubt = locate(fields[outer], fields[inner], *place)
-        if doubt and not self.options.aspects:  # a category need not stand in the text
+        is_category = self.options.aspects or isinstance(cells.value(inner), Category)
+        if doubt and not is_category:  # a category need not stand in the text
             reason, outcome = _DOUBTS[doubt]
             reason = reason.format(inner=inner, outer=outer)
             self.notes.add("repaired", reason, cells.row.where, outcome)
@@ -236,16 +266,21 @@ def read_examples(
     split: str | None = None,
     *,
     used_label_keys: set[str] | None = None,
+    whole_texts: bool = False,
 ) -> list[Example]:
     """Return all examples of a labelled source, with one warning for what was skipped or repaired.
 
     A caller that reads several sources passes `used_label_keys`, which gathers the keys of
-    `data.labels` that matched, and itself warns of the others.
+    `data.labels` that matched, and itself warns of the others. With `whole_texts`, the result is
+    that of `Parser.whole_texts`.
     """
     parser = Parser(source, task, registry, options or Reading(), split)
-    examples = [example for _, example in parser.placed_examples()]
+    if whole_texts:
+        examples = parser.whole_texts()
+    else:
+        examples = [example for _, example in parser.placed_examples()]
     parser.notes.warn(parser.name)
-    if count := parser.notes.count(WITHOUT_ASPECTS):
+    if not whole_texts and (count := parser.notes.count(WITHOUT_ASPECTS)):
         log.info("%s: texts without aspects, which are left out: %d.", parser.name, count)
     if used_label_keys is None:
         warn_of_unused_keys(parser.name, parser.options.labels, parser.label_column.used_keys)

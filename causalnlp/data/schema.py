@@ -18,6 +18,8 @@ class Data(Reading):
     test: str | None = None
     hold_out: Annotated[float, Field(ge=0, le=0.4)] = 0.1
     hold_out_seed: int = 0
+    pool: dict[str, Annotated[float, Field(gt=0, le=1)]] = Field(default_factory=dict)
+    """Further datasets to train on, each with the share of its training texts to take."""
 
     @model_validator(mode="before")
     @classmethod

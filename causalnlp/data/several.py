@@ -114,6 +114,11 @@ class Splitter:
         parts = (self._part(cells, [column], self._object(cells, column, item)) for item in items)
         return [part for part in parts if part]
 
+    def applies_to(self, cells: Cells) -> bool:
+        """Return whether the row has a column of aspects, or the user has named one."""
+        named = self._categories or self._columns.named.get(self._aspect)
+        return bool(named or self._list_column or self._aspect in cells)
+
     def check(self) -> None:
         """After the last row, refuse a name in `data.aspects` that no row had as a column."""
         absent = [name for key, name in self._categories.items() if key not in self._seen]

@@ -4,13 +4,15 @@ import hashlib
 import json
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from random import Random
 
 from causalnlp.data.example import Example
 from causalnlp.data.holding_out import hold_out, plain
 from causalnlp.data.label_column import warn_of_unused_keys
-from causalnlp.data.labels import spelling_of, with_labels
+from causalnlp.data.labels import CONFLICT, spelling_of, with_labels
+from causalnlp.data.marks import with_marks
 from causalnlp.data.rows import read_examples
 from causalnlp.data.schema import SPLITS, Data
 from causalnlp.data.sources import Source, source_name
@@ -32,47 +34,77 @@ class Splits:
     @cached_property
     def hashes(self) -> dict[str, str | None]:
         """A hash of each split's examples. It does not depend on the file's name or format."""
-        return {split: _hash(getattr(self, split)) for split in SPLITS}
+        # Only training counts the unlabelled texts, so a finder and a classifier share a test set.
+        scored = {s: [e for e in getattr(self, s) if e.label is not None] for s in ("dev", "test")}
+        return {split: _hash(scored.get(split, self.train)) for split in SPLITS}
 
 
 def load_splits(
-    data: Data, task_name: str, registry: Registry, in_memory: Mapping[str, Source] | None = None
+    data: Data,
+    task_name: str,
+    registry: Registry,
+    in_memory: Mapping[str, Source] | None = None,
+    *,
+    marked: bool = False,
 ) -> Splits:
-    """Return the examples that a recipe's `data` names, holding out dev and test rows if needed."""
-    task = registry.get("task", task_name)
-    names, read, used = {}, {}, set[str]()
+    """Return the examples that a recipe's `data` names, holding out dev and test rows if needed.
+
+    With `marked`, each example carries everything that its text marks.
+    """
+    task, used = registry.get("task", task_name), set[str]()
+    marked = marked and task.mention is not None
+    read = partial(read_examples, used_label_keys=used, whole_texts=marked)
+    parts: list[tuple[str, str, list[Example]]] = []  # a split, a source's name, and its examples
     for split in SPLITS:
         if data.inherits(split):  # the user's options are about the user's files
             source, options = registry.get("dataset", str(data.name)).split(split), None
         else:
             source, options = (in_memory or {}).get(split, getattr(data, split)), data
         if source is not None:
-            names[split] = source_name(source)
-            read[split] = read_examples(
-                source, task, registry, options, split, used_label_keys=used
-            )
-    warn_of_unused_keys(" and ".join(dict.fromkeys(names.values())), data.labels, used)
-    labels = sorted(spelling_of(str(example.label) for example in read["train"]).values())
+            parts.append((split, source_name(source), read(source, task, registry, options, split)))
+    warn_of_unused_keys(
+        " and ".join(dict.fromkeys(name for _, name, _ in parts)), data.labels, used
+    )
+    for name, share in data.pool.items():
+        examples = read(registry.get("dataset", name).split("train"), task, registry, None, "train")
+        parts.append(("pool", name, _share_of(examples, task.document, share, name)))
+    training = (
+        e.label for split, _, examples in parts if split in ("train", "pool") for e in examples
+    )
+    labels = sorted(spelling_of(label for label in training if label is not None).values())
+    training_name = parts[0][1]
     if len(labels) < 2:
         raise UserError(
-            f"{names['train']}: every row has the label '{labels[0]}'. "
+            f"{training_name}: every row has the label '{''.join(labels) or CONFLICT}'. "
             "Training needs at least two labels."
         )
-    splits: dict[str, list[Example]] = {split: [] for split in SPLITS}
-    for split, examples in read.items():
-        splits[split] = with_labels(examples, labels, names[split])
+    splits: dict[str, list[Example]] = {split: [] for split in (*SPLITS, "pool")}
+    for split, name, examples in parts:
+        examples = with_labels(examples, labels, name)
+        splits[split] += with_marks(examples, task.mention) if marked else examples
     if wanted := data.held_out():
         splits |= hold_out(
             splits["train"], task.document, wanted, data.hold_out, data.hold_out_seed
         )
         sizes = ", ".join(f"{len(splits[split])} {split}" for split in ("train", *wanted))
         if all(splits[split] for split in wanted):
-            log.info("%s is split by %s: %s rows.", names["train"], task.document, sizes)
+            log.info("%s is split by %s: %s rows.", training_name, task.document, sizes)
         else:
             log.warning("%s has too few texts or groups to hold some out: %s rows.",
-                        names["train"], sizes)  # fmt: skip
+                        training_name, sizes)  # fmt: skip
+    splits["train"] += splits.pop("pool")  # only now, so that none of it is held out
+    for split in ("dev", "test"):
+        if all(example.label is None for example in splits[split]):
+            splits[split] = []
     _warn_of_leaks(splits, task.document)
     return Splits(labels, **splits)
+
+
+def _share_of(examples: Sequence[Example], field: str, share: float, name: str) -> list[Example]:
+    """Return the rows of a fixed random share of the texts, with ids that no other source has."""
+    texts = list(dict.fromkeys(example.fields[field] for example in examples))
+    kept = set(Random(0).sample(texts, round(share * len(texts))))
+    return [replace(e, id=f"{name}:{e.id}") for e in examples if e.fields[field] in kept]
 
 
 def _warn_of_leaks(splits: Mapping[str, Sequence[Example]], field: str) -> None:

@@ -22,9 +22,9 @@ ROWS_ROUNDED_TO = 32
 
 
 def linear(x: Tensor, layer: nn.Linear) -> Tensor:
-    """`layer(x)` for x of shape (tokens, width)."""
+    """Return `layer(x)` for x of shape (tokens, width). A layer with an adapter is just called."""
     plain = x.is_cpu and x.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
-    if plain and _ONEDNN and torch.backends.mkldnn.enabled:
+    if plain and type(layer) is nn.Linear and _ONEDNN and torch.backends.mkldnn.enabled:
         if not (lacking := -len(x) % ROWS_ROUNDED_TO):
             return _OneDnnLinear.apply(x, layer.weight, layer.bias)
         return linear(functional.pad(x, (0, 0, 0, lacking)), layer)[:-lacking]
@@ -32,7 +32,7 @@ def linear(x: Tensor, layer: nn.Linear) -> Tensor:
 
 
 def product(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    """x weightᵀ + bias in oneDNN."""
+    """Return x weightᵀ + bias, computed by oneDNN."""
     return torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
 
 
@@ -50,7 +50,7 @@ class _OneDnnLinear(torch.autograd.Function):
 
 
 def dropout(x: Tensor, layer: nn.Dropout) -> Tensor:
-    """`layer(x)`. Torch's CPU dropout draws 64 random bits for each value, and 16 are enough."""
+    """Return `layer(x)`. On a CPU, torch draws 64 random bits for each value, and 16 will do."""
     if not (layer.training and x.is_cpu and 0.001 < layer.p < 0.999):
         return layer(x)
     dropped = round(layer.p * 2**16)
@@ -61,18 +61,18 @@ def dropout(x: Tensor, layer: nn.Dropout) -> Tensor:
 
 
 def for_products(x: Tensor) -> Tensor:
-    """`x` in autocast's type. Autocast would convert it again for each layer that reads it."""
+    """Convert `x` to autocast's type once, which autocast would do for each layer that reads it."""
     kind = x.device.type
     return x.to(torch.get_autocast_dtype(kind)) if torch.is_autocast_enabled(kind) else x
 
 
 def embedding(ids: Tensor, layer: nn.Embedding) -> Tensor:
-    """`layer(ids)`. Where a gradient is there to add to, only the rows that were read are added."""
+    """Return `layer(ids)`. If the table has a gradient, only the rows that were read add to it."""
     sparse = ids.is_cpu and layer.weight.grad is not None
     return functional.embedding(ids, layer.weight, layer.padding_idx, sparse=sparse)
 
 
 def on_device(array: NDArray[Any], device: torch.device) -> Tensor:
-    """The array as a tensor. The copy does not wait for a GPU's queued work."""
+    """Return the array as a tensor. The copy does not wait for a GPU's queued work."""
     tensor = torch.from_numpy(np.ascontiguousarray(array))
     return tensor if device.type == "cpu" else tensor.pin_memory().to(device, non_blocking=True)

@@ -15,7 +15,7 @@ from causalnlp.data.sources import Source, source_name
 from causalnlp.data.tasks import DEFAULT_TASK
 from causalnlp.diagnosis.perturbation import MADE_BY, Perturbation, Unsure
 from causalnlp.errors import UserError, suggest
-from causalnlp.model.layout import refuse_run_file
+from causalnlp.output.layout import refuse_run_file
 from causalnlp.output.writers import check_target, is_formula, is_workbook, table_cells, write_rows
 from causalnlp.output.xlsx import SheetSize
 from causalnlp.recipes.layers import Overrides, override_layer, reading_options

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from causalnlp.data.example import Example
+from causalnlp.data.example import Example, Marks
 from causalnlp.errors import UserError
 from causalnlp.evaluation.scores import NO_ANSWER, Outcome
 
@@ -22,6 +22,15 @@ class Answer(NamedTuple):
 
     prediction: str
     probabilities: dict[str, float]
+
+
+class Found(NamedTuple):
+    """A mention that a model found. An unnamed one has no characters."""
+
+    start: int | None
+    end: int | None
+    logits: NDArray[Any]
+    """(labels,)"""
 
 
 def answered(logits: Logits) -> NDArray[np.bool_]:
@@ -56,6 +65,8 @@ class Evaluation:
     labels: Sequence[str]
     logits: Logits
     alternatives: Mapping[str, Logits] = field(default_factory=dict)
+    texts: Sequence[tuple[Marks, Sequence[Found]]] = ()
+    """For a model that finds mentions, each text's true marks and what it found."""
 
     @property
     def gold(self) -> NDArray[np.int64]:

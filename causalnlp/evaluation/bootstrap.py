@@ -12,20 +12,30 @@ RESAMPLES = 2000
 _DRAWS_AT_ONCE = 100_000
 
 
-def intervals(statistics: Callable[[NDArray[Any]], list[float]], groups: int) -> list[list[float]]:
-    """Return the 95% interval of each value that `statistics` computes.
+def intervals(
+    statistics: Callable[[NDArray[Any]], NDArray[Any]], groups: int, rows: int
+) -> list[list[float]]:
+    """Return the interval of each statistic of so many rows in so many groups.
 
-    `statistics` is called for each resample, with how often each of the `groups` was drawn. The
-    draws are fixed, so the same predictions always get the same intervals.
+    `statistics` gets how often each group was drawn, (resamples, groups), and gives (resamples,
+    statistics). The draws are fixed, so the same predictions always get the same intervals.
     """
-    resamples = (drawn for block in _resamples(groups) for drawn in block)
-    values = [statistics(np.bincount(drawn, minlength=groups)) for drawn in resamples]
-    return np.nanpercentile(values, [2.5, 97.5], axis=0).T.tolist()
+    values = [statistics(count_by_row(block, groups)) for block in _resamples(groups, rows)]
+    return np.nanpercentile(np.concatenate(values), [2.5, 97.5], axis=0).T.tolist()
+
+
+def count_by_row(
+    numbers: NDArray[Any], size: int, weights: NDArray[Any] | None = None
+) -> NDArray[Any]:
+    """Return `np.bincount` of each row of `numbers`, whose values are below `size`."""
+    shifted = numbers + size * np.arange(len(numbers))[:, None]
+    flat = None if weights is None else weights.ravel()
+    return np.bincount(shifted.ravel(), flat, size * len(numbers)).reshape(-1, size)
 
 
 def mean_interval(by_group: NDArray[Any]) -> list[float]:
     """Return the 95% interval of the mean of per-group values, with the draws of `intervals`."""
-    means = [by_group[block].mean(axis=1) for block in _resamples(len(by_group))]
+    means = [by_group[block].mean(axis=1) for block in _resamples(len(by_group), len(by_group))]
     return np.percentile(np.concatenate(means), [2.5, 97.5]).tolist()
 
 
@@ -48,9 +58,9 @@ def with_seed_noise(mean: float, interval: list[float], *rows: Sequence[float]) 
     return [mean - half, mean + half]
 
 
-def _resamples(groups: int) -> Iterator[NDArray[Any]]:
+def _resamples(groups: int, rows: int) -> Iterator[NDArray[Any]]:
     """Yield the indices of the drawn groups, in blocks of shape (resamples, groups)."""
     generator = np.random.RandomState(0)  # NumPy keeps this generator's stream the same forever
-    size = max(_DRAWS_AT_ONCE // groups, 1)
+    size = max(_DRAWS_AT_ONCE // rows, 1)
     for done in range(0, RESAMPLES, size):
         yield generator.randint(groups, size=(min(size, RESAMPLES - done), groups))

@@ -1,13 +1,17 @@
 """Computing a model's logits for a set of examples, on any number of processes."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import torch
 
 from causalnlp.data.example import Example
+from causalnlp.data.marks import marked_texts
 from causalnlp.devices.hardware import Hardware
 from causalnlp.evaluation.answers import BATCH, Evaluation, Logits
+from causalnlp.evaluation.finding import Tagged, by_text, find_mentions
 from causalnlp.model.network import Model
 from causalnlp.output.progress import Progress
 
@@ -58,3 +62,35 @@ def evaluate(
     whole = {name: np.concatenate([part[name] for part in batches]) for name in batches[0]}
     others = {name: values for name, values in whole.items() if name is not None}
     return Evaluation(examples, model.graph.labels, whole[None], others)
+
+
+def evaluate_split(
+    model: Model,
+    examples: Sequence[Example],
+    hardware: Hardware,
+    progress: Progress,
+    *,
+    alternatives: bool = False,
+) -> Evaluation:
+    """Evaluate the labelled examples and, for a model that finds mentions, all the texts."""
+    labelled = [example for example in examples if example.label is not None]
+    evaluation = evaluate(model, labelled, hardware, progress, alternatives=alternatives)
+    marks = marked_texts(examples, model.graph.task.document) if model.finder else {}
+    found = find_mentions(list(marks), partial(tag, model, hardware))
+    return replace(evaluation, texts=list(zip(marks.values(), found, strict=True)))
+
+
+def tag(model: Model, hardware: Hardware, texts: Sequence[str]) -> list[Tagged]:
+    """Run the model's finder on a batch of texts. Each is read once, as far as it fits."""
+    finder, task = model.finder, model.graph.task
+    assert finder is not None
+    empty = dict.fromkeys(task.fields, "")
+    examples = [Example(fields=empty | {task.document: text}) for text in texts]
+    backbone = model.eval().backbone(finder.branch)
+    cut = set(backbone.cut)
+    with torch.no_grad(), hardware.computing("Lower backbone.max_length, or use device=cpu."):
+        encoded = backbone(examples, tokens=True)
+        assert encoded.tokens is not None
+        arrays = (encoded.tokens.segment >= 0, encoded.tokens.offsets, *finder.tags(encoded))
+    backbone.cut.intersection_update(cut)  # the rest of a long text is read in the next window
+    return by_text(*(array.cpu().numpy() for array in arrays))

@@ -16,7 +16,7 @@ from causalnlp.data.readers.base import Request, Row, column_key, opened
 from causalnlp.data.sources import Reading, read_rows
 from causalnlp.errors import UserError, parsing, reading, suggest
 from causalnlp.evaluation.scores import NO_ANSWER, Outcome, Scores, full_scores
-from causalnlp.model.layout import PREDICTIONS, is_run_file
+from causalnlp.output.layout import PREDICTIONS, is_run_file
 from causalnlp.recipes.layers import Overrides, reading_options
 from causalnlp.registration.registry import Registry
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from causalnlp.evaluation import bootstrap
+from causalnlp.evaluation.bootstrap import count_by_row
 
 Scores = dict[str, Any]
 HEADLINE = ("accuracy", "macro_f1", "ars")
@@ -52,26 +53,34 @@ class Tally:
         cells = np.bincount(self.gold * size + self.predicted, draws[self.group], size * size)
         return cells.reshape(size, size)
 
-    def headline(self, draws: NDArray[Any]) -> list[float]:
-        """Return accuracy, macro-F1 over the labels that occur or are predicted, and ARS."""
-        weights, size = draws[self.group], len(self.labels)
-        hits = np.bincount(self.gold, weights * self.right, size)
-        mentions = np.bincount(self.gold, weights, size) + np.bincount(
-            self.predicted, weights, size
-        )
+    def headline(self, draws: NDArray[Any]) -> NDArray[Any]:
+        """Return accuracy, macro-F1 over the labels that occur or are predicted, and ARS.
+
+        Each row of `draws` weights the groups, and gives a row of these three scores.
+        """
+        weights, size = draws[:, self.group], len(self.labels)
+        gold, predicted = (np.broadcast_to(x, weights.shape) for x in (self.gold, self.predicted))
+        hits = count_by_row(gold, size, weights * self.right)
+        mentions = count_by_row(gold, size, weights) + count_by_row(predicted, size, weights)
         classes = (mentions > 0) & self.answers
-        f1 = 2 * hits[classes] / mentions[classes]
-        return [
-            _percent(hits.sum(), weights.sum()),
-            100 * float(f1.mean()),
-            _percent(draws[self.group_right].sum(), draws.sum()),
-        ]
+        f1 = np.where(classes, 2 * hits / mentions.clip(min=1), 0)
+        return np.column_stack(
+            [
+                100 * hits.sum(axis=1) / weights.sum(axis=1),
+                100 * (f1.sum(axis=1) / classes.sum(axis=1)),
+                100 * draws[:, self.group_right].sum(axis=1) / draws.sum(axis=1),
+            ]
+        )
+
+    def scores(self) -> list[float]:
+        """Return the three headline scores, with each group counted once."""
+        return self.headline(np.ones((1, self.groups)))[0].tolist()
 
 
 def headline_scores(outcomes: Sequence[Outcome]) -> Scores:
     """Return accuracy, macro-F1 and ARS, which is None where the data has no groups."""
     tally = Tally(outcomes)
-    return _by_score_name(tally.headline(np.ones(tally.groups)), tally)
+    return _by_score_name(tally.scores(), tally)
 
 
 def full_scores(outcomes: Sequence[Outcome]) -> Scores:
@@ -79,11 +88,13 @@ def full_scores(outcomes: Sequence[Outcome]) -> Scores:
     tally = Tally(outcomes)
     once = np.ones(tally.groups)
     confusion, classes = tally.confusion(once), np.flatnonzero(tally.answers).tolist()
-    return _by_score_name(tally.headline(once), tally) | {
+    return _by_score_name(tally.scores(), tally) | {
         "examples": len(outcomes),
         "groups": tally.groups if tally.grouped else None,
         "variants": _variant_scores(outcomes),
-        "intervals": _by_score_name(bootstrap.intervals(tally.headline, tally.groups), tally),
+        "intervals": _by_score_name(
+            bootstrap.intervals(tally.headline, tally.groups, len(outcomes)), tally
+        ),
         "classes": {tally.labels[i]: _class_scores(confusion, i) for i in classes},
         "confusion": {
             tally.labels[i]: dict(zip(tally.labels, map(int, confusion[i]), strict=True))

@@ -22,9 +22,10 @@ from causalnlp.evaluation.answers import BATCH, Logits, softmax
 from causalnlp.exporting.tracing import needed_encoders, trace
 from causalnlp.inference.classifier import Classifier
 from causalnlp.inference.exported import GRAPH, MANIFEST, ExportedClassifier, Manifest
+from causalnlp.inference.loading import named_folder
 from causalnlp.inference.trained import TrainedClassifier
-from causalnlp.model.layout import CARD, EXPORTS, model_folder
 from causalnlp.output.files import write_json
+from causalnlp.output.layout import CARD, EXPORTS, model_folder
 from causalnlp.output.progress import Progress
 from causalnlp.recipes.layers import Overrides, reading_options
 from causalnlp.registration.registry import Registry
@@ -84,8 +85,9 @@ def export(
 
         from causalnlp.exporting.quantising import quantise
     registry, run = registry or Registry(), Path(run).expanduser()
-    source, weights = model_folder(run), "int8" if int8 else "float32"
-    folder = run / EXPORTS[weights] if out is None else Path(out).expanduser()
+    source, weights = model_folder(named_folder(run, registry)), "int8" if int8 else "float32"
+    default = run / EXPORTS[weights] if run.exists() else Path(f"{run}-{EXPORTS[weights]}")
+    folder = default if out is None else Path(out).expanduser()
     _check_target(folder, overwrite)
     trained = TrainedClassifier(source, "cpu", registry)
     model, examples = trained.model, _read_examples(check, options, trained.task, registry)
@@ -100,6 +102,9 @@ def export(
         encoders=[encoder for encoder, _ in encoders],
         imitates=sorted(model.imitated_perturbations()),
         needs=registry.providers([("task", model.architecture.task)]),
+        finds_mentions=trained.finds_mentions,
+        categories=model.categories,
+        language=model.language,
     )
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)

@@ -16,7 +16,7 @@ from causalnlp.backbones.base import Backbone, Encoded, Tokens
 from causalnlp.backbones.transformer import TransformerBackbone
 from causalnlp.data.example import Example
 from causalnlp.errors import UserError
-from causalnlp.inference.exported import Encoder, graph_inputs
+from causalnlp.inference.exported import TAGS, Encoder, graph_inputs
 from causalnlp.model.network import Model
 
 Encoders = Sequence[tuple[Encoder, TransformerBackbone]]
@@ -63,7 +63,7 @@ def trace(model: Model, encoders: Encoders, examples: Sequence[Example]) -> Any:
                 predictor,
                 kwargs={"inputs": inputs},
                 input_names=list(inputs),
-                output_names=["logits", "probabilities"],
+                output_names=["logits", "probabilities", *(TAGS if model.finder else ())],
                 dynamic_shapes={"inputs": shapes},
                 verbose=False,
             )
@@ -94,10 +94,16 @@ class _Predictor(nn.Module):
                 stack.callback(vars(backbone).pop, "forward")
             yield
 
-    def forward(self, inputs: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
+    def forward(self, inputs: dict[str, Tensor]) -> tuple[Tensor, ...]:
         self._set_inputs(inputs)
-        logits = self.model.predict([])
-        return logits, (logits / self.model.temperature).softmax(dim=-1)
+        model, tags = self.model, tuple[Tensor, ...]()
+        if finder := model.finder:
+            encoded = model.encode([])  # once, for both the logits and the tags
+            logits = model.final_logits(model.classify(encoded, []))
+            tags = finder.tags(encoded[finder.branch])
+        else:
+            logits = model.predict([])
+        return logits, (logits / model.temperature).softmax(dim=-1), *tags
 
 
 def _encode(

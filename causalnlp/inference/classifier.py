@@ -1,5 +1,6 @@
 """What a trained model and an exported one both do. Nothing here needs torch."""
 
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -11,17 +12,21 @@ from typing import Any
 from causalnlp.data.cells import PLACE, without_clashes
 from causalnlp.data.example import Example
 from causalnlp.data.labels import CONFLICT, with_labels
+from causalnlp.data.marks import marked_texts, with_marks
 from causalnlp.data.rows import Parser, read_examples
 from causalnlp.data.sources import Source, source_name
 from causalnlp.data.tasks import Task
 from causalnlp.data.values import as_list, is_empty, is_scalar
 from causalnlp.diagnosis.perturbation import warn_of_rules
 from causalnlp.errors import UserError, suggest
-from causalnlp.evaluation.answers import BATCH, Answer, Evaluation, Logits, answers
+from causalnlp.evaluation.answers import BATCH, Answer, Evaluation, Found, Logits, answers
 from causalnlp.evaluation.calibration import calibration_errors
-from causalnlp.evaluation.scores import Scores, full_scores
+from causalnlp.evaluation.finding import Tagged, find_mentions
+from causalnlp.evaluation.metrics import all_scores
+from causalnlp.evaluation.scores import Scores
+from causalnlp.inference.language import LanguageCount
 from causalnlp.inference.questions import Question, questions
-from causalnlp.model.layout import refuse_run_file
+from causalnlp.output.layout import refuse_run_file
 from causalnlp.output.progress import Progress
 from causalnlp.output.writers import (
     check_target,
@@ -34,6 +39,8 @@ from causalnlp.output.writers import (
 from causalnlp.output.xlsx import SheetSize
 from causalnlp.recipes.layers import Overrides, reading_options
 from causalnlp.registration.registry import Registry
+
+log = logging.getLogger(__name__)
 
 Result = dict[str, Any]
 
@@ -53,6 +60,12 @@ class Classifier(ABC):
     temperature: float
     _imitated: Collection[str]
     _registry: Registry
+    finds_mentions: bool = False
+    """Whether it finds the aspects in a text that is given without any."""
+    categories: Sequence[str] = ()
+    """The fixed aspects that it answers for such a text, if it was trained on those."""
+    language: str | None = None
+    """`en` for a model that is known to read English only."""
 
     def predict(
         self,
@@ -74,7 +87,9 @@ class Classifier(ABC):
                 for in its texts, and each mention gets a result.
 
         Returns:
-            The rows in order, each with its columns, `prediction` and `probabilities`.
+            The rows in order, each with its columns, `prediction` and `probabilities`. Given texts
+            alone, a model that `finds_mentions` adds `row`, `aspect`, `start` and `end` for each
+            aspect that it finds, and one with `categories` answers each of those.
 
         Example:
             ```python
@@ -154,13 +169,22 @@ class Classifier(ABC):
         reading = reading_options(options)
         if CONFLICT in map(str.casefold, self.labels):
             reading = reading.model_copy(update={"keep_conflict": True})
-        examples = read_examples(source, self.task, self._registry, reading, "test")
-        examples = with_labels(examples, self.labels, source_name(source))
-        evaluation = Evaluation(examples, self.labels, self.logits(examples, Progress(progress)))
+        finds, mention = self.finds_mentions, self.task.mention
+        read = read_examples(source, self.task, self._registry, reading, "test", whole_texts=finds)
+        read = with_labels(read, self.labels, source_name(source))
+        read = with_marks(read, mention) if finds and mention else read
+        if not (examples := [example for example in read if example.label is not None]):
+            raise UserError(f"{source_name(source)}: no row has a named aspect with a label.")
+        marks = marked_texts(read, self.task.document)
+        texts = list(zip(marks.values(), find_mentions(list(marks), self._tag), strict=True))
+        logits = self.logits(examples, Progress(progress))
+        evaluation = Evaluation(examples, self.labels, logits, texts=texts)
         self._warn_of_cut_inputs()
         warn_of_rules(examples, self._imitated)
         errors = calibration_errors(evaluation, self.temperature)
-        return full_scores(evaluation.outcomes()) | {"calibration_error": errors}
+        return all_scores(evaluation, self.temperature, self._registry) | {
+            "calibration_error": errors
+        }
 
     @abstractmethod
     def explain(self, **fields: str | int) -> dict[str, Any]:
@@ -192,16 +216,43 @@ class Classifier(ABC):
     def _results(
         self, asked: Iterable[Question], keep_going: bool, *, flat: bool = False
     ) -> Iterator[Result]:
+        languages, nothing_found = LanguageCount(), 0
         for batch in _batches(asked):
-            examples = [question.example for question in batch if question.example]
+            given = [q.example for q in batch if q.example and q.row is None]
+            unmarked = [q.example for q in batch if q.example and q.row is not None]
+            if self.language == "en":
+                languages.add(example.fields[self.task.document] for example in given + unmarked)
             said = []
-            if examples:
-                logits = self.logits(examples, Progress(shown=False))
+            if given:
+                logits = self.logits(given, Progress(shown=False))
                 said = answers(logits, self.labels, self.temperature)[::-1]
+            found = find_mentions([e.fields[self.task.document] for e in unmarked], self._tag)[::-1]
             for question in batch:
-                answer = said.pop() if question.example else None
-                yield self._result(question, answer, keep_going, flat=flat)
+                if question.row is None:
+                    pairs = [(question, said.pop() if question.example else None)]
+                else:
+                    pairs = [self._found(question, each) for each in found.pop()]
+                    nothing_found += not pairs
+                for each, answer in pairs:
+                    yield self._result(each, answer, keep_going, flat=flat)
+        if nothing_found:
+            log.info("texts in which no aspect was found: %d.", nothing_found)
+        languages.warn_unless_english()
         self._warn_of_cut_inputs()
+
+    def _found(self, question: Question, found: Found) -> tuple[Question, Answer | None]:
+        """Return a mention that was found as a question of its own, with its answer."""
+        assert self.task.mention and question.example
+        inner, outer = self.task.mention
+        start, end, logits = found
+        term = None if start is None else question.example.fields[outer][start:end]
+        own = {"row": question.row, inner: term, "start": start, "end": end}
+        (answer,) = answers(logits[None], self.labels, self.temperature)
+        return Question(without_clashes(own, question.columns) | own, None), answer
+
+    def _tag(self, texts: list[str]) -> list[Tagged]:
+        """Return the finder's tags for a batch of texts. Only a model that has one is asked."""
+        raise NotImplementedError
 
     def _result(
         self, question: Question, answer: Answer | None, keep_going: bool, *, flat: bool
@@ -219,8 +270,8 @@ class Classifier(ABC):
     def _fitting_a_sheet(self, asked: Iterable[Question], keep_going: bool) -> Iterator[Question]:
         """Yield the questions as plain values, and raise if their results cannot fit a sheet."""
         size = SheetSize()
-        for columns, example, error in asked:
-            question = Question(table_cells(columns), example and example.blind, error)
+        for columns, example, error, row in asked:
+            question = Question(table_cells(columns), example and example.blind, error, row)
             size.add(self._result(question, None, keep_going, flat=True))
             yield question
 
@@ -235,7 +286,10 @@ class Classifier(ABC):
         if unknown := [name for name in fields if name not in (*task.fields, *PLACE)]:
             raise UserError(f"unknown field '{unknown[0]}'. {suggest(unknown[0], task.fields)}")
         lists = {name: _values(given) for name, given in fields.items()}
-        if source is None and fields.keys() >= set(task.fields):
+        needed = set(task.fields)
+        if task.mention and (self.finds_mentions or self.categories):
+            needed.remove(task.mention[0])
+        if source is None and fields.keys() >= needed:
             source = [dict(zip(fields, values, strict=True)) for values in product(*lists.values())]
         elif source is not None and task.mention and list(fields) == [task.mention[0]]:
             terms = lists[task.mention[0]]
@@ -245,12 +299,24 @@ class Classifier(ABC):
             wanted = ["" if is_empty(x) else str(x).strip() for x in terms]
             if not (wanted and all(wanted)):
                 raise UserError(f"the {task.mention[0]} to look for is empty.")
+            if self.categories:
+                log.warning(
+                    "this model has fixed categories (%s), and only texts that hold these very "
+                    "words get a result. To answer every category for every row, give no %s.",
+                    ", ".join(self.categories), task.mention[0],
+                )  # fmt: skip
             unread = dict.fromkeys([task.mention[0], *PLACE])
             reading = reading.model_copy(update={"columns": reading.columns | unread})
         elif source is None or fields:
             raise UserError(f"give either rows or the fields {' and '.join(task.fields)}.")
         parser = Parser(source, task, self._registry, reading, "test", "unread")
-        return questions(parser, wanted, keep_going=keep_going)
+        return questions(
+            parser,
+            wanted,
+            keep_going=keep_going,
+            finds=self.finds_mentions,
+            categories=self.categories,
+        )
 
 
 def _values(given: Any) -> list[Any]:

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt
 
 from causalnlp.backbones import pieces
 from causalnlp.data.example import Example
 from causalnlp.errors import UserError, parsing
 from causalnlp.evaluation.answers import Logits
+from causalnlp.evaluation.finding import Tagged, by_text
 from causalnlp.inference.classifier import Classifier
 from causalnlp.inference.onnx_session import open_session
 from causalnlp.output.files import read_versioned
@@ -32,6 +33,9 @@ COLUMNS = {
     "span": pieces.SPAN,
 }
 """The graph's inputs, beside `attention_mask`. All are int64, (examples, tokens)."""
+
+TAGS = ("tag_places", "tag_labels", "tag_unnamed")
+"""The graph's further outputs, for a model that finds mentions. See `Tags`."""
 
 _TOKENS_AT_ONCE = 256
 
@@ -62,6 +66,10 @@ class Manifest(Options):
     imitates: list[str]
     needs: list[dict[str, str | None]]
     """The task's provider. No other plugin is needed."""
+    finds_mentions: bool = False
+    """Whether the graph has the outputs `TAGS`."""
+    categories: list[str] = Field(default_factory=list)
+    language: str | None = None
 
 
 class ExportedClassifier(Classifier):
@@ -77,7 +85,16 @@ class ExportedClassifier(Classifier):
             raise UserError(f"{folder / MANIFEST} is damaged: {error}") from None
         registry.require(about.needs)
         task = registry.get("task", about.task)
-        super().__init__(task, tuple(about.labels), about.temperature, about.imitates, registry)
+        super().__init__(
+            task,
+            tuple(about.labels),
+            about.temperature,
+            about.imitates,
+            registry,
+            about.finds_mentions,
+            about.categories,
+            about.language,
+        )
         self._encoders, self._cut = [], set[int]()
         for encoder in about.encoders:
             with parsing(folder / encoder.tokenizer, "a tokenizer"):
@@ -89,28 +106,42 @@ class ExportedClassifier(Classifier):
         raise UserError("an export has only what prediction needs. Explain the run it came from.")
 
     def logits(self, examples: Sequence[Example], progress: Progress) -> Logits:
+        logits = np.empty((len(examples), len(self.labels)), np.float32)
+        with progress.bar("predicting", len(examples)) as advance:
+            for rows, _, (values,) in self._run(examples, ["logits"], self._cut):
+                logits[rows] = values
+                advance(len(rows))
+        return logits
+
+    def _tag(self, texts: list[str]) -> list[Tagged]:
+        empty, tagged = dict.fromkeys(self.task.fields, ""), dict[int, Tagged]()
+        examples = [Example(fields=empty | {self.task.document: text}) for text in texts]
+        suffix = next(e.suffix for e, _ in self._encoders if e.fields == [self.task.document])
+        for rows, inputs, outputs in self._run(examples, TAGS, set()):
+            offsets = np.stack([inputs[f"start{suffix}"], inputs[f"end{suffix}"]], axis=-1)
+            own = by_text(inputs[f"segment{suffix}"] >= 0, offsets, *outputs)
+            tagged.update(zip(rows, own, strict=True))
+        return [tagged[row] for row in range(len(texts))]
+
+    def _run(
+        self, examples: Sequence[Example], outputs: Sequence[str], cut: set[int]
+    ) -> Iterator[tuple[list[int], dict[str, Any], list[Any]]]:
+        """Yield the positions, inputs and outputs of each run of examples of similar length."""
         read = [
-            pieces.tokenise(tokenizer, examples, e.fields, e.typed, e.max_length, self._cut)
+            pieces.tokenise(tokenizer, examples, e.fields, e.typed, e.max_length, cut)
             for e, tokenizer in self._encoders
         ]
         names = [each.name for each in self._session.get_inputs()]
 
-        def run(rows: list[int]) -> Logits:
+        def run(rows: list[int]) -> tuple[list[int], dict[str, Any], list[Any]]:
             inputs: dict[str, Any] = {}
             for (encoder, _), sequences in zip(self._encoders, read, strict=True):
                 inputs |= graph_inputs(encoder, [sequences[row] for row in rows])
-            return self._session.run(["logits"], {name: inputs[name] for name in names})[0]
+            fed = {name: inputs[name] for name in names}
+            return rows, inputs, self._session.run(list(outputs), fed)
 
-        runs = list(_batches_by_length([len(sequence) for sequence in read[0]]))
-        logits = np.empty((len(examples), len(self.labels)), np.float32)
-        with (
-            progress.bar("predicting", len(examples)) as advance,
-            ThreadPoolExecutor(os.cpu_count()) as pool,
-        ):
-            for rows, values in zip(runs, pool.map(run, runs), strict=True):
-                logits[rows] = values
-                advance(len(rows))
-        return logits
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            yield from pool.map(run, _batches_by_length([len(sequence) for sequence in read[0]]))
 
     def _warn_of_cut_inputs(self) -> None:
         pieces.warn_of_cut(self._cut)

@@ -9,7 +9,7 @@ from causalnlp.data.faults import BadRow
 from causalnlp.data.notes import warn
 from causalnlp.data.readers.base import Row
 from causalnlp.data.rows import WITHOUT_ASPECTS, Parser
-from causalnlp.data.spans import mentions
+from causalnlp.data.spans import locate, mentions
 from causalnlp.errors import UserError
 
 
@@ -21,18 +21,32 @@ class Question(NamedTuple):
     example: Example | None
     error: str | None = None
     """In place of an example, for a bad row."""
+    row: int | None = None
+    """For a text whose mentions are still to be found, its row's number."""
 
 
-def questions(parser: Parser, wanted: Sequence[str], *, keep_going: bool) -> Iterator[Question]:
-    """Yield a question for each aspect of each row, or for each mention of a `wanted` term."""
+def questions(
+    parser: Parser,
+    wanted: Sequence[str],
+    *,
+    keep_going: bool,
+    finds: bool,
+    categories: Sequence[str],
+) -> Iterator[Question]:
+    """Yield a question for each aspect of each row, or for each mention of a `wanted` term.
+
+    A row that names no aspect is asked about as a whole, if the model `finds` aspects or has fixed
+    `categories`.
+    """
     number, bad, first = 0, 0, None
     for number, row in enumerate(parser.rows(), 1):
         try:
-            yield from (
-                _about_mentions(parser, row, wanted)
-                if wanted
-                else _about_aspects(parser, row, number)
-            )
+            if wanted:
+                yield from _about_mentions(parser, row, wanted)
+            elif (finds or categories) and not parser.names_aspects(row):
+                yield from _about_text(parser, row, number, categories)
+            else:
+                yield from _about_aspects(parser, row, number)
         except BadRow as error:
             if not keep_going:
                 advice = " To give bad rows an error entry, use --keep-going." if number > 1 else ""
@@ -53,6 +67,23 @@ def questions(parser: Parser, wanted: Sequence[str], *, keep_going: bool) -> Ite
 def _about_aspects(parser: Parser, row: Row, number: int) -> list[Question]:
     """Return a question for each aspect of a row."""
     return [Question(each.cells.row.values, each.example) for each in parser.entries(row, number)]
+
+
+def _about_text(parser: Parser, row: Row, number: int, categories: Sequence[str]) -> list[Question]:
+    """Return a question for each category, or else one that asks to find the text's mentions."""
+    assert parser.task.mention
+    inner, outer = parser.task.mention
+    cells = parser.columns.of(row)
+    fields = {name: cells.required(name) for name in parser.task.fields if name != inner}
+    if not categories:
+        return [Question(row.values, Example(fields={**fields, inner: ""}), row=number)]
+    asked = []
+    for category in categories:
+        own = {"row": number, inner: category}
+        place, _ = locate(fields[outer], category, None, None, None)  # as in training
+        example = Example(fields={**fields, inner: category}, span=place and Span(outer, *place))
+        asked.append(Question(without_clashes(own, row.values) | own, example))
+    return asked
 
 
 def _about_mentions(parser: Parser, row: Row, wanted: Sequence[str]) -> list[Question]:

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from causalnlp.backbones.base import Backbone
 from causalnlp.data.example import Example
 from causalnlp.devices.hardware import Hardware
 from causalnlp.diagnosis.explaining import explain
 from causalnlp.errors import UserError
 from causalnlp.evaluation.answers import Logits
-from causalnlp.evaluation.evaluator import evaluate
+from causalnlp.evaluation.evaluator import evaluate, tag
+from causalnlp.evaluation.finding import Tagged
 from causalnlp.inference.classifier import Classifier
 from causalnlp.model.storage import load_model
 from causalnlp.output.progress import Progress
@@ -21,14 +23,23 @@ class TrainedClassifier(Classifier):
         self._hardware = Hardware(device, alone=True)
         with self._hardware.computing("Use device=cpu, or a machine with more."):
             self.model = model = load_model(folder, registry, self._hardware.device)
+            for backbone in [each for each in model.modules() if isinstance(each, Backbone)]:
+                backbone.prepare_for_prediction()
         graph = model.graph
         super().__init__(
-            graph.task, graph.labels, model.temperature, model.imitated_perturbations(), registry
+            graph.task,
+            graph.labels,
+            model.temperature,
+            model.imitated_perturbations(),
+            registry,
+            model.finder is not None,
+            model.categories,
+            model.language,
         )
 
     def explain(self, **fields: str | int) -> dict[str, Any]:
         asked = list(self._questions(None, None, fields, keep_going=False))
-        if len(asked) != 1 or (example := asked[0].example) is None:
+        if len(asked) != 1 or (example := asked[0].example) is None or asked[0].row:
             raise UserError("explain takes one value for each field.")
         with self._hardware.computing("Use device=cpu."):
             found = explain(self.model, example)
@@ -37,6 +48,9 @@ class TrainedClassifier(Classifier):
 
     def logits(self, examples: Sequence[Example], progress: Progress) -> Logits:
         return evaluate(self.model, examples, self._hardware, progress).logits
+
+    def _tag(self, texts: list[str]) -> list[Tagged]:
+        return tag(self.model, self._hardware, texts)
 
     def _warn_of_cut_inputs(self) -> None:
         self.model.warn_of_cut_inputs()

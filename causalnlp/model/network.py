@@ -14,12 +14,15 @@ from causalnlp.backbones.base import Backbone, Encoded
 from causalnlp.backbones.pieces import warn_of_cut
 from causalnlp.data.example import Example
 from causalnlp.errors import UserError
+from causalnlp.model.finder import Finder
 from causalnlp.model.fusion import Fusion
 from causalnlp.model.graph import Graph, Node
 from causalnlp.model.intervention import Head, Intervention, Outputs, Step
 from causalnlp.recipes.schema import Architecture, Part
 from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry
+
+_NO_LABEL = -100  # which cross_entropy ignores
 
 
 class Model(nn.Module):
@@ -48,6 +51,10 @@ class Model(nn.Module):
         self.architecture = architecture
         self.temperature = 1.0
         """The calibration temperature, which divides the logits for users but not in training."""
+        self.categories: list[str] = []
+        """The fixed values of the task's mention, if it was trained on such."""
+        self.language: str | None = None
+        """`en` for a model that is known to read English only."""
         self._frozen = False
 
         def build(kind: str, key: str, part: Part, *arguments: object) -> nn.Module:
@@ -94,6 +101,11 @@ class Model(nn.Module):
     def device(self) -> torch.device:
         """The device that the model is on."""
         return self.device_marker.device
+
+    @property
+    def finder(self) -> Finder | None:
+        """The head that finds mentions, if the model has one."""
+        return next((head for head in self._heads.values() if isinstance(head, Finder)), None)
 
     def backbone(self, branch: str) -> Backbone:
         """Look up a branch's backbone.
@@ -219,7 +231,10 @@ class Model(nn.Module):
         Returns:
             The losses, (examples,).
         """
-        positions = torch.tensor([self.graph.labels.index(str(e.label)) for e in examples])
+        names = self.graph.labels
+        positions = torch.tensor(
+            [_NO_LABEL if e.label is None else names.index(e.label) for e in examples]
+        )
         labels = positions.to(self.device, non_blocking=True)
         outputs = self(examples)
         step = Step(examples=examples, labels=labels, outputs=outputs, run=self._run_others)

@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from torch import Tensor
 
 from causalnlp.errors import UserError
 from causalnlp.model import tensors
-from causalnlp.model.layout import DESCRIPTION
 from causalnlp.model.network import Model, backbone_folder
 from causalnlp.output.files import read_versioned, write_json
+from causalnlp.output.layout import DESCRIPTION
 from causalnlp.recipes.schema import Architecture
 from causalnlp.recipes.stored import with_added_options
 from causalnlp.registration.components import validate
@@ -37,14 +38,41 @@ def save_model(model: Model, folder: Path, registry: Registry) -> None:
     write_json(folder / DESCRIPTION, {"format_version": FORMAT_VERSION, **description})
 
 
+def save_adapter(source: Path, folder: Path, registry: Registry) -> None:
+    """Copy a model whose backbone has an adapter, without the frozen weights, in half precision.
+
+    Such a copy reads its pinned encoder from the Hub when it is loaded.
+    """
+    description = read_versioned(source / DESCRIPTION, FORMAT_VERSION)
+    backbone = description["architecture"]["backbone"]
+    if not (backbone.get("lora") and backbone.get("revision")) or description["held"]:
+        raise UserError(f"{source}: this needs one model with backbone.lora and backbone.revision.")
+    trained = _without_pretrained(load_model(source, registry, torch.device("cpu")))
+    halved = {name: t.half() if t.is_floating_point() else t for name, t in trained.items()}
+    tensors.write(folder / WEIGHTS, halved)
+    write_json(folder / DESCRIPTION, description | {"adapter_only": True})
+
+
+def _without_pretrained(model: Model) -> dict[str, Tensor]:
+    return {
+        name: tensor
+        for name, tensor in tensors.weights(model).items()
+        if tensor.requires_grad or not name.startswith("backbones.")
+    }
+
+
 def load_model(folder: Path, registry: Registry, device: torch.device) -> Model:
     """Load a saved model onto a device, in evaluation mode."""
     description = read_versioned(folder / DESCRIPTION, FORMAT_VERSION)
+    adapter_only = description.get("adapter_only", False)
 
     def build(values: dict[str, Any], place: Path) -> Model:
         architecture = with_added_options(validate(Architecture, values["architecture"]), registry)
-        model = Model(architecture, values["labels"], registry, place)
+        model = Model(architecture, values["labels"], registry, None if adapter_only else place)
+        for branch in architecture.branches if adapter_only else ():
+            model.backbone(branch).load_pretrained()
         model.temperature = values["temperature"]
+        model.categories, model.language = values.get("categories", []), values.get("language")
         return model
 
     try:
@@ -60,7 +88,8 @@ def load_model(folder: Path, registry: Registry, device: torch.device) -> Model:
         raise UserError(f"{folder / DESCRIPTION} is damaged: {error} is missing.") from None
     except UserError as error:
         raise UserError(f"{folder}: {error}") from None
-    if unused := tensors.restore(model, folder / WEIGHTS):
+    wanted = _without_pretrained(model) if adapter_only else tensors.weights(model)
+    if unused := tensors.restore(wanted, folder / WEIGHTS):
         log.warning("%s: %d saved tensors have no place in the model, first %s.",
                     folder, len(unused), unused[0])  # fmt: skip
     return model.to(device).eval()
@@ -73,6 +102,8 @@ def _describe(model: Model) -> dict[str, Any]:
     return {
         "labels": model.graph.labels,
         "temperature": model.temperature,
+        "categories": model.categories,
+        "language": model.language,
         "architecture": portable(architecture),
     }
 

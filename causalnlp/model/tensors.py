@@ -45,17 +45,17 @@ def opened(path: Path) -> Iterator[Any]:
 
 
 @torch.no_grad()
-def restore(module: nn.Module, path: Path) -> list[str]:
-    """Load the module's `weights` from a file, and return the names of the file's other tensors.
+def restore(tensors: Mapping[str, Tensor], path: Path) -> list[str]:
+    """Fill the tensors from a file, and return the names of the file's other tensors.
 
-    A parameter or buffer with no elements takes the size that was saved.
+    An empty tensor takes the size that was saved.
     """
     with opened(path) as file:
-        for name, tensor in weights(module).items():
+        for name, tensor in tensors.items():
             saved = file.get_tensor(name)
             if not tensor.numel():
                 tensor.data = tensor.new_empty(saved.shape)
             if tensor.shape != saved.shape:
                 raise UserError(f"{path} belongs to another model: {name} has another shape.")
             tensor.copy_(saved)
-        return sorted(set(file.keys()) - weights(module).keys())
+        return sorted(set(file.keys()) - tensors.keys())

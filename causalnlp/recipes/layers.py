@@ -125,7 +125,7 @@ def _merge_data(old: Layer, new: Layer) -> Layer:
     if "name" in new:
         return new
     if "train" in new:  # a model of the user's data is not to be tested on the recipe's benchmark
-        old = {key: value for key, value in old.items() if key != "name"}
+        old = {key: value for key, value in old.items() if key not in ("name", "pool")}
     return _deep_merge(old, new)
 
 

@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from causalnlp.errors import UserError, suggest
+from causalnlp.output.layout import RECIPE, is_finished
 from causalnlp.recipes import shipped, yaml_text
 from causalnlp.recipes.layers import Layer, overlay
 from causalnlp.recipes.schema import Part, Recipe
+from causalnlp.recipes.stored import upgraded_recipe
 from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry
 
@@ -39,9 +41,12 @@ def load_recipe(
     source: str | Path, overrides: Layer, preset: str | None, registry: Registry
 ) -> Recipe:
     """Load a recipe, apply its parents, the preset and the overrides, and fill in defaults."""
-    base = _read_with_parents(find_recipe(source, registry), registry)
+    path = find_recipe(source, registry)
+    base = _read_with_parents(path, registry)
     layer = _preset(preset) if preset else {}
     try:
+        if path.name == RECIPE and is_finished(path.parent):  # it stands for what that run did
+            base = upgraded_recipe(base, registry)
         base = _apply_per_data(base, overrides, registry)
         return resolve(overlay(overlay(base, layer), overrides), registry)
     except UserError as error:
@@ -74,6 +79,9 @@ def resolve(values: Layer, registry: Registry) -> Recipe:
     recipe = validate(Recipe, values)
     task = registry.get("task", recipe.task)
     recipe.data.readers(registry)
+    for name in recipe.data.pool:
+        if registry.get("dataset", name).task != recipe.task:
+            raise UserError(f"data.pool: the dataset '{name}' is not for the task '{recipe.task}'.")
     if recipe.data.name is not None:
         name = recipe.data.name
         if (Path(name).suffix or "/" in name) and name not in registry.names("dataset"):

@@ -20,6 +20,8 @@ KINDS = (
     "perturbation",
     "recipe",
     "command",
+    "metric",
+    "model",
 )
 HOOKS = (*(f"register_{kind}s" for kind in KINDS), "register_added_options")
 
@@ -74,6 +76,16 @@ def register_recipes(register: Register) -> None:
 @hookspec
 def register_commands(register: Register) -> None:
     """Register functions, whose parameters Typer turns into a command's arguments and flags."""
+
+
+@hookspec
+def register_metrics(register: Register) -> None:
+    """Register functions from `Predictions` to a score, or to None where it does not apply."""
+
+
+@hookspec
+def register_models(register: Register) -> None:
+    """Register folders of trained models, which `load` and the commands then take by name."""
 
 
 @hookspec

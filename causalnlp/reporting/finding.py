@@ -9,7 +9,7 @@ from pathlib import Path
 from causalnlp.comparison.summary import summarise
 from causalnlp.comparison.table import Comparison
 from causalnlp.errors import UserError, suggest
-from causalnlp.model.layout import CHECKPOINTS, RECIPE, is_finished, not_a_run
+from causalnlp.output.layout import CHECKPOINTS, RECIPE, is_finished, not_a_run
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.folder import Run
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from causalnlp.devices.hardware import Hardware, has_bfloat16
 from causalnlp.errors import Interrupted
-from causalnlp.evaluation.evaluator import evaluate
-from causalnlp.model.layout import MODEL
+from causalnlp.evaluation.evaluator import evaluate_split
 from causalnlp.model.network import Model
+from causalnlp.output.layout import MODEL
 from causalnlp.output.progress import Progress
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.folder import Run
@@ -107,9 +107,9 @@ class Execution:
         trained = time.monotonic()
         dev = test = None
         if splits.dev:
-            dev = evaluate(model, splits.dev, hardware, progress)
+            dev = evaluate_split(model, splits.dev, hardware, progress)
         if splits.test:
-            test = evaluate(model, splits.test, hardware, progress, alternatives=True)
+            test = evaluate_split(model, splits.test, hardware, progress, alternatives=True)
         return Result(
             plan=self.plan,
             model=model,

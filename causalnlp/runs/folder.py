@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from causalnlp.errors import UserError
 from causalnlp.evaluation.files import run_outcomes
 from causalnlp.evaluation.scores import Outcome
-from causalnlp.model.layout import METRICS, PREDICTIONS, RECIPE, is_finished, not_a_run
 from causalnlp.output.files import read_versioned
+from causalnlp.output.layout import METRICS, PREDICTIONS, RECIPE, is_finished, not_a_run
 from causalnlp.recipes import yaml_text
 from causalnlp.registration.registry import Registry
 

@@ -4,9 +4,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from causalnlp.data.holding_out import training_sets
-from causalnlp.data.splits import Splits
+from causalnlp.data.splits import Splits, load_splits
 from causalnlp.errors import UserError
+from causalnlp.model.finder import Finder
 from causalnlp.model.network import Model
+from causalnlp.recipes.layers import Layer, rows_in_memory
 from causalnlp.recipes.loading import stage_recipe
 from causalnlp.recipes.schema import Recipe
 from causalnlp.registration.registry import Registry
@@ -22,6 +24,13 @@ class Plan:
     splits: Splits
     stages: dict[tuple[int, str], list["Plan"]]
     """A plan for each fold, keyed by the intervention's position and the stage's name."""
+
+
+def recipe_splits(recipe: Recipe, registry: Registry, overrides: Layer) -> Splits:
+    """Read a recipe's data, in the form that its interventions need."""
+    parts = (registry.get("intervention", part.name) for part in recipe.interventions)
+    marked = any(issubclass(part, Finder) for part in parts)
+    return load_splits(recipe.data, recipe.task, registry, rows_in_memory(overrides), marked=marked)
 
 
 def make_plan(

@@ -7,15 +7,17 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
+from causalnlp.data.categories import fixed_categories
 from causalnlp.devices.hardware import Hardware
 from causalnlp.diagnosis.perturbation import warn_of_rules
 from causalnlp.evaluation.answers import Evaluation
 from causalnlp.evaluation.calibration import calibration_errors, fit_temperature
+from causalnlp.evaluation.metrics import all_scores
 from causalnlp.evaluation.scores import full_scores
-from causalnlp.model.layout import ALTERNATIVES, CARD, METRICS, MODEL, PREDICTIONS, RECIPE
 from causalnlp.model.network import Model
 from causalnlp.model.storage import save_model
 from causalnlp.output.files import atomically, write_json
+from causalnlp.output.layout import ALTERNATIVES, CARD, METRICS, MODEL, PREDICTIONS, RECIPE
 from causalnlp.output.writers import write_rows
 from causalnlp.recipes import yaml_text
 from causalnlp.registration.registry import Registry
@@ -48,6 +50,7 @@ def write_result(result: Result, folder: Path, registry: Registry) -> None:
     model.warn_of_cut_inputs()
     warn_of_rules(plan.splits.test, model.imitated_perturbations())
     model.temperature = fit_temperature(result.dev) if result.dev else 1.0
+    model.categories = [] if model.finder else fixed_categories(plan.splits.train, model.graph.task)
     save_model(model, folder / MODEL, registry)
     with atomically(folder / RECIPE) as file:
         file.write_text(yaml_text.dump(plan.recipe.to_dict()), "utf-8")
@@ -55,18 +58,22 @@ def write_result(result: Result, folder: Path, registry: Registry) -> None:
         write_rows(folder / PREDICTIONS, test.records(model.temperature))
     if test and test.alternatives:
         write_rows(folder / ALTERNATIVES, test.alternative_records())
-    metrics = {"format_version": FORMAT_VERSION, **_scores(result), **_run_details(result)}
+    metrics = {
+        "format_version": FORMAT_VERSION,
+        **_scores(result, registry),
+        **_run_details(result),
+    }
     with atomically(folder / MODEL / CARD) as file:
         file.write_text(model_card(plan.recipe, model.graph.task, plan.splits, metrics), "utf-8")
     write_json(folder / METRICS, metrics)
 
 
-def _scores(result: Result) -> dict[str, Any]:
+def _scores(result: Result, registry: Registry) -> dict[str, Any]:
     dev, test, temperature = result.dev, result.test, result.model.temperature
     alternatives = {n: full_scores(test.outcomes(n)) for n in test.alternatives} if test else {}
     return {
-        "test": full_scores(test.outcomes()) if test else None,
-        "dev": full_scores(dev.outcomes()) if dev else None,
+        "test": all_scores(test, temperature, registry) if test else None,
+        "dev": all_scores(dev, temperature, registry) if dev else None,
         "alternatives": alternatives,
         "calibration": {
             "temperature": temperature,

@@ -2,16 +2,15 @@
 
 from pathlib import Path
 
-from causalnlp.data.splits import load_splits
 from causalnlp.devices.hardware import find_device
 from causalnlp.output.progress import Progress
-from causalnlp.recipes.layers import Overrides, override_layer, rows_in_memory
+from causalnlp.recipes.layers import Overrides, override_layer
 from causalnlp.recipes.loading import load_recipe, recipe_name
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.execution import Execution
 from causalnlp.runs.folder import Run
 from causalnlp.runs.places import default_root, run_folder
-from causalnlp.runs.plan import make_plan
+from causalnlp.runs.plan import make_plan, recipe_splits
 
 
 def run(
@@ -61,7 +60,7 @@ def run(
     layer = override_layer(overrides)
     resolved = load_recipe(recipe, layer, preset, registry)
     find_device(resolved.device)
-    splits = load_splits(resolved.data, resolved.task, registry, rows_in_memory(layer))
+    splits = recipe_splits(resolved, registry, layer)
     plan = make_plan(recipe, preset, resolved, splits, registry)
     name = recipe_name(recipe, registry)
     folder = run_folder(default_root(resolved.data), name, preset, layer, resolved.seed)

@@ -13,7 +13,8 @@ from typing import Any, Literal
 from filelock import FileLock, Timeout
 
 from causalnlp.errors import UserError
-from causalnlp.model.layout import (
+from causalnlp.output.files import read_versioned, write_json
+from causalnlp.output.layout import (
     ALTERNATIVES,
     CHECKPOINTS,
     EXPORTS,
@@ -23,7 +24,6 @@ from causalnlp.model.layout import (
     RECIPE,
     is_finished,
 )
-from causalnlp.output.files import read_versioned, write_json
 from causalnlp.recipes.schema import Recipe
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.folder import FORMAT_VERSION, Run

@@ -11,10 +11,10 @@ from torch.nn import functional
 from causalnlp.data.example import Example
 from causalnlp.data.sources import read_rows
 from causalnlp.devices.hardware import Hardware
-from causalnlp.model.layout import MODEL, PREDICTIONS
 from causalnlp.model.network import Model
 from causalnlp.model.storage import load_model
 from causalnlp.model.tensors import weights
+from causalnlp.output.layout import MODEL, PREDICTIONS
 from causalnlp.output.progress import Progress
 from causalnlp.registration.components import Options
 from causalnlp.runs.folder import Run
@@ -171,7 +171,7 @@ def _epoch_examples(trial: Trial, model: Model) -> Sequence[Example]:
     rows: Sequence[Example] = trial.splits.train
     for intervention in model.get_interventions():
         rows = intervention.examples(rows, Random(0))
-    return rows
+    return [row for row in rows if row.label is not None]
 
 
 def _stale_span(model: Model, rows: Sequence[Example]) -> str | None:

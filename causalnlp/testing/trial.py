@@ -8,20 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from causalnlp.data.datasets.base import Sample
-from causalnlp.data.splits import load_splits
 from causalnlp.data.tasks import DEFAULT_TASK
 from causalnlp.devices.hardware import Hardware
 from causalnlp.errors import Interrupted, UserError
 from causalnlp.model.network import Model
 from causalnlp.output.progress import Progress
 from causalnlp.recipes import yaml_text
-from causalnlp.recipes.layers import Layer, Overrides, overlay, override_layer, rows_in_memory
+from causalnlp.recipes.layers import Layer, Overrides, overlay, override_layer
 from causalnlp.recipes.loading import load_recipe
 from causalnlp.recipes.schema import Recipe
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.execution import Execution, Stages
 from causalnlp.runs.folder import Run
-from causalnlp.runs.plan import make_plan
+from causalnlp.runs.plan import make_plan, recipe_splits
 from causalnlp.testing.encoder import write_encoder
 
 _TRAIN = {
@@ -69,9 +68,7 @@ class Trial:
             setting["data"] = {"test": own["data"]["train"]}
         layer = overlay(override_layer(setting), own)
         self.recipe: Recipe = load_recipe(source, layer, None, registry)
-        self.splits = load_splits(
-            self.recipe.data, self.recipe.task, registry, rows_in_memory(layer)
-        )
+        self.splits = recipe_splits(self.recipe, registry, layer)
         self._plan = make_plan(name, None, self.recipe, self.splits, registry)
 
     def untrained(self) -> Model:

@@ -49,7 +49,7 @@ class Checkpoints:
         """Restore the latest checkpoint, if there is one."""
         if not self._latest.exists():
             return Position()
-        tensors.restore(self._model, self._latest)
+        tensors.restore(tensors.weights(self._model), self._latest)
         with tensors.opened(self._latest) as file:
             position = Position(**json.loads(file.metadata()["position"]))
             names = [name for name in list(file.keys()) if name.startswith(_OPTIMISER)]
@@ -62,7 +62,7 @@ class Checkpoints:
         tensors.write(self._epoch_path(number), tensors.weights(self._model))
 
     def restore_epoch(self, number: int) -> None:
-        tensors.restore(self._model, self._epoch_path(number))
+        tensors.restore(tensors.weights(self._model), self._epoch_path(number))
 
     def _epoch_path(self, number: int | None) -> Path:
         return self._folder / f"epoch-{number}.safetensors"

@@ -160,8 +160,8 @@ class Trainer:
         self._update_position()
         hardware.copy_from_main(self._model.buffers())
         dev = None
-        if self._splits.dev:
-            evaluation = evaluate(self._model, self._splits.dev, hardware, Progress(shown=False))
+        if labelled := [example for example in self._splits.dev if example.label is not None]:
+            evaluation = evaluate(self._model, labelled, hardware, Progress(shown=False))
             dev = headline_scores(evaluation.outcomes()) | {"loss": evaluation.cross_entropy()}
         position.epoch, position.step = position.epoch + 1, 0
         loss = position.loss / examples

@@ -14,6 +14,7 @@ import typer
 from causalnlp.errors import UserError
 from causalnlp.registration.registry import Registry
 from causalnlp_cli import (
+    analysing,
     diagnosing,
     display,
     exporting,
@@ -30,6 +31,7 @@ log = logging.getLogger("causalnlp")
 Commands = Mapping[str, Callable[..., Any]]
 
 _BUILT_IN: Commands = {
+    "analyse": analysing.analyse,
     "run": training.run,
     "compare": training.compare,
     "report": reporting.report,

@@ -9,8 +9,13 @@ import typer
 
 from causalnlp.errors import UserError
 
-RunFolder = Annotated[Path, typer.Argument(help="A run folder, or its model folder.")]
-AnyModel = Annotated[Path, typer.Argument(help="A run folder, its model folder, or an export.")]
+RunFolder = Annotated[
+    Path, typer.Argument(help="A run folder, its model folder, or a shipped model's name.")
+]
+AnyModel = Annotated[
+    Path,
+    typer.Argument(help="A run folder, its model folder, an export, or a shipped model's name."),
+]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
 TaskName = Annotated[str, typer.Option("--task", help="The task whose fields the rows have.")]
 Plugins = Annotated[

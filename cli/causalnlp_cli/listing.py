@@ -93,6 +93,8 @@ def _summary(kind: str, entry: Entry) -> dict[str, Any]:
 
 
 def _description(kind: str, entry: Entry) -> str:
+    if kind == "model":
+        return ""
     if kind != "recipe":
         text = getattr(entry.part, "description", None) or inspect.getdoc(entry.part) or ""
         return text.partition("\n")[0]

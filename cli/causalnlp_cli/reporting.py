@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import causalnlp
-from causalnlp.model.layout import refuse_run_file
+from causalnlp.output.layout import refuse_run_file
 from causalnlp_cli import display
 from causalnlp_cli.arguments import Plugins
 

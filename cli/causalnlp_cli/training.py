@@ -11,7 +11,7 @@ import typer
 import causalnlp
 from causalnlp.comparison.table import table_format
 from causalnlp.errors import Interrupted
-from causalnlp.model.layout import refuse_run_file
+from causalnlp.output.layout import refuse_run_file
 from causalnlp.recipes.schema import Recipe
 from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry

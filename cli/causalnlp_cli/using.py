@@ -9,7 +9,7 @@ import typer
 import causalnlp
 from causalnlp.data.sources import reader_for
 from causalnlp.errors import UserError
-from causalnlp.model.layout import refuse_run_file
+from causalnlp.output.layout import refuse_run_file
 from causalnlp.output.writers import check_target, json_line
 from causalnlp.recipes.layers import reading_options
 from causalnlp.registration.registry import Registry
@@ -71,6 +71,7 @@ def predict(
 ) -> None:
     """Give each row a prediction and probabilities: as JSON Lines, or in a file.
 
+    Without aspects, a model like reviews_en finds them, and one of fixed categories answers each.
     A model of another task takes its own fields, as in --premise P --hypothesis H.
     """
     registry = Registry(plugins or ())

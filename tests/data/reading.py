@@ -1,14 +1,16 @@
 """Saving a file and reading it back, for the tests of readers."""
 
 import json
+from collections import namedtuple
 from pathlib import Path
 
 import causalnlp
-from causalnlp.data.documents import read_documents
-from causalnlp.data.rows import read_examples
+from causalnlp.data.rows import Parser, read_examples
 from causalnlp.data.tasks import ASPECT_SENTIMENT
 from causalnlp.recipes.layers import reading_options
 from tests.tiny import REGISTRY
+
+Document = namedtuple("Document", "text terms categories unnamed")
 
 
 def saved(name, content):
@@ -23,7 +25,17 @@ def examples(source, *options):
 
 
 def documents(source, *options):
-    return read_documents(source, ASPECT_SENTIMENT, REGISTRY, reading_options(options))
+    """Each distinct text, with the `terms`, `categories` and `unnamed` aspects of all its rows."""
+    reading = reading_options([*options, "data.keep_conflict=true"])
+    parser, found = Parser(source, ASPECT_SENTIMENT, REGISTRY, reading, keep_unnamed=True), {}
+    for row, entries in parser.records():
+        text = parser.columns.of(row).required("text")
+        own = found.setdefault(text, {"term": {}, "category": {}, "unnamed": {}})
+        for example, _, kind in entries:
+            own[kind].setdefault((example.span, example.label, example.fields["aspect"]), example)
+    return [
+        Document(text, *(list(e.values()) for e in own.values())) for text, own in found.items()
+    ]
 
 
 def inspected(source, *options):

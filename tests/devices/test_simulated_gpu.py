@@ -43,7 +43,8 @@ def reading(name):
 
 
 def on_gpu(name, stand_ins):
-    short = {"train.epochs": 1, "train.batch_size": 11, "train.checkpoint_minutes": 0}
+    short = {"train.epochs": 1, "train.checkpoint_minutes": 0}
+    short["train.batch_size"] = 5 if name.startswith("extract") else 11  # a row for each text
     return (
         stand_ins.overrides(name)
         | reading(name)

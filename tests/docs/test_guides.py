@@ -4,6 +4,7 @@ import inspect
 import json
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -72,6 +73,20 @@ def test_generated_parts_are_current_and_links_lead_somewhere(page):
 @pytest.mark.parametrize("file", pages.CHARTS, ids=lambda file: file.name)
 def test_charts_are_current(file):
     assert file.read_text("utf-8") == pages.chart(pages.CHARTS[file]), "run `make docs`"
+
+
+@pytest.mark.slow
+def test_analysing_reviews_with_the_shipped_model(follow, small_encoder):
+    shutil.copytree(DOCS.parent / "examples", "examples")
+    findings = follow("analyse.md")["findings"]
+    assert {"lid", "handle", "price", "design"} <= {theme["name"] for theme in findings.themes}
+    assert "Complaints about delivery are rising" in Path("findings/report.html").read_text("utf-8")
+    follow("extraction.md")
+    said = causalnlp.load("reviews_en").predict(text="Tasty burgers, soggy fries")
+    assert [(r["aspect"], r["prediction"]) for r in said] == [
+        ("burgers", "positive"),
+        ("fries", "negative"),
+    ]
 
 
 def test_the_simulated_gpu(follow):

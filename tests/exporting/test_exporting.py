@@ -40,6 +40,7 @@ def exported(finished, tmp_path_factory):
         ("robust", "roberta", {}, 1),
     ],
 )
+@pytest.mark.slow
 def test_onnx_agrees_with_torch(train, encoders, recipe, family, overrides, encoders_needed):
     run = train(recipe, overrides | {"backbone.model": encoders[family], "train.epochs": 1})
     report = causalnlp.export(run.folder)
@@ -64,6 +65,7 @@ def test_int8_is_close_and_no_row_depends_on_its_neighbours(cli, finished, quick
     assert alone == pytest.approx(together, abs=2e-3)
 
 
+@pytest.mark.slow
 def test_an_export_is_used_without_torch_and_holds_no_path(exported, finished, quick):
     script = f"""
 import sys

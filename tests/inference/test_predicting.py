@@ -124,6 +124,7 @@ def test_no_text_becomes_a_formula_in_a_table(model):
     assert [row["text"] for row in model.predict("out.xlsx")] == AWKWARD
 
 
+@pytest.mark.slow
 def test_a_moved_model_predicts_offline_in_an_ascii_locale(train, monkeypatch):
     run, rows = train("robust"), [{"text": text, "aspect": text} for text in AWKWARD]
     expected = run.load().predict(rows)

@@ -143,7 +143,9 @@ def test_a_reversal_keeps_the_span_follows_its_rule_and_is_seeded(examples, seed
 @given(REVIEWS, st.integers(0, 99), st.booleans())
 def test_joining_keeps_the_span_the_label_and_the_words(examples, seed, before):
     for example in examples:
-        result = join(example, "The view is fine.", Random(seed), before=before)
+        result = join(
+            example, tiny.example("The view is fine.", "view"), Random(seed), before=before
+        )
         assert (mentioned(result), result.label) == (example.fields["aspect"], example.label)
         parts = [
             re.findall(r"\w+", t.lower()) for t in (example.fields["text"], "the view is fine")
@@ -156,7 +158,8 @@ def test_joining_keeps_the_span_the_label_and_the_words(examples, seed, before):
 @pytest.mark.parametrize("aspect", ["Burger", "fries", "red wine", "price", "batteries"])
 def test_a_joined_sentence_never_mentions_the_target(aspect):
     donors, random = Donors(DONORS, 14), Random(0)
-    drawn = {donors.draw(tiny.example("Fine.", aspect), tiny.LABELS, random) for _ in range(500)}
+    target = tiny.example("Fine.", aspect)
+    drawn = {donors.draw(target, tiny.LABELS, random).fields["text"] for _ in range(500)}
     stem = aspect.lower().split()[-1][:5]
     assert any(stem in donor.fields["text"] for donor in DONORS)
     assert len(drawn) > 20

@@ -3,7 +3,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-from huggingface_hub import hf_hub_download
 
 import causalnlp
 from benchmarks.results import SMALL_ENCODER
@@ -22,10 +21,10 @@ def test_trains_saves_loads_and_predicts_the_same(
     parts = stand_ins.overrides(name)
     if name.startswith(("diner_", "rob", "nads")):
         parts["backbone"] = {"model": encoders["roberta"]}
-    ((key, source),) = parts["backbone"].items()
+    (key, source), *_ = parts["backbone"].items()
     copy = shutil.copytree if Path(source).is_dir() else shutil.copy
     Path("source").mkdir()
-    parts["backbone"] = {key: copy(source, Path("source/part").resolve())}
+    parts["backbone"][key] = copy(source, Path("source/part").resolve())
     if name.startswith("nli"):
         overrides = {"data.columns": {"premise": "text", "hypothesis": "aspect"}}
     run = train(name, parts | overrides | {"train.epochs": 1})
@@ -76,18 +75,13 @@ def test_sentas_plain_row_serves_as_its_first_stage_and_as_distills(quick, capsy
 
 
 @pytest.mark.slow
-def test_a_real_small_encoder_learns_three_rows(tmp_path):
+def test_a_real_small_encoder_learns_three_rows(tmp_path, small_encoder):
     rows = [
         {"text": "The soup was cold.", "aspect": "soup", "label": "Bad"},
         {"text": "We had [SEP] tea.", "aspect": "tea", "label": "so-so"},
         {"text": "屏 幕 is great 🙂", "aspect": "屏 幕", "label": "good"},
     ]
     overrides = {"data.train": tiny.write_rows(tmp_path / "rows.jsonl", rows), "train.epochs": 15}
-    try:
-        for file in ("config.json", "tokenizer.json", "model.safetensors"):
-            hf_hub_download(SMALL_ENCODER, file)
-    except OSError as error:
-        pytest.skip(f"the small encoder cannot be downloaded ({type(error).__name__})")
     run = causalnlp.run("bert", overrides | {"device": "cpu"}, preset="small", progress=False)
     assert re.fullmatch(r"[0-9a-f]{40}", run.metrics["revisions"][SMALL_ENCODER])
     assert [row["prediction"] for row in run.load().predict(rows)] == ["Bad", "so-so", "good"]

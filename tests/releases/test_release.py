@@ -58,6 +58,7 @@ def test_a_stored_run_is_still_a_run_of_its_recipe(stored, steps, name):
 
 
 def test_a_stored_run_keeps_what_a_new_option_has_changed(stored):
+    causalnlp.run("nads/recipe.yaml", out="nads", resume=True)
     with pytest.raises(UserError, match="tied was True and is now False"):
         causalnlp.run("nads", record.RUNS["nads"], out="nads", resume=True)
     causalnlp.run(

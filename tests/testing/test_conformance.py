@@ -8,7 +8,7 @@ import pydantic
 import pytest
 import torch
 
-from causalnlp import Intervention, Registry, UserError, hookimpl, testing
+from causalnlp import Finder, Intervention, Registry, UserError, hookimpl, testing
 from tests.tiny import REGISTRY
 
 CHOSEN = {"inputs": ["text"], "column": "source", "temperature": 0.5}
@@ -30,7 +30,10 @@ def test_every_registered_part_conforms(kind, entry, stand_ins):
     known = entry.part.Options.model_fields if kind == "intervention" else ()
     options = {key: value for key, value in CHOSEN.items() if key in known}
     options |= stand_ins.options(kind, entry.name)
-    assert set(testing.check(kind, entry.name, options, registry=REGISTRY).values()) == {"passed"}
+    finds = issubclass(entry.part, Finder) if kind == "intervention" else False
+    overrides = {"branches.fused.inputs": ["text"]} if finds else None
+    report = testing.check(kind, entry.name, options, overrides=overrides, registry=REGISTRY)
+    assert set(report.values()) == {"passed"}
 
 
 @pytest.mark.parametrize("name", BASELINES)

@@ -1,10 +1,10 @@
 """Changing an example's text while its span stays on the aspect."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from causalnlp import Example, Task, UserError
+from causalnlp import Example, Mention, Task, UserError
 
 
 class Edit(NamedTuple):
@@ -23,12 +23,25 @@ def require_aspects(task: Task) -> None:
 def edited(example: Example, edits: Iterable[Edit]) -> Example:
     """Return an example with edits applied, which overlap neither each other nor its span."""
     text, span = example.fields["text"], example.span
-    pieces, done, shift = [], 0, 0
-    for edit in sorted(edits):
+    pieces, done, shift, edits = [], 0, 0, sorted(edits)
+    for edit in edits:
         pieces += [text[done : edit.start], edit.text]
         done = edit.end
         if span and edit.end <= span.start:
             shift += len(edit.text) - (edit.end - edit.start)
     text = "".join(pieces) + text[done:]
     span = span and span._replace(start=span.start + shift, end=span.end + shift)
-    return replace(example, fields={**example.fields, "text": text}, span=span)
+    marks = example.marks and example.marks._replace(
+        mentions=tuple(_moved(mention, edits) for mention in example.marks.mentions)
+    )
+    return replace(example, fields={**example.fields, "text": text}, span=span, marks=marks)
+
+
+def _moved(mention: Mention, edits: Sequence[Edit]) -> Mention:
+    """Return where a mention is after the edits. One that starts with it puts text before it."""
+    start, end = mention.start, mention.end
+    for edit in edits:
+        growth = len(edit.text) - (edit.end - edit.start)
+        start += growth if edit.start <= mention.start else 0
+        end += growth if edit.start < mention.end else 0
+    return mention._replace(start=start, end=end)

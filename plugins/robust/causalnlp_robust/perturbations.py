@@ -44,8 +44,8 @@ class AddDiff(Perturbation):
         labels = [label for label in self.donors.labels if label != example.label]
         longer = example
         for _ in range(random.randint(1, 2)):
-            if sentence := self.donors.draw(longer, labels, random):
-                longer = join(longer, sentence, random, before=False)
+            if donor := self.donors.draw(longer, labels, random):
+                longer = join(longer, donor, random, before=False)
         if longer is example:
             raise Unsure("no short sentence has another aspect and another label")
         return longer

@@ -39,8 +39,8 @@ class ContextResampling(Intervention):
 
         def resampled(example: Example) -> Example:
             for _ in range(random.randint(1, self.options.sentences)):
-                if sentence := donors.draw(example, donors.labels, random):
-                    example = join(example, sentence, random, before=random.random() < 0.5)
+                if donor := donors.draw(example, donors.labels, random):
+                    example = join(example, donor, random, before=random.random() < 0.5)
             return example
 
         chance = self.options.probability

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from random import Random
 
-from causalnlp import Example, Options, Span, Unsure, UserError
+from causalnlp import Example, Marks, Options, Span, Unsure, UserError
 from causalnlp_robust import clauses, opinions
 from causalnlp_robust.clauses import Clause
 from causalnlp_robust.editing import Edit, edited
@@ -61,7 +61,10 @@ class Reverser:
         self._polarities = polarities
         self._by_text: dict[str, list[Example]] = {}
         for example in examples:
-            self._by_text.setdefault(example.fields["text"], []).append(example)
+            if example.marks is None:
+                self._by_text.setdefault(example.fields["text"], []).append(example)
+            else:
+                self._by_text[example.fields["text"]] = _marked_rows(example)
         self._reviews: dict[str, _Review] = {}
 
     def target(self, example: Example, random: Random) -> Example:
@@ -72,9 +75,9 @@ class Reverser:
         assert example.span is not None
         reversal = review.reverse(example.span, polarity, random)
         opinions.check_decisive(review.clauses, example.span, reversal)
-        (label,) = (name for name, sign in self._polarities.items() if sign == -polarity)
         edits = [*reversal.edits, *review.conjunctions(reversal.clauses)]
-        return replace(edited(example, edits), label=label)
+        example = self._relabelled(example, [example], reversal.clauses)
+        return replace(edited(example, edits), label=self._opposite(example))
 
     def others(self, example: Example, random: Random, *, only_agreeing: bool) -> Example:
         """Return the row with the opinions on other aspects reversed, or raise `Unsure`."""
@@ -95,6 +98,7 @@ class Reverser:
             raise Unsure("the aspect may share another's opinion")
         edits: list[Edit] = []
         flipped: set[int] = set()
+        reversed_rows = []
         for other in others:
             assert other.span is not None
             with suppress(Unsure):
@@ -102,9 +106,32 @@ class Reverser:
                 if home not in reversal.clauses and flipped.isdisjoint(reversal.clauses):
                     edits += reversal.edits
                     flipped.update(reversal.clauses)
+                    reversed_rows.append(other)
         if not edits:
             raise Unsure("no other aspect's opinion could be reversed by itself")
+        example = self._relabelled(example, reversed_rows, flipped)
         return edited(example, [*edits, *review.conjunctions(flipped)])
+
+    def _opposite(self, example: Example) -> str:
+        wanted = -self._polarity(example)
+        return next(name for name, sign in self._polarities.items() if sign == wanted)
+
+    def _relabelled(
+        self, example: Example, reversed_rows: Sequence[Example], flipped: Collection[int]
+    ) -> Example:
+        """Swap these rows' labels in the example's marks, and drop those that are now in doubt."""
+        if example.marks is None:
+            return example
+        parts = self._review(example).clauses
+        swapped = {row.span: self._opposite(row) for row in reversed_rows}
+        mentions = []
+        for mention in example.marks.mentions:
+            span = Span("text", mention.start, mention.end)
+            home = opinions.clause_of(parts, span)
+            in_doubt = home in flipped or not parts[home].has_verb  # it may share the opinion
+            label = swapped.get(span, None if in_doubt and span != example.span else mention.label)
+            mentions.append(mention._replace(label=label))
+        return replace(example, marks=Marks(tuple(mentions)))
 
     def _polarity(self, example: Example) -> int:
         return self._polarities.get(str(example.label), 0)
@@ -120,6 +147,20 @@ class Reverser:
                 self._reviews.clear()
             self._reviews[text] = _Review(text, [r.span for r in self._by_text[text] if r.span])
         return self._reviews[text]
+
+
+def _marked_rows(example: Example) -> list[Example]:
+    """Return a row for each aspect in the example's marks."""
+    assert example.marks is not None
+    text = example.fields["text"]
+    return [
+        Example(
+            fields={"text": text, "aspect": text[start:end]},
+            label=label,
+            span=Span("text", start, end),
+        )
+        for start, end, label in example.marks.mentions
+    ]
 
 
 def _swappable_links(parts: Sequence[Clause]) -> Iterator[tuple[int, Edit]]:

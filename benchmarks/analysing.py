@@ -1,0 +1,46 @@
+"""How `analyse`'s time and memory grow with the reviews: `python -m benchmarks.analysing`."""
+
+import logging
+import tempfile
+from functools import partial
+from pathlib import Path
+from random import Random
+
+import torch
+
+import causalnlp
+from benchmarks.measure import apart, peak_gigabytes, seconds
+from causalnlp.data.datasets.cebab import Cebab
+from causalnlp.output.writers import write_rows
+
+
+def time_analyse(file: Path) -> tuple[float, float]:
+    """Return the seconds from the file to the written findings, and the peak of memory."""
+    logging.disable()
+    analyse = partial(causalnlp.analyse, rating="stars", date="date", by="cuisine", device="cpu")
+    out, cpu = file.with_suffix(""), torch.device("cpu")
+    work = partial(analyse, file, out=out, progress=False)
+    return seconds(work, cpu), peak_gigabytes(cpu)
+
+
+def main() -> None:
+    reviews = [r for r in Cebab().reviews("train_inclusive") if r["review_majority"].isdecimal()]
+    random = Random(0)
+    with tempfile.TemporaryDirectory() as folder:
+        for count in (10_000, 100_000):
+            rows = (
+                {
+                    "text": review["description"],
+                    "stars": review["review_majority"],
+                    "date": f"2025-{random.randint(1, 12):02}-{random.randint(1, 28):02}",
+                    "cuisine": review["opentable_metadata"]["cuisine"],
+                }
+                for review in random.choices(reviews, k=count)
+            )
+            write_rows(file := Path(folder, f"{count}.csv"), rows)
+            taken, gigabytes = apart(partial(time_analyse, file))
+            print(f"{count} reviews: {taken:.0f} s, {gigabytes:.2f} GB", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+"""Choosing the sentences that show best what reviews say of a theme."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+QUOTES = 3
+_CONTEXT = 110  # characters on each side
+_SENTENCE_END = re.compile(r"[.!?]+(?=\s|$)|\n|[。！？]")  # noqa: RUF001
+
+
+class Opinion(NamedTuple):
+    """What one review says of one aspect."""
+
+    review: int
+    """The review's position."""
+    term: str | None
+    start: int | None
+    end: int | None
+    label: str
+    confidence: float
+
+
+def quote(text: str, start: int | None, end: int | None) -> dict[str, str]:
+    """Return the sentence around a span, as `before`, `aspect` and `after`. Long ones are cut."""
+    if start is None or end is None:
+        return {"before": "", "aspect": "", "after": _cut_after(text, 2 * _CONTEXT)}
+    before, after = text[max(start - _CONTEXT, 0) : start], text[end : end + _CONTEXT + 1]
+    if stops := list(_SENTENCE_END.finditer(before + "x")):
+        before = before[stops[-1].end() :].lstrip()
+    elif start > _CONTEXT:
+        before = "… " + before.partition(" ")[2]
+    stop = _SENTENCE_END.search(after)
+    after = after[: stop.end()].rstrip() if stop else _cut_after(after, _CONTEXT)
+    return {"before": before, "aspect": text[start:end], "after": after}
+
+
+def typical(
+    opinions: Iterable[Opinion], texts: Sequence[str], rows: Sequence[int]
+) -> list[dict[str, Any]]:
+    """Return a few quotes of which the model is surest, that do not repeat each other."""
+    quotes: list[dict[str, Any]] = []
+    seen: dict[int, frozenset[str]] = {}  # each quoted review's words
+    for opinion in sorted(opinions, key=lambda opinion: -opinion.confidence):
+        parts = quote(texts[opinion.review], opinion.start, opinion.end)
+        words = frozenset(re.findall(r"\w+", "".join(parts.values()).casefold()))
+        repeats = any(len(words & old) > 0.7 * min(len(words), len(old)) for old in seen.values())
+        if opinion.review not in seen and not repeats:
+            seen[opinion.review] = words
+            quotes.append({"row": rows[opinion.review], **parts})
+        if len(quotes) == QUOTES:
+            break
+    return quotes
+
+
+def _cut_after(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[:limit].rsplit(" ", 1)[0] + " …"

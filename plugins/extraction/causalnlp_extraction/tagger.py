@@ -1,0 +1,122 @@
+"""A tagger that finds a review's aspects, and judges each from its own tokens."""
+
+from collections import Counter
+from collections.abc import Sequence
+from random import Random
+from typing import Annotated
+
+import torch
+from pydantic import Field, NonNegativeFloat
+from torch import Tensor, nn
+from torch.nn import functional
+
+from causalnlp import Encoded, Example, Finder, Graph, Marks, Preparation, Step, Tags, UserError
+
+_UNKNOWN = -100  # a target that cross_entropy ignores
+
+
+class AspectTagger(Finder):
+    """Tags tokens as outside, first or later in an aspect, and classifies an aspect's mean state.
+
+    It trains on each text once an epoch, for all of its aspects. List it before interventions that
+    rewrite rows, so that they work on that one row.
+    """
+
+    class Options(Finder.Options):
+        tag_weight: NonNegativeFloat = 0.5
+        """The weight of a token's tag in the loss, where an aspect's label has 1."""
+        dropout: Annotated[float, Field(ge=0, lt=1)] = 0.1
+        """The dropout rate on the tokens' states."""
+
+    unnamed_shift: Tensor
+    """(1 + labels,): rules unnamed aspects out, if the training set marks none."""
+
+    def __init__(self, options: Options, graph: Graph) -> None:
+        super().__init__(options, graph)
+        labels = len(graph.labels)
+        self.tagger = nn.Linear(self.width, 3)
+        self.classifier = nn.Linear(self.width, labels)
+        self.unnamed = nn.Linear(self.width, 1 + labels)
+        self.register_buffer("unnamed_shift", torch.zeros(1 + labels))
+
+    def check(self, examples: Sequence[Example]) -> None:
+        if not any(_marks(example).mentions for example in examples):
+            raise UserError("no aspect stands in its text. For categories, use a recipe like bert.")
+
+    def prepare(self, preparation: Preparation) -> None:
+        if not any(_marks(example).unnamed for example in preparation.examples):
+            self.unnamed.requires_grad_(False)
+            self.unnamed_shift[1:] = -1e4
+
+    def examples(self, examples: Sequence[Example], random: Random) -> Sequence[Example]:
+        """Keep one of each text's rows. Its aspect is the one that rewrites will be about."""
+        by_text: dict[str, list[Example]] = {}
+        for example in examples:
+            by_text.setdefault(example.fields[self.graph.task.document], []).append(example)
+        return [random.choice(rows) for rows in by_text.values()]
+
+    def head(self, encoded: Encoded, examples: Sequence[Example]) -> Tensor:
+        """Classify the mean state of the aspect's tokens, or of all if it is not in the text."""
+        tokens = encoded.tokens
+        assert tokens is not None
+        absent = ~tokens.span.any(dim=1, keepdim=True)
+        return self.classifier(tokens.mean(tokens.span | (absent & (tokens.segment >= 0))))
+
+    def tags(self, encoded: Encoded) -> Tags:
+        assert encoded.tokens is not None
+        states = functional.dropout(encoded.tokens.states, self.options.dropout, self.training)
+        unnamed = self.unnamed(states[:, 0]).float() + self.unnamed_shift
+        return Tags(self.tagger(states).float(), self.classifier(states).float(), unnamed)
+
+    def loss(self, losses: Tensor, step: Step) -> Tensor:
+        """tag_weight Σ_tokens CE(tag) + Σ_aspects CE(label) + CE(unnamed), in place of one CE."""
+        encoded = step.outputs.encoded[self.branch]
+        tokens, tags = encoded.tokens, self.tags(encoded)
+        assert tokens is not None
+        marks = [_marks(example) for example in step.examples]
+        table = self._mention_table(marks).to(losses.device, non_blocking=True)
+        starts, ends = tokens.offsets[:, None].unbind(-1)
+        real = tokens.segment >= 0
+        # (examples, aspects, tokens)
+        inside = (starts < table[..., 1:2]) & (ends > table[..., :1]) & real[:, None]
+        first = inside & (inside.cumsum(dim=-1) == 1)
+        places = torch.where(first.any(dim=1), 1, 2 * inside.any(dim=1))
+        tagging = _cross_entropy(tags.places, places.masked_fill(~real, _UNKNOWN))
+        sizes = inside.sum(dim=-1, keepdim=True)  # 0 for an aspect beyond what was read
+        logits = (inside / sizes.clamp(min=1)) @ tags.labels
+        judging = _cross_entropy(
+            logits.float(), table[..., 2].masked_fill(sizes[..., 0] == 0, _UNKNOWN)
+        )
+        overall = torch.tensor([[self._unnamed_target(each)] for each in marks])
+        unnamed = _cross_entropy(
+            tags.unnamed[:, None], overall.to(losses.device, non_blocking=True)
+        )
+        return losses - step.cross_entropy + self.options.tag_weight * tagging + judging + unnamed
+
+    def _mention_table(self, marks: Sequence[Marks]) -> Tensor:
+        """Return (examples, aspects, 3): each aspect's start, end and label."""
+        numbers = {label: number for number, label in enumerate(self.graph.labels)}
+        rows = [
+            [(m.start, m.end, numbers.get(m.label or "", _UNKNOWN)) for m in each.mentions]
+            for each in marks
+        ]
+        most = max(1, *map(len, rows))
+        return torch.tensor([row + [(0, 0, _UNKNOWN)] * (most - len(row)) for row in rows])
+
+    def _unnamed_target(self, marks: Marks) -> int:
+        """Return 0 for no unnamed aspect, and else 1 + the commonest label among them."""
+        if marks.unnamed is None:
+            return _UNKNOWN
+        if not marks.unnamed:
+            return 0
+        return 1 + self.graph.labels.index(Counter(marks.unnamed).most_common(1)[0][0])
+
+
+def _marks(example: Example) -> Marks:
+    assert example.marks is not None
+    return example.marks
+
+
+def _cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
+    """Sum over the second dimension of logits (examples, items, classes)."""
+    return functional.cross_entropy(logits.mT, targets, reduction="none").sum(dim=1)
