@@ -11,8 +11,10 @@ validation:
 nav:
   - First steps:
       - Overview: index.md
+      - analyse.md
       - own-data.md
   - Guides:
+      - extraction.md
       - robust.md
       - plugins.md
       - gpu.md
@@ -27,6 +29,7 @@ nav:
       - Python API: api.md
   - Evidence:
       - results.md
+      - reviews_en.md
       - performance.md
   - Development:
       - contributing.md
@@ -40,7 +43,7 @@ theme:
 extra_css: [site.css]
 
 markdown_extensions:
-  - pymdownx.superfences
+  - pymdownx.superfences: {preserve_tabs: true}
   - toc: {permalink: true}
 
 hooks: [benchmarks/manual.py]
