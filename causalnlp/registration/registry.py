@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from importlib import import_module
 from importlib.metadata import entry_points
 from itertools import chain, count
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import pluggy
 
 from causalnlp.errors import UserError, suggest
 from causalnlp.registration import hooks
-from causalnlp.registration.plugin_files import import_file
+from causalnlp.registration.plugin_files import PluginFile
 
 
 @dataclass(frozen=True)
@@ -24,11 +26,25 @@ class Entry:
     distribution: str | None
 
 
+@dataclass(frozen=True)
+class _ModuleName:
+    """Stands for a module in a pickle, and is unpickled as that module."""
+
+    name: str
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return import_module, (self.name,)
+
+
 class Registry:
     """The backbones, interventions, recipes and other parts that plugins provide, by name.
 
     Installed plugins are always included. One that fails is noted in `failures`, and stops only
     what needs it.
+
+    A registry can be pickled, to send it to another process. That process uses its own installed
+    plugins. Of the others, a file travels with its code, a module by its name, and an object as
+    pickle sends it.
 
     Args:
         plugins: More plugins. Each is a Python file's path, or a module or object with functions
@@ -66,11 +82,22 @@ class Registry:
                 self.failures[point.value] = f"{type(error).__name__}: {error}"
             if point.dist is not None:
                 self._distributions[point.value] = point.dist.name
-        for plugin in plugins:
-            if isinstance(plugin, str | Path):
-                self._add(import_file(Path(plugin).expanduser()), Path(plugin).name)
+        self._given = [
+            PluginFile.read(Path(plugin).expanduser()) if isinstance(plugin, str | Path) else plugin
+            for plugin in plugins
+        ]
+        for plugin in self._given:
+            if isinstance(plugin, PluginFile):
+                self._add(plugin.load(), plugin.path.name)
             else:
                 self._add(plugin, self._plugin_name(plugin))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        plugins = [
+            _ModuleName(each.__name__) if isinstance(each, ModuleType) else each
+            for each in self._given
+        ]
+        return type(self), (plugins,)
 
     def entries(self, kind: str) -> list[Entry]:
         """List all registered parts of one kind.
