@@ -4,15 +4,16 @@ import logging
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import dataclass, replace
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
 from causalnlp.data.cells import PLACE, without_clashes
-from causalnlp.data.example import Example
+from causalnlp.data.example import Example, Span
 from causalnlp.data.labels import CONFLICT, with_labels
 from causalnlp.data.marks import marked_texts, with_marks
+from causalnlp.data.readers.base import Row
 from causalnlp.data.rows import Parser, read_examples
 from causalnlp.data.sources import Source, source_name
 from causalnlp.data.tasks import Task
@@ -43,11 +44,15 @@ from causalnlp.registration.registry import Registry
 log = logging.getLogger(__name__)
 
 Result = dict[str, Any]
+Answered = tuple[Question, Answer | None]
 
 
 @dataclass(eq=False, repr=False)
 class Classifier(ABC):
     """A trained or an exported model, ready to predict. `causalnlp.load` makes one.
+
+    It can be pickled, to send it to a worker that has this package. The pickle holds the model's
+    files and the registry.
 
     Attributes:
         task: The task, which names the fields that a row needs.
@@ -122,6 +127,63 @@ class Classifier(ABC):
         """
         keep_going = keep_going or reading_options(options).skip_bad
         return self._results(self._questions(source, options, fields, keep_going), keep_going)
+
+    def predict_frame(
+        self,
+        frame: Any,
+        options: Overrides | None = None,
+        /,
+        *,
+        keep_going: bool = False,
+        **fields: Any,
+    ) -> Any:
+        """Predict for a pandas DataFrame, and return a new one that keeps its index.
+
+        A row with several results is repeated, with its index. A row with none stays, with missing
+        values. The new columns and their types are the same for any rows, and for no rows.
+
+        Args:
+            frame: The rows.
+            options: How to read it, as in `["data.columns.text=Comment"]`.
+            keep_going: Whether a bad row gets an `error` in place of a prediction.
+            **fields: `aspect` may hold terms to look for in the texts, as for `predict`.
+
+        Returns:
+            The frame's columns, then `aspect`, `start` and `end` if the task has aspects, then
+            `prediction`, and `probability_LABEL` for each label.
+
+        Example:
+            ```python
+            results = causalnlp.load("reviews_en").predict_frame(pandas.read_csv("reviews.csv"))
+            results.groupby("aspect")["probability_negative"].mean()
+            ```
+        """
+        import pandas
+
+        from causalnlp.inference.frames import result_frame
+
+        if not isinstance(frame, pandas.DataFrame):
+            raise UserError(f"predict_frame takes a DataFrame, not a {type(frame).__name__}.")
+        keep_going = keep_going or reading_options(options).skip_bad
+        parser, wanted = self._parser(frame, options, fields)
+        found = parser.columns.of(Row("its columns", dict.fromkeys(frame.columns))).found
+        names_aspects = self.task.mention and self.task.mention[0] in found
+        asked = questions(
+            parser,
+            wanted,
+            keep_going=keep_going,
+            finds=self.finds_mentions,
+            categories=self.categories,
+            all_may_be_bad=self.task.document in found,  # as in a small part of a large table
+        )
+        return result_frame(
+            frame,
+            self._answered(asked),
+            self.task,
+            self.labels,
+            replaced=[name for name in found if names_aspects and found[name] == name],
+            with_errors=keep_going,
+        )
 
     def write(
         self,
@@ -199,12 +261,12 @@ class Classifier(ABC):
         """
 
     @abstractmethod
-    def logits(self, examples: Sequence[Example], progress: Progress) -> Logits:
+    def logits(self, examples: Sequence[Example], progress: Progress | None = None) -> Logits:
         """Compute the logits of some examples, before the temperature is applied.
 
         Args:
             examples: The examples.
-            progress: Where to report progress.
+            progress: Where to report progress. By default, nowhere.
 
         Returns:
             An array of shape (examples, labels).
@@ -216,39 +278,50 @@ class Classifier(ABC):
     def _results(
         self, asked: Iterable[Question], keep_going: bool, *, flat: bool = False
     ) -> Iterator[Result]:
+        for question, answer in self._answered(asked):
+            yield self._result(question, answer, keep_going, flat=flat)
+
+    def _answered(self, asked: Iterable[Question]) -> Iterator[Answered]:
+        """Yield each result's question and answer, and at the end log what the user should know."""
         languages, nothing_found = LanguageCount(), 0
-        for batch in _batches(asked):
-            given = [q.example for q in batch if q.example and q.row is None]
-            unmarked = [q.example for q in batch if q.example and q.row is not None]
+        for batch in batches(asked):
             if self.language == "en":
-                languages.add(example.fields[self.task.document] for example in given + unmarked)
-            said = []
-            if given:
-                logits = self.logits(given, Progress(shown=False))
-                said = answers(logits, self.labels, self.temperature)[::-1]
-            found = find_mentions([e.fields[self.task.document] for e in unmarked], self._tag)[::-1]
-            for question in batch:
-                if question.row is None:
-                    pairs = [(question, said.pop() if question.example else None)]
-                else:
-                    pairs = [self._found(question, each) for each in found.pop()]
-                    nothing_found += not pairs
-                for each, answer in pairs:
-                    yield self._result(each, answer, keep_going, flat=flat)
+                languages.add(q.example.fields[self.task.document] for q in batch if q.example)
+            answered = self._answer(batch)
+            nothing_found += answered.count([])
+            yield from chain.from_iterable(answered)
         if nothing_found:
             log.info("texts in which no aspect was found: %d.", nothing_found)
         languages.warn_unless_english()
         self._warn_of_cut_inputs()
 
-    def _found(self, question: Question, found: Found) -> tuple[Question, Answer | None]:
+    def _answer(self, batch: Sequence[Question]) -> list[list[Answered]]:
+        """Return each question's one answer, or for a whole text, one for each mention found."""
+        given = [q.example for q in batch if q.example and q.row is None]
+        unmarked = [q.example for q in batch if q.example and q.row is not None]
+        said = iter(answers(self.logits(given), self.labels, self.temperature) if given else ())
+        found = iter(find_mentions([e.fields[self.task.document] for e in unmarked], self._tag))
+        answered: list[list[Answered]] = []
+        for question in batch:
+            if question.row is None:
+                answered.append([(question, next(said) if question.example else None)])
+            else:
+                answered.append([self._found(question, each) for each in next(found)])
+        return answered
+
+    def _found(self, question: Question, found: Found) -> Answered:
         """Return a mention that was found as a question of its own, with its answer."""
         assert self.task.mention and question.example
         inner, outer = self.task.mention
         start, end, logits = found
-        term = None if start is None else question.example.fields[outer][start:end]
+        span = None if start is None or end is None else Span(outer, start, end)
+        term = question.example.fields[outer][start:end] if span else None
         own = {"row": question.row, inner: term, "start": start, "end": end}
+        fields = {**question.example.fields, inner: term or ""}
+        example = replace(question.example, fields=fields, span=span)
+        columns = without_clashes(own, question.columns) | own
         (answer,) = answers(logits[None], self.labels, self.temperature)
-        return Question(without_clashes(own, question.columns) | own, None), answer
+        return Question(columns, example, number=question.number), answer
 
     def _tag(self, texts: list[str]) -> list[Tagged]:
         """Return the finder's tags for a batch of texts. Only a model that has one is asked."""
@@ -270,8 +343,9 @@ class Classifier(ABC):
     def _fitting_a_sheet(self, asked: Iterable[Question], keep_going: bool) -> Iterator[Question]:
         """Yield the questions as plain values, and raise if their results cannot fit a sheet."""
         size = SheetSize()
-        for columns, example, error, row in asked:
-            question = Question(table_cells(columns), example and example.blind, error, row)
+        for each in asked:
+            example = each.example and each.example.blind
+            question = each._replace(columns=table_cells(each.columns), example=example)
             size.add(self._result(question, None, keep_going, flat=True))
             yield question
 
@@ -282,6 +356,19 @@ class Classifier(ABC):
         fields: Mapping[str, Any],
         keep_going: bool,
     ) -> Iterator[Question]:
+        parser, wanted = self._parser(source, options, fields)
+        return questions(
+            parser,
+            wanted,
+            keep_going=keep_going,
+            finds=self.finds_mentions,
+            categories=self.categories,
+        )
+
+    def _parser(
+        self, source: Source | None, options: Overrides | None, fields: Mapping[str, Any]
+    ) -> tuple[Parser, list[str]]:
+        """Return the parser of what `predict` was given, and any terms to look for."""
         task, reading, wanted = self.task, reading_options(options), []
         if unknown := [name for name in fields if name not in (*task.fields, *PLACE)]:
             raise UserError(f"unknown field '{unknown[0]}'. {suggest(unknown[0], task.fields)}")
@@ -309,14 +396,7 @@ class Classifier(ABC):
             reading = reading.model_copy(update={"columns": reading.columns | unread})
         elif source is None or fields:
             raise UserError(f"give either rows or the fields {' and '.join(task.fields)}.")
-        parser = Parser(source, task, self._registry, reading, "test", "unread")
-        return questions(
-            parser,
-            wanted,
-            keep_going=keep_going,
-            finds=self.finds_mentions,
-            categories=self.categories,
-        )
+        return Parser(source, task, self._registry, reading, "test", "unread"), wanted
 
 
 def _values(given: Any) -> list[Any]:
@@ -325,7 +405,7 @@ def _values(given: Any) -> list[Any]:
     return [given] if values is None else values
 
 
-def _batches(asked: Iterable[Question]) -> Iterator[list[Question]]:
+def batches(asked: Iterable[Question]) -> Iterator[list[Question]]:
     """Yield the questions in batches. Those before a bad row are yielded before its error."""
     batch = []
     try:

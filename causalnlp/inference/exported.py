@@ -14,16 +14,16 @@ from causalnlp.data.example import Example
 from causalnlp.errors import UserError, parsing
 from causalnlp.evaluation.answers import Logits
 from causalnlp.evaluation.finding import Tagged, by_text
-from causalnlp.inference.classifier import Classifier
+from causalnlp.inference.model_files import GRAPH as GRAPH
+from causalnlp.inference.model_files import MANIFEST as MANIFEST
 from causalnlp.inference.onnx_session import open_session
+from causalnlp.inference.stored import StoredClassifier
 from causalnlp.output.files import read_versioned
 from causalnlp.output.progress import Progress
 from causalnlp.registration.components import Options, validate
 from causalnlp.registration.registry import Registry
 
 FORMAT_VERSION = 1
-MANIFEST = "export.json"
-GRAPH = "model.onnx"
 COLUMNS = {
     "input_ids": pieces.ID,
     "token_type_ids": pieces.TYPE,
@@ -72,12 +72,13 @@ class Manifest(Options):
     language: str | None = None
 
 
-class ExportedClassifier(Classifier):
+class ExportedClassifier(StoredClassifier):
     def __init__(self, folder: Path, device: str, registry: Registry) -> None:
         from tokenizers import Tokenizer
 
         if device not in ("auto", "cpu"):
             raise UserError(f"device={device}: an exported model is run on the CPU.")
+        self._remember(folder, device)
         values = read_versioned(folder / MANIFEST, FORMAT_VERSION)
         try:
             about = validate(Manifest, values)
@@ -105,7 +106,8 @@ class ExportedClassifier(Classifier):
     def explain(self, **fields: str | int) -> dict[str, Any]:
         raise UserError("an export has only what prediction needs. Explain the run it came from.")
 
-    def logits(self, examples: Sequence[Example], progress: Progress) -> Logits:
+    def logits(self, examples: Sequence[Example], progress: Progress | None = None) -> Logits:
+        progress = progress or Progress(shown=False)
         logits = np.empty((len(examples), len(self.labels)), np.float32)
         with progress.bar("predicting", len(examples)) as advance:
             for rows, _, (values,) in self._run(examples, ["logits"], self._cut):

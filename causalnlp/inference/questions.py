@@ -10,6 +10,7 @@ from causalnlp.data.notes import warn
 from causalnlp.data.readers.base import Row
 from causalnlp.data.rows import WITHOUT_ASPECTS, Parser
 from causalnlp.data.spans import locate, mentions
+from causalnlp.data.tasks import Task
 from causalnlp.errors import UserError
 
 
@@ -23,6 +24,16 @@ class Question(NamedTuple):
     """In place of an example, for a bad row."""
     row: int | None = None
     """For a text whose mentions are still to be found, its row's number."""
+    number: int = 0
+    """Which of the source's rows asks it, counted from 1."""
+
+    def mention(self, task: Task) -> dict[str, Any]:
+        """Return the aspect with its `start` and `end`, each None if it has none."""
+        if not (task.mention and self.example):
+            return {}
+        inner = task.mention[0]
+        _, start, end = self.example.span or (None, None, None)
+        return {inner: self.example.fields[inner] or None, "start": start, "end": end}
 
 
 def questions(
@@ -32,6 +43,7 @@ def questions(
     keep_going: bool,
     finds: bool,
     categories: Sequence[str],
+    all_may_be_bad: bool = False,
 ) -> Iterator[Question]:
     """Yield a question for each aspect of each row, or for each mention of a `wanted` term.
 
@@ -42,18 +54,19 @@ def questions(
     for number, row in enumerate(parser.rows(), 1):
         try:
             if wanted:
-                yield from _about_mentions(parser, row, wanted)
+                asked = _about_mentions(parser, row, wanted)
             elif (finds or categories) and not parser.names_aspects(row):
-                yield from _about_text(parser, row, number, categories)
+                asked = about_text(parser, row, number, categories)
             else:
-                yield from _about_aspects(parser, row, number)
+                asked = about_aspects(parser, row, number)
         except BadRow as error:
             if not keep_going:
                 advice = " To give bad rows an error entry, use --keep-going." if number > 1 else ""
                 raise UserError(f"{error}{advice}") from None
             bad, first = bad + 1, first or error
-            yield Question(row.values, None, f"{error.where}: {error.problem}")
-    if first and bad == number:
+            asked = [Question(row.values, None, f"{error.where}: {error.problem}")]
+        yield from (question._replace(number=number) for question in asked)
+    if first and bad == number and not all_may_be_bad:
         raise UserError(f"{first} No row could be read.")
     if not number and parser.notes.format:
         raise UserError(f"{parser.name}: there are no rows.")
@@ -64,12 +77,12 @@ def questions(
     parser.notes.warn(parser.name)
 
 
-def _about_aspects(parser: Parser, row: Row, number: int) -> list[Question]:
+def about_aspects(parser: Parser, row: Row, number: int) -> list[Question]:
     """Return a question for each aspect of a row."""
     return [Question(each.cells.row.values, each.example) for each in parser.entries(row, number)]
 
 
-def _about_text(parser: Parser, row: Row, number: int, categories: Sequence[str]) -> list[Question]:
+def about_text(parser: Parser, row: Row, number: int, categories: Sequence[str]) -> list[Question]:
     """Return a question for each category, or else one that asks to find the text's mentions."""
     assert parser.task.mention
     inner, outer = parser.task.mention

@@ -12,14 +12,15 @@ from causalnlp.errors import UserError
 from causalnlp.evaluation.answers import Logits
 from causalnlp.evaluation.evaluator import evaluate, tag
 from causalnlp.evaluation.finding import Tagged
-from causalnlp.inference.classifier import Classifier
+from causalnlp.inference.stored import StoredClassifier
 from causalnlp.model.storage import load_model
 from causalnlp.output.progress import Progress
 from causalnlp.registration.registry import Registry
 
 
-class TrainedClassifier(Classifier):
+class TrainedClassifier(StoredClassifier):
     def __init__(self, folder: Path, device: str, registry: Registry) -> None:
+        self._remember(folder, device)
         self._hardware = Hardware(device, alone=True)
         with self._hardware.computing("Use device=cpu, or a machine with more."):
             self.model = model = load_model(folder, registry, self._hardware.device)
@@ -46,7 +47,8 @@ class TrainedClassifier(Classifier):
         self._warn_of_cut_inputs()
         return found
 
-    def logits(self, examples: Sequence[Example], progress: Progress) -> Logits:
+    def logits(self, examples: Sequence[Example], progress: Progress | None = None) -> Logits:
+        progress = progress or Progress(shown=False)
         return evaluate(self.model, examples, self._hardware, progress).logits
 
     def _tag(self, texts: list[str]) -> list[Tagged]:

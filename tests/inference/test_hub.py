@@ -1,0 +1,111 @@
+"""Pushing and loading by name, against a stand-in for the Hub on localhost."""
+
+import shutil
+from pathlib import Path
+from threading import Thread
+
+import pytest
+from huggingface_hub import constants
+
+import causalnlp
+from causalnlp import UserError
+from causalnlp.inference.loading import named_folder
+from causalnlp.inference.pushing import push
+from tests import tiny
+from tests.inference.local_hub import TOKEN, LocalHub
+
+EXPORT = Path(__file__).parents[1] / "releases" / "cb366ab" / "export"
+
+
+@pytest.fixture(autouse=True)
+def hub(monkeypatch, tmp_path):
+    with LocalHub() as local:
+        Thread(target=local.serve_forever, args=(0.01,), daemon=True).start()
+        template = local.url + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "ENDPOINT", local.url)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        monkeypatch.setenv("HF_TOKEN", TOKEN)
+        yield local
+        local.shutdown()
+
+
+def switch_off(hub):
+    hub.shutdown()
+    hub.server_close()
+
+
+def test_only_the_model_is_pushed_in_private_and_it_loads_by_name(cli, finished, hub):
+    shutil.copytree(finished.folder, "run")
+    Path("run/model/customers.csv").write_text("secret")
+    code, out, err = cli("push", "run", "acme/food")
+    assert (code, hub.private) == (0, {"acme/food": True}), err
+    assert f"acme/food@{list(hub.history['acme/food'])[-1]}" in out
+    files = hub.files("acme/food")
+    assert {name.partition("/")[0] for name in files} == {
+        *(".gitattributes", "README.md", "model.json", "model.safetensors"),
+        *("backbone-0", "backbone-1", "backbone-2"),
+    }
+    assert b'causalnlp.load("acme/food")' in files["README.md"]
+    row = {"text": "Fine tea", "aspect": "tea"}
+    said = cli("predict", "acme/food", "--text", row["text"], "--aspect", "tea").json()
+    assert [said] == finished.load().predict(row)
+    folder = named_folder("acme/food", tiny.REGISTRY)
+    switch_off(hub)
+    assert named_folder("acme/food", tiny.REGISTRY) == folder
+
+
+def test_a_model_is_replaced_only_when_asked_and_earlier_ones_stay_loadable(finished, hub):
+    first = push(EXPORT, "acme/food", public=True)
+    assert hub.private == {"acme/food": False}
+    hub.commit("acme/food", hub.files("acme/food") | {"LICENSE": b"MIT"})
+    with pytest.raises(UserError, match=r"it exists\. Give --overwrite"):
+        push(finished.folder, "acme/food")
+    push(finished.folder, "acme/food", overwrite=True)
+    files = hub.files("acme/food")
+    assert {"LICENSE", "model.json"} <= files.keys()
+    assert not {"export.json", "model.onnx"} & files.keys()
+    earlier = named_folder(f"acme/food@{first}", tiny.REGISTRY)
+    assert (earlier / "model.onnx").read_bytes() == (EXPORT / "model.onnx").read_bytes()
+    with pytest.raises(UserError, match="has no revision 'v9'"):
+        causalnlp.load("acme/food@v9")
+
+
+@pytest.mark.parametrize("name", ["runs/foo", "mine/foo", "./acme/food", "a/b/c", "../x", "food"])
+def test_a_mistyped_path_is_not_looked_for_on_the_hub(hub, name):
+    Path("mine").mkdir()
+    with pytest.raises(UserError, match=r": no such run folder\.$"):
+        causalnlp.load(name)
+    assert hub.asked == []
+
+
+def test_a_users_folder_wins_unless_the_name_says_hub(hub):
+    hub.commit("acme/food", {"model.json": b"{}", "notes.bin": b"large"})
+    Path("acme/food").mkdir(parents=True)
+    assert named_folder("acme/food", tiny.REGISTRY) == Path("acme/food")
+    for name in ("hf://acme/food", Path("hf://acme/food")):  # a command gets a path
+        assert [file.name for file in named_folder(name, tiny.REGISTRY).iterdir()] == ["model.json"]
+
+
+def test_what_the_hub_lacks_or_cannot_say(hub):
+    hub.commit("acme/encoder", {"config.json": b"{}", "model.safetensors": b"large"})
+    with pytest.raises(UserError, match="not a causalnlp model"):
+        causalnlp.load("acme/encoder")
+    assert not any("resolve" in path for path in hub.asked)
+    with pytest.raises(UserError, match="no such run folder, and no such model on the Hub"):
+        causalnlp.load("out/foo")
+    switch_off(hub)
+    with pytest.raises(UserError, match="no such run folder, and the Hub did not give"):
+        causalnlp.load("out/foo")
+
+
+def test_pushes_that_fail(cli, hub, monkeypatch):
+    assert "Give it as owner/name" in cli("push", EXPORT, "food").err
+    assert "no such run folder" in cli("push", "nowhere", "acme/food").err
+    assert hub.asked == []
+    monkeypatch.setenv("HF_TOKEN", "hf_wrong")
+    assert "a token that may write" in cli("push", EXPORT, "acme/food").err
+    switch_off(hub)
+    code, _, err = cli("push", EXPORT, "acme/food")
+    assert (code, err.startswith("error: cannot push to acme/food: ConnectError")) == (2, True)
