@@ -1,0 +1,80 @@
+"""How `/openapi.json` describes `/predict`, for one model's fields and labels."""
+
+from typing import Any
+
+from causalnlp.inference.classifier import Classifier
+from causalnlp.serving.limits import Limits
+
+Schema = dict[str, Any]
+
+_TEXT = {"type": "string"}
+_OFFSET = {"type": ["integer", "null"], "description": "In Unicode code points, from 0."}
+_ROW_NUMBER = {"type": "integer", "description": "The row's place in the request, from 1."}
+
+
+def required_fields(model: Classifier) -> list[str]:
+    """Return the fields that every row must have."""
+    task = model.task
+    optional = (
+        task.mention[0] if task.mention and (model.finds_mentions or model.categories) else ""
+    )
+    return [name for name in task.fields if name != optional]
+
+
+def describe_predict(model: Classifier, limits: Limits) -> Schema:
+    """Return the operation's request body and responses."""
+    row, required = _row(model), required_fields(model)
+    rows = _list({"anyOf": [row, _TEXT]} if len(required) == 1 else row)
+    rows["maxItems"] = limits.max_rows
+    example = dict.fromkeys(required, "The soup was cold, but the staff were kind.")
+    if model.task.mention and model.task.mention[0] in example:
+        example[model.task.mention[0]] = "soup"
+    refusals = {
+        "400": "The body is not JSON.",
+        "401": "The server has an API key, and the request does not.",
+        "408": f"The body took more than {limits.seconds_to_send:g} seconds to arrive.",
+        "413": f"More than {limits.max_bytes} bytes, or {limits.max_rows} rows or aspects.",
+        "422": "A row is bad. `row` is its number.",
+        "500": "The model failed on this request.",
+        "503": f"{limits.max_queue} requests are waiting already. Try again.",
+    }
+    refusal = _json(_object({"detail": _TEXT, "row": _ROW_NUMBER}, ["detail"]))
+    results = _json(_object({"results": _list(_result(model))}))
+    body = {"anyOf": [row, rows, _object({"rows": rows})]}
+    return {
+        "requestBody": {"required": True, "content": _json(body, example=example)},
+        "responses": {
+            "200": {"description": "The results, in the rows' order.", "content": results},
+            **{code: {"description": why, "content": refusal} for code, why in refusals.items()},
+        },
+    }
+
+
+def _row(model: Classifier) -> Schema:
+    fields: Schema = dict.fromkeys(model.task.fields, _TEXT)
+    if model.task.mention:
+        fields[model.task.mention[0]] = {"anyOf": [_TEXT, _list(_TEXT)]}
+        fields |= {"start": _OFFSET, "end": _OFFSET}
+    return _object(fields, required_fields(model))
+
+
+def _result(model: Classifier) -> Schema:
+    fields: Schema = {"row": _ROW_NUMBER}
+    if model.task.mention:
+        fields[model.task.mention[0]] = {"type": ["string", "null"]}
+        fields |= {"start": _OFFSET, "end": _OFFSET}
+    probabilities = _object({label: {"type": "number"} for label in model.labels})
+    prediction = _TEXT | {"examples": list(model.labels)}
+    return _object(fields | {"prediction": prediction, "probabilities": probabilities})
+
+
+def _object(fields: Schema, required: list[str] | None = None) -> Schema:
+    return {"type": "object", "properties": fields, "required": required or list(fields)}
+
+
+def _list(item: Schema) -> Schema:
+    return {"type": "array", "items": item}
+
+
+def _json(schema: Schema, **more: Any) -> Schema:
+    return {"application/json": {"schema": schema, **more}}
