@@ -21,7 +21,8 @@ test-lowest: $(VENV)/installed
 	$(BIN)/pip install --quiet uv
 	$(BIN)/uv venv --quiet --clear --seed --python $(BIN)/python .venv-lowest
 	$(BIN)/uv pip compile --quiet --resolution lowest-direct --python .venv-lowest pyproject.toml \
-		--extra onnx --extra openai --extra spacy --output-file .venv-lowest/versions.txt
+		--extra onnx --extra openai --extra ray --extra serve --extra spacy \
+		--output-file .venv-lowest/versions.txt
 	$(BIN)/uv pip install --quiet --python .venv-lowest -c .venv-lowest/versions.txt -e ".[dev]"
 	.venv-lowest/bin/python -m pytest -n auto
 

@@ -87,7 +87,7 @@ def time_product(job: Job) -> Speed:
     model = prepared_model(recipe, replace(splits, train=copies), {}, Registry(), hardware, quiet)
     del copies
     with tempfile.TemporaryDirectory() as folder:
-        trainer = Trainer(model, recipe, splits, Path(folder), hardware, quiet)
+        trainer = Trainer(model, recipe, splits, Path(folder), hardware, quiet, Registry())
         training = _rate(partial(trainer.step, lr=5e-5), batches[:2], batches[2:], hardware.device)
     predict = partial(evaluate, model, hardware=hardware, progress=quiet)
     parts = [test[-2:]], [test[: job.rows]]

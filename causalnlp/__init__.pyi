@@ -51,3 +51,4 @@ from .registration.registry import Registry as Registry
 from .reporting.page import report as report
 from .runs.folder import Run as Run
 from .runs.runner import run as run
+from .training.callbacks import Callback as Callback

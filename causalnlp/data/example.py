@@ -1,7 +1,7 @@
 """One row of data."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -52,6 +52,7 @@ class Example:
         columns: The row's other columns.
         twin: A rewrite of this example, for a loss to compare it with.
         marks: All mentions in its text, for a `Finder`. A rewrite must move them with the span.
+        slices: Its value in each column of `data.slices`. Empty if its file has no such column.
     """
 
     fields: Mapping[str, str]
@@ -63,6 +64,7 @@ class Example:
     columns: Mapping[str, Any] = field(default_factory=dict)
     twin: "Example | None" = None
     marks: Marks | None = None
+    slices: Mapping[str, str] = field(default_factory=dict)
 
     def __hash__(self) -> int:
         return hash((self.id, *self.fields.values()))
@@ -70,6 +72,4 @@ class Example:
     @cached_property
     def blind(self) -> "Example":
         """A copy with only the fields and the span, so that nothing gives the label away."""
-        return replace(
-            self, label=None, id="", group=None, variant=None, columns={}, twin=None, marks=None
-        )
+        return Example(fields=self.fields, span=self.span)

@@ -1,7 +1,7 @@
 """Turning logits into predictions and probabilities. Nothing here needs torch."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -82,7 +82,7 @@ class Evaluation:
         """Return each example's label and prediction, by the model or by a named alternative."""
         logits = self.logits if alternative is None else self.alternatives[alternative]
         return [
-            Outcome(e.id, e.group, e.variant, str(e.label), answer.prediction)
+            Outcome(e.id, e.group, e.variant, str(e.label), answer.prediction, e.slices)
             for e, answer in zip(self.examples, answers(logits, self.labels, 1.0), strict=True)
         ]
 
@@ -90,10 +90,10 @@ class Evaluation:
         """Yield the lines of `predictions.jsonl`."""
         predicted = answers(self.logits, self.labels, temperature)
         for outcome, answer in zip(self.outcomes(), predicted, strict=True):
-            yield asdict(outcome) | answer._asdict()
+            yield outcome.record() | answer._asdict()
 
     def alternative_records(self) -> Iterator[dict[str, Any]]:
         """Yield the lines of `alternatives.jsonl`, with a key for each alternative's prediction."""
         others = {name: self.outcomes(name) for name in self.alternatives}
         for row, outcome in enumerate(self.outcomes()):
-            yield asdict(outcome) | {name: other[row].prediction for name, other in others.items()}
+            yield outcome.record() | {name: other[row].prediction for name, other in others.items()}

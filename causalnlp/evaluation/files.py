@@ -1,9 +1,10 @@
 """Scoring anybody's predictions from a file."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from causalnlp.data.arts import split_id
 from causalnlp.data.cells import COMMON, Cells, Columns
@@ -13,9 +14,11 @@ from causalnlp.data.label_column import LabelColumn, warn_of_unused_keys
 from causalnlp.data.labels import CONFLICT, label_key, spelling_of
 from causalnlp.data.notes import Notes, warn
 from causalnlp.data.readers.base import Request, Row, column_key, opened
+from causalnlp.data.slices import slice_columns, slice_values
 from causalnlp.data.sources import Reading, read_rows
 from causalnlp.errors import UserError, parsing, reading, suggest
 from causalnlp.evaluation.scores import NO_ANSWER, Outcome, Scores, full_scores
+from causalnlp.evaluation.slices import slice_scores
 from causalnlp.output.layout import PREDICTIONS, is_run_file
 from causalnlp.recipes.layers import Overrides, reading_options
 from causalnlp.registration.registry import Registry
@@ -29,6 +32,7 @@ def score(
     pred: str = "prediction",
     *,
     options: Overrides | None = None,
+    slices: str | Sequence[str] = (),
     registry: Registry | None = None,
 ) -> Scores:
     """Score anybody's predictions against their true labels.
@@ -37,12 +41,13 @@ def score(
         file: A table with a column `label` and one of predictions, or a run folder.
         pred: The column of predictions.
         options: How to read the file, as in `["data.skip_bad=true"]`.
+        slices: Columns to break the accuracy down by.
         registry: The plugins to use. By default, the installed ones.
 
     Returns:
         What `causalnlp score --json` prints: `accuracy`, `macro_f1` and `ars` in percent (`ars`
         is None without groups), their `intervals`, the scores of the `variants` and `classes`,
-        and the `confusion` counts.
+        and the `confusion` counts. With `slices`, also `slices`, `slice_gaps` and `worst_slice`.
 
     Example:
         ```python
@@ -51,11 +56,16 @@ def score(
         ```
     """
     path, how = Path(file).expanduser(), reading_options(options)
-    return full_scores(read_outcomes(path, pred, registry or Registry(), how))
+    outcomes = read_outcomes(path, pred, registry or Registry(), how, slice_columns(slices))
+    return full_scores(outcomes) | slice_scores(outcomes)
 
 
 def read_outcomes(
-    path: Path, pred: str, registry: Registry, options: Reading | None = None
+    path: Path,
+    pred: str,
+    registry: Registry,
+    options: Reading | None = None,
+    slices: Sequence[str] = (),
 ) -> list[Outcome]:
     """Return the label and the prediction of each row of a table that is to be scored."""
     options = options or Reading()
@@ -69,6 +79,7 @@ def read_outcomes(
     required = [columns.keys("label"), columns.keys("prediction")]
     request = Request(columns=columns.keys(), required=required, notes=notes)
     outcomes: list[Outcome] = []
+    sliced_rows: list[Mapping[str, Any]] = []
     model_labels: set[str] = set()
     keep_conflict = options.keep_conflict or is_run_file(path)  # a run has already chosen its rows
     for number, row in enumerate(read_rows(path, registry, options, request), 1):
@@ -89,26 +100,35 @@ def read_outcomes(
         labels.count(label, cells)
         groups.count(outcome.group, cells)
         outcomes.append(outcome)
+        if slices:
+            sliced_rows.append(row.values)
     bad.refuse_or_skip(notes, skip=options.skip_bad, any_good=bool(outcomes))
     labels.check()
     notes.warn(str(path))
     if not outcomes:
         raise UserError(f"{path}: there are no rows.")
     warn_of_unused_keys(str(path), options.labels, labels.used_keys)
+    if slices:
+        values = slice_values(sliced_rows, slices, str(path))
+        outcomes = [replace(o, slices=own) for o, own in zip(outcomes, values, strict=True)]
     outcomes = [outcome for outcome in outcomes if outcome.label not in labels.left_out]
     if groups.check():
         outcomes = [replace(outcome, group=None) for outcome in outcomes]
     return _with_groups(_respelt(outcomes, model_labels, path))
 
 
-def run_outcomes(file: Path, column: str = "prediction") -> list[Outcome]:
+def run_outcomes(
+    file: Path, column: str = "prediction", slices: Sequence[str] = ()
+) -> list[Outcome]:
     """Return the predictions that a run wrote, faster than `read_outcomes` and without checks."""
     file = _plain_or_packed(file)
     with reading(file), opened(file) as stream, parsing(file, "a run's predictions"):
         lines = [line for line in stream.read().splitlines() if line.strip()]
         rows = json.loads(b"[" + b",".join(lines) + b"]")
+        values = slice_values(rows, slices, str(file))
         return [
-            Outcome(r["id"], r.get("group"), r.get("variant"), r["label"], r[column]) for r in rows
+            Outcome(r["id"], r.get("group"), r.get("variant"), r["label"], r[column], own)
+            for r, own in zip(rows, values, strict=True)
         ]
 
 

@@ -10,6 +10,7 @@ from causalnlp.data.example import Example, Marks, Mention
 from causalnlp.errors import UserError
 from causalnlp.evaluation.answers import Evaluation, Found, softmax
 from causalnlp.evaluation.scores import Scores, full_scores
+from causalnlp.evaluation.slices import slice_scores
 from causalnlp.registration.registry import Registry
 
 
@@ -31,21 +32,25 @@ class Predictions:
 
 def all_scores(evaluation: Evaluation, temperature: float, registry: Registry) -> Scores:
     """Return the built-in scores, and those of the registered metrics that apply."""
-    outcomes, labels = evaluation.outcomes(), evaluation.labels
-    scores = full_scores(outcomes)
-    predictions = Predictions(
-        examples=evaluation.examples,
-        labels=labels,
-        predicted=[outcome.prediction for outcome in outcomes],
-        probabilities=softmax(evaluation.logits, temperature),
-        texts=[(true, _as_marks(found, labels)) for true, found in evaluation.texts],
-    )
+    outcomes, predictions = evaluation.outcomes(), as_predictions(evaluation, temperature)
+    scores = full_scores(outcomes) | slice_scores(outcomes)
     for name in dict.fromkeys(registry.names("metric")):
         if name in scores:
             raise UserError(f"a plugin's metric is called '{name}', as a built-in score is.")
         if (value := registry.get("metric", name)(predictions)) is not None:
             scores[name] = float(value)
     return scores
+
+
+def as_predictions(evaluation: Evaluation, temperature: float) -> Predictions:
+    """Return an evaluation in the form that metrics take."""
+    return Predictions(
+        examples=evaluation.examples,
+        labels=evaluation.labels,
+        predicted=[outcome.prediction for outcome in evaluation.outcomes()],
+        probabilities=softmax(evaluation.logits, temperature),
+        texts=[(true, _as_marks(found, evaluation.labels)) for true, found in evaluation.texts],
+    )
 
 
 def _as_marks(found: Sequence[Found], labels: Sequence[str]) -> Marks:

@@ -1,7 +1,7 @@
 """Accuracy, macro-F1 and ARS, in percent."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,13 @@ class Outcome:
     variant: str | None
     label: str
     prediction: str
+    slices: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """Its value in each column by which scores are broken down."""
+
+    def record(self) -> dict[str, Any]:
+        """Return its line in a file of predictions."""
+        own = {key: value for key, value in vars(self).items() if key != "slices"}
+        return own | {column: value for column, value in self.slices.items() if column not in own}
 
 
 class Tally:

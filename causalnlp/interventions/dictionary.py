@@ -14,6 +14,7 @@ from causalnlp.errors import UserError, suggest
 from causalnlp.interventions.ipw import IPW, NormalisedLinear
 from causalnlp.model.graph import Graph
 from causalnlp.model.intervention import Head
+from causalnlp.model.network import no_tokens
 from causalnlp.model.preparation import Preparation
 
 
@@ -110,6 +111,8 @@ class DictionaryHead(Head):
         for batch in preparation.batches(list(distinct.values())):
             blind = [example.blind for example in batch]
             tokens = backbone(blind, tokens=True, layers=self.options.layers).tokens
+            if tokens is None:
+                raise no_tokens(preparation.model.architecture.backbone.name)
             rows = torch.tensor([entries[self._value(e)] for e in batch], device=sums.device)
             sums.index_add_(0, rows, functional.pad(tokens.mean(tokens.mask), (0, 1), value=1.0))
         sums = preparation.pool(sums)

@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -43,6 +44,20 @@ class Step:
     """The model's outputs for the examples."""
     run: Callable[[Sequence[Example]], Outputs]
     """Runs the model, with dropout and gradients, on one or more other examples such as twins."""
+    progress: float = 0.0
+    """How far training has come: 0 at its first step, and 1 at its last."""
+    terms: dict[str, Tensor] = field(default_factory=dict)
+    """What `log` has been given, by name."""
+
+    def log(self, name: str, value: Tensor | float) -> None:
+        """Record a term of the loss, whose mean goes to the run's history and its trackers.
+
+        Args:
+            name: The term's name.
+            value: A number, or a tensor such as one value for each example.
+        """
+        mean = value.detach().float().mean() if isinstance(value, Tensor) else value
+        self.terms[name] = self.labels.new_zeros((), dtype=torch.float32) + mean
 
     @cached_property
     def cross_entropy(self) -> Tensor:
@@ -120,6 +135,30 @@ class Intervention(Component, nn.Module):
             The examples to train on in this epoch.
         """
         return examples
+
+    def batches(
+        self, batches: Sequence[Sequence[Example]], random: Random
+    ) -> Sequence[Sequence[Example]]:
+        """Choose which examples share an optimiser step, for one epoch.
+
+        Args:
+            batches: The epoch's examples, shuffled into batches of `train.batch_size`, or as
+                earlier interventions left them.
+            random: A seeded generator. Draw all randomness from it.
+
+        Returns:
+            The batches to train on, in order.
+        """
+        return batches
+
+    def finish(self, preparation: Any) -> None:
+        """Change the trained model before it is scored and saved, as by refitting its head.
+
+        It runs without gradients, after the epoch that `train.select` chose has been restored.
+
+        Args:
+            preparation: A `Preparation`, whose `model` is now the trained one.
+        """
 
     def feature(self, branch: str, encoded: Encoded) -> Tensor:
         """Transform a branch's feature before its head reads it, in training and prediction.

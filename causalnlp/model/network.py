@@ -34,7 +34,8 @@ class Model(nn.Module):
         architecture: The recipe's task, backbone, branches, fusion and interventions.
         labels: The label names, in the order of the logits.
         registry: Where the parts' names are looked up.
-        folder: For a saved model, the folder that holds its backbones' files.
+        folder: For a saved model, the folder that holds its backbones' files, or the folder of each
+            branch's backbone by the branch's name.
 
     Raises:
         UserError: If a part is unknown or refuses its options, or if a branch gets two heads.
@@ -45,7 +46,7 @@ class Model(nn.Module):
         architecture: Architecture,
         labels: Sequence[str],
         registry: Registry,
-        folder: Path | None = None,
+        folder: Path | Mapping[str, Path] | None = None,
     ) -> None:
         super().__init__()
         self.architecture = architecture
@@ -65,8 +66,11 @@ class Model(nn.Module):
 
         # Modules are kept by position, since a branch's name may be any text.
         self.backbones = nn.ModuleList()
-        for number, branch in enumerate(architecture.branches.values()):
-            place = None if folder is None else backbone_folder(folder, number)
+        for number, (name, branch) in enumerate(architecture.branches.items()):
+            if isinstance(folder, Mapping):
+                place = folder.get(name)
+            else:
+                place = None if folder is None else backbone_folder(folder, number)
             self.backbones.append(
                 build("backbone", "backbone", architecture.backbone, branch.inputs, place)
             )
@@ -180,11 +184,14 @@ class Model(nn.Module):
         """
         blind = [example.blind for example in examples]
         with_tokens = {name for each in self.get_interventions() for name in each.token_branches}
-        return {
+        encoded = {
             name: self.backbone(name)(blind, tokens=name in with_tokens)
             for name in self.architecture.branches
             if name not in skip
         }
+        if any(encoded[name].tokens is None for name in with_tokens & encoded.keys()):
+            raise no_tokens(self.architecture.backbone.name)
+        return encoded
 
     def classify(self, encoded: Mapping[str, Encoded], examples: Sequence[Example]) -> Outputs:
         """Apply the interventions' `feature`, the heads and the fusion: the rest of `forward`.
@@ -219,7 +226,12 @@ class Model(nn.Module):
         fused = self.fusion(main, sides)
         return Outputs(encoded=encoded, logits=logits, fused=fused, fusion=self.fusion)
 
-    def losses(self, examples: Sequence[Example]) -> Tensor:
+    def losses(
+        self,
+        examples: Sequence[Example],
+        progress: float = 0.0,
+        terms: dict[str, Tensor] | None = None,
+    ) -> Tensor:
         """Compute each example's training loss.
 
         It starts as the fusion's cross-entropy, plus each branch's times its `loss_weight`. Each
@@ -227,6 +239,8 @@ class Model(nn.Module):
 
         Args:
             examples: A batch of labelled examples.
+            progress: How far training has come, from 0 to 1.
+            terms: A dict that receives what the interventions give to `Step.log`.
 
         Returns:
             The losses, (examples,).
@@ -237,7 +251,14 @@ class Model(nn.Module):
         )
         labels = positions.to(self.device, non_blocking=True)
         outputs = self(examples)
-        step = Step(examples=examples, labels=labels, outputs=outputs, run=self._run_others)
+        step = Step(
+            examples=examples,
+            labels=labels,
+            outputs=outputs,
+            run=self._run_others,
+            progress=progress,
+            terms={} if terms is None else terms,
+        )
         losses = step.cross_entropy
         for name, branch in self.architecture.branches.items():
             if branch.loss_weight:
@@ -299,6 +320,14 @@ class Model(nn.Module):
     acting = get_interventions
     decide = final_logits
     imitated = imitated_perturbations
+
+
+def no_tokens(backbone: str) -> UserError:
+    """Return the error for a backbone that was asked for token states, and gave none."""
+    return UserError(
+        f"this recipe's interventions read token states, and the backbone '{backbone}' gives none. "
+        "Its `forward` must fill in `Encoded.tokens` when `tokens` is true."
+    )
 
 
 def backbone_folder(folder: Path, number: int) -> Path:

@@ -1,4 +1,4 @@
-"""The interface of the object that `Intervention.prepare` receives."""
+"""The interface of the object that `Intervention.prepare` and `finish` receive."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
@@ -10,12 +10,16 @@ from causalnlp.model.network import Model
 
 
 class Preparation(Protocol):
-    """Access to the training set, the model and the trained stages, before training starts."""
+    """Access to the data, the model and the trained stages, before and after training."""
 
     examples: Sequence[Example]
     """The whole training set."""
+    dev: Sequence[Example]
+    """The labelled dev rows, which may be none. Dev scores flatter a method that fits on them."""
     model: Model
-    """The model about to be trained, with dropout off."""
+    """The model, with dropout off: about to be trained, or in `finish` as training left it."""
+    continued: bool
+    """Whether the model started from a trained one, which the recipe's `init` names."""
 
     def stage(self, name: str) -> Model:
         """Load the trained model of one of the intervention's stages.

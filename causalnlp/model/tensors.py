@@ -51,6 +51,11 @@ def restore(tensors: Mapping[str, Tensor], path: Path) -> list[str]:
     An empty tensor takes the size that was saved.
     """
     with opened(path) as file:
+        if missing := sorted(tensors.keys() - set(file.keys())):
+            raise UserError(
+                f"{path} has no tensor {missing[0]}. It belongs to another model, or a plugin "
+                "replaced a module in `prepare`, which does not run when a model is loaded."
+            )
         for name, tensor in tensors.items():
             saved = file.get_tensor(name)
             if not tensor.numel():

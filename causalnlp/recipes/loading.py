@@ -8,7 +8,7 @@ from causalnlp.errors import UserError, suggest
 from causalnlp.output.layout import RECIPE, is_finished
 from causalnlp.recipes import shipped, yaml_text
 from causalnlp.recipes.layers import Layer, overlay
-from causalnlp.recipes.schema import Part, Recipe
+from causalnlp.recipes.schema import SELECTIONS, Part, Recipe
 from causalnlp.recipes.stored import upgraded_recipe
 from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry
@@ -79,6 +79,9 @@ def resolve(values: Layer, registry: Registry) -> Recipe:
     recipe = validate(Recipe, values)
     task = registry.get("task", recipe.task)
     recipe.data.readers(registry)
+    if (select := recipe.train.select) not in SELECTIONS + tuple(registry.names("metric")):
+        hint = suggest(select, [*SELECTIONS, *registry.names("metric")])
+        raise UserError(f"train.select: unknown score '{select}'. {hint}")
     for name in recipe.data.pool:
         if registry.get("dataset", name).task != recipe.task:
             raise UserError(f"data.pool: the dataset '{name}' is not for the task '{recipe.task}'.")

@@ -9,12 +9,16 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    field_validator,
     model_validator,
 )
 
 from causalnlp.data.schema import Data
 from causalnlp.data.tasks import DEFAULT_TASK
 from causalnlp.registration.components import Options
+
+SELECTIONS = ("last", "accuracy", "macro_f1", "ars", "worst_slice", "loss")
+"""The values of `train.select`, beside the names of plugins' metrics."""
 
 
 class Part(Options):
@@ -45,6 +49,7 @@ class Train(Options):
     """The settings of training."""
 
     epochs: NonNegativeInt = 20
+    min_steps: NonNegativeInt = 0
     batch_size: PositiveInt = 256
     lr: PositiveFloat = 5e-5
     weight_decay: NonNegativeFloat = 0.01
@@ -52,11 +57,17 @@ class Train(Options):
     warmup: Annotated[float, Field(ge=0, le=1)] = 0.2
     schedule: Literal["linear", "constant"] = "linear"
     clip: PositiveFloat | None = 1.0
-    select: Literal["last", "accuracy", "macro_f1", "ars", "loss"] = "last"
+    select: str = "last"
     patience: PositiveInt | None = None
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     micro_batch: PositiveInt | None = None
     checkpoint_minutes: NonNegativeFloat = 5.0
+    log_to: list[str] = Field(default_factory=list)
+
+    @field_validator("log_to", mode="before")
+    @classmethod
+    def _from_name(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value or []
 
 
 class Architecture(Options):
@@ -83,6 +94,7 @@ class Recipe(Architecture):
 
     description: str = ""
     data: Data
+    init: str | None = None
     train: Train = Train()
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     device: Annotated[str, Field(pattern=r"^(auto|cpu|cuda(:\d+)?)$")] = "auto"
@@ -90,6 +102,8 @@ class Recipe(Architecture):
     def to_dict(self) -> dict[str, Any]:
         """Return the recipe as plain values, which validate to the same recipe."""
         values = dict.fromkeys(("description", "task", "data")) | self.model_dump(mode="json")
+        if self.init is None:
+            del values["init"]
         if not self.fusion.options:
             values["fusion"] = self.fusion.name
         return values

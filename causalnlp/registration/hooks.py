@@ -22,6 +22,7 @@ KINDS = (
     "command",
     "metric",
     "model",
+    "callback",
 )
 HOOKS = (*(f"register_{kind}s" for kind in KINDS), "register_added_options")
 
@@ -86,6 +87,11 @@ def register_metrics(register: Register) -> None:
 @hookspec
 def register_models(register: Register) -> None:
     """Register folders of trained models, which `load` and the commands then take by name."""
+
+
+@hookspec
+def register_callbacks(register: Register) -> None:
+    """Register subclasses of `Callback`, which then watch every run."""
 
 
 @hookspec

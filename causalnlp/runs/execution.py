@@ -20,7 +20,7 @@ from causalnlp.runs.plan import Plan
 from causalnlp.runs.result import Result, write_result
 from causalnlp.runs.workspace import Workspace
 from causalnlp.training.checkpoints import Position
-from causalnlp.training.preparation import prepared_model
+from causalnlp.training.preparation import call_interventions, prepared_model
 from causalnlp.training.trainer import Trainer
 
 log = logging.getLogger(__name__)
@@ -104,6 +104,7 @@ class Execution:
         model = self.prepare(stages, hardware)
         prepared = time.monotonic()
         position = self._train(model, work, hardware)
+        self._finish(model, stages, hardware)
         trained = time.monotonic()
         dev = test = None
         if splits.dev:
@@ -131,8 +132,14 @@ class Execution:
             return Position()
         recipe, splits = self.plan.recipe, self.plan.splits
         with hardware.computing(_MEMORY_ADVICE):
-            trainer = Trainer(model, recipe, splits, work, hardware, self.progress)
+            trainer = Trainer(model, recipe, splits, work, hardware, self.progress, self.registry)
         return trainer.train()
+
+    def _finish(self, model: Model, stages: Stages, hardware: Hardware) -> None:
+        folders = {key: [run.folder / MODEL for run in runs] for key, runs in stages.items()}
+        given = self.plan.recipe, self.plan.splits, folders, self.registry, hardware, self.progress
+        with hardware.computing(_MEMORY_ADVICE):
+            call_interventions("finish", model, *given)
 
 
 def _fold_titles(name: str, folds: int) -> list[str]:

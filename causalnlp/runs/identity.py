@@ -10,7 +10,14 @@ from causalnlp.recipes.stored import upgraded_recipe
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.folder import Run
 
-_IGNORED_KEYS = ("description", "data", "device", "train.micro_batch", "train.checkpoint_minutes")
+_IGNORED_KEYS = (
+    "description",
+    "data",
+    "device",
+    "train.micro_batch",
+    "train.checkpoint_minutes",
+    "train.log_to",
+)
 
 
 def dotted(values: Any, prefix: str = "") -> dict[str, Any]:

@@ -47,10 +47,9 @@ def training(trial: Trial) -> str | None:
         return stale
     gold = torch.tensor([trial.splits.labels.index(str(row.label)) for row in rows])
 
-    @torch.no_grad()
-    def losses() -> tuple[float, float]:
+    def losses() -> tuple[float, float]:  # with gradients, which a loss may take itself
         plain = functional.cross_entropy(model(rows).fused, gold)
-        return float(model.losses(rows).mean()), float(plain)
+        return model.losses(rows).mean().item(), plain.item()
 
     before, plain_before = losses()
     # Parameters only: a buffer may hold weights of the loss itself.
@@ -73,7 +72,7 @@ def gradients(trial: Trial) -> str | None:
     if not trained:
         return _NOTHING_TO_TRAIN
     rows = _epoch_examples(trial, model)
-    losses = model.losses(rows)
+    losses = model.losses(rows, progress=0.5)  # an annealed weight may start at 0
     if losses.shape != (len(rows),):
         return f"a loss has one value for each example, and this has the shape {[*losses.shape]}."
     if losses.requires_grad:
@@ -143,8 +142,7 @@ def labels(trial: Trial) -> str | None:
             replace(row, label=names[names.index(str(row.label)) - shift], columns=other.columns)
             for row, other in zip(rows, others if shift else rows, strict=True)
         ]
-        with torch.no_grad():
-            model.losses(batch)
+        model.losses(batch)
         probabilities_by_shift.append(_probabilities(model, batch))
     if gap := _mismatch(*probabilities_by_shift):
         return (

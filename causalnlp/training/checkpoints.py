@@ -27,6 +27,10 @@ class Position:
     history: list[dict[str, Any]] = field(default_factory=list)
     best: int | None = None
     """The best epoch so far, counted from 1, if one is being chosen."""
+    terms: dict[str, list[float]] = field(default_factory=dict)
+    """For each term that a loss has logged in this epoch, its sum and its number of examples."""
+    switched: list[str] = field(default_factory=list)
+    """The parameters that have been frozen or unfrozen since training began."""
 
 
 class Checkpoints:
@@ -38,6 +42,7 @@ class Checkpoints:
 
     def save(self, position: Position, optimiser: Optimiser | None) -> None:
         state = optimiser.state() if optimiser else {}
+        position.switched = optimiser.switched() if optimiser else []
         content = tensors.weights(self._model) | {_OPTIMISER + k: v for k, v in state.items()}
         tensors.write(self._latest, content, {"position": json.dumps(asdict(position))})
         # An earlier best epoch is deleted only now, since the previous checkpoint still named it.
@@ -56,6 +61,7 @@ class Checkpoints:
             optimiser.restore(
                 {name.removeprefix(_OPTIMISER): file.get_tensor(name).clone() for name in names}
             )
+        optimiser.switch(position.switched)
         return position
 
     def keep_epoch(self, number: int) -> None:

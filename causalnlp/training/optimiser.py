@@ -1,6 +1,6 @@
 """The optimiser and its schedule."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import torch
@@ -31,25 +31,33 @@ class Optimiser:
     """A torch optimiser that also sums gradients over processes and clips them.
 
     All gradients are views of one tensor, so that summing, clipping and zeroing are one call each.
+    A parameter that is frozen or unfrozen during training leaves or joins them at the next step.
     """
 
     def __init__(self, model: nn.Module, settings: Train, hardware: Hardware) -> None:
         self._settings, self._hardware = settings, hardware
-        trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
-        groups = [  # biases and norms, which are vectors, do not decay
-            {"params": [p for p in trained if p.ndim > 1], "weight_decay": settings.weight_decay},
-            {"params": [p for p in trained if p.ndim <= 1], "weight_decay": 0.0},
-        ]
+        self._parameters = dict(model.named_parameters())
+        self._at_first = {name: p.requires_grad for name, p in self._parameters.items()}
+        groups = self._groups(trained=True)
         fused = settings.optimizer != "adagrad"
         self._torch_optimiser = _KINDS[settings.optimizer](groups, lr=settings.lr, fused=fused)
-        self._trained = trained
-        sizes = [-(-parameter.numel() // 16) * 16 for parameter in trained]  # keeps views aligned
-        self._gradients = torch.zeros(sum(sizes), device=hardware.device)
-        for parameter, part in zip(trained, self._gradients.split(sizes), strict=True):
-            parameter.grad = part[: parameter.numel()].view_as(parameter)
+        for group in self._groups(trained=False):  # torch passes over those with no gradient
+            self._torch_optimiser.add_param_group(group)
+        self._gather_gradients()
+
+    def switched(self) -> list[str]:
+        """Return the names of the parameters that have been frozen or unfrozen since the start."""
+        return [name for name, first in self._at_first.items() if self._trained[name] != first]
+
+    def switch(self, names: Collection[str]) -> None:
+        """Freeze or unfreeze the parameters that `switched` named, when a run resumes."""
+        for name in names:
+            self._parameters[name].requires_grad_(not self._at_first[name])
+        self._follow_freezing()
 
     def step(self, lr: float) -> Tensor:
         """Apply the gradients that were accumulated, and return their norm before clipping."""
+        self._follow_freezing()
         gradients = self._hardware.sum_over_processes(self._gradients)
         # A float32 sum of this many squares would lose its small terms, so it goes by blocks.
         norm = torch.stack([block.dot(block) for block in gradients.split(2**24)]).sum().sqrt()
@@ -68,7 +76,7 @@ class Optimiser:
 
     def release(self) -> None:
         """Remove the gradients from the parameters, once training is over."""
-        for parameter in self._trained:
+        for parameter in self._parameters.values():
             parameter.grad = None
 
     def state(self) -> dict[str, Tensor]:
@@ -86,3 +94,33 @@ class Optimiser:
             number, _, key = name.partition(".")
             state.setdefault(int(number), {})[key] = tensor
         self._torch_optimiser.load_state_dict(self._torch_optimiser.state_dict() | {"state": state})
+
+    def _groups(self, *, trained: bool) -> list[dict[str, Any]]:
+        own = [p for name, p in self._parameters.items() if self._at_first[name] == trained]
+        return [  # biases and norms, which are vectors, do not decay
+            {"params": [p for p in own if p.ndim > 1], "weight_decay": self._settings.weight_decay},
+            {"params": [p for p in own if p.ndim <= 1], "weight_decay": 0.0},
+        ]
+
+    def _gather_gradients(self) -> None:
+        """Make the trained parameters' gradients views of one tensor, keeping their values."""
+        self._trained = {name: p.requires_grad for name, p in self._parameters.items()}
+        trained = [parameter for parameter in self._parameters.values() if parameter.requires_grad]
+        earlier = [parameter.grad for parameter in trained]
+        self.release()
+        sizes = [-(-parameter.numel() // 16) * 16 for parameter in trained]  # keeps views aligned
+        self._gradients = torch.zeros(sum(sizes), device=self._hardware.device)
+        for parameter, part, old in zip(
+            trained, self._gradients.split(sizes), earlier, strict=True
+        ):
+            parameter.grad = part[: parameter.numel()].view_as(parameter)
+            if old is not None:
+                parameter.grad.copy_(old)
+
+    def _follow_freezing(self) -> None:
+        """Take up what was frozen or unfrozen in any process. One may have had no examples."""
+        changed = [n for n, p in self._parameters.items() if p.requires_grad != self._trained[n]]
+        if self._hardware.any(bool(changed)):
+            for name in self._hardware.gather(changed):
+                self._parameters[name].requires_grad_(not self._trained[name])
+            self._gather_gradients()

@@ -1,9 +1,11 @@
-"""A new model, with its pretrained weights and its interventions prepared."""
+"""What comes before and after training: a new model, and the `Preparation` of its methods."""
 
+import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import torch
@@ -18,39 +20,76 @@ from causalnlp.errors import UserError
 from causalnlp.evaluation.evaluator import share
 from causalnlp.model.network import Model
 from causalnlp.model.storage import load_model
+from causalnlp.model.tensors import weights
 from causalnlp.output.progress import Progress
 from causalnlp.recipes.schema import Recipe
 from causalnlp.registration.registry import Registry
 from causalnlp.training.trainer import seed_torch
 
+log = logging.getLogger(__name__)
+
+StageFolders = Mapping[tuple[int, str], Sequence[Path]]
+"""Each fold's model folder, by the intervention's position and the stage's name."""
+
 
 def prepared_model(
     recipe: Recipe,
     splits: Splits,
-    stages: Mapping[tuple[int, str], Sequence[Path]],
+    stages: StageFolders,
     registry: Registry,
     hardware: Hardware,
     progress: Progress,
 ) -> Model:
-    """Build a model, read its pretrained weights, and let each intervention prepare.
-
-    `stages` holds each fold's model folder, by the intervention's position and the stage's name.
-    """
+    """Build a model, read the weights that it starts from, and let each intervention prepare."""
     seed_torch(recipe.seed)
     model = Model(recipe, splits.labels, registry)
     for branch in recipe.branches:
         model.backbone(branch).load_pretrained()
         seed_torch(recipe.seed, "backbone")
         model.backbone(branch).prepare(splits.train, splits.labels)
+    declared = _own_tensors(model)
+    call_interventions("prepare", model, recipe, splits, stages, registry, hardware, progress)
+    if changed := sorted(declared ^ _own_tensors(model)):
+        log.warning(
+            "an intervention's `prepare` added or removed %s. It does not run when a model is "
+            "loaded, so whatever prediction needs must be declared in `__init__`: a tensor whose "
+            "size depends on the data as nn.Parameter(torch.empty(0)), or as such a buffer.",
+            changed[0],
+        )
+    return model
+
+
+def call_interventions(
+    hook: Literal["prepare", "finish"],
+    model: Model,
+    recipe: Recipe,
+    splits: Splits,
+    stages: StageFolders,
+    registry: Registry,
+    hardware: Hardware,
+    progress: Progress,
+) -> None:
+    """Call each intervention's `prepare` or `finish`, with dropout and gradients off."""
+    dev, continued = [e for e in splits.dev if e.label is not None], recipe.init is not None
     for number, intervention in enumerate(model.get_interventions()):
         own = {name: folds for (owner, name), folds in stages.items() if owner == number}
+        given = _Preparation(splits.train, dev, model, continued, own, registry, hardware, progress)
         model.to(hardware.device).eval()
-        seed_torch(recipe.seed, "prepare", number)
+        seed_torch(recipe.seed, hook, number)
         with torch.no_grad():
-            intervention.prepare(
-                _Preparation(splits.train, model, own, registry, hardware, progress)
-            )
-    return model.to(hardware.device)
+            getattr(intervention, hook)(given)
+        for name, child in list(intervention.named_children()):
+            if child is model:  # as a submodule, it would contain itself
+                delattr(intervention, name)
+                vars(intervention)[name] = model
+    model.to(hardware.device)
+
+
+def _own_tensors(model: Model) -> set[str]:
+    """Return the names of the model's tensors, without those of the models that it holds."""
+    modules = model.named_modules()
+    held = tuple(f"{name}." for name, each in modules if name and isinstance(each, Model))
+    return {name for name in weights(model) if not name.startswith(held)}
 
 
 @dataclass
@@ -58,7 +97,9 @@ class _Preparation:
     """The `Preparation` that one intervention gets."""
 
     examples: Sequence[Example]
+    dev: Sequence[Example]
     model: Model
+    continued: bool
     stages: Mapping[str, Sequence[Path]]
     registry: Registry
     hardware: Hardware

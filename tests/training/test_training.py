@@ -81,7 +81,7 @@ def test_select_keeps_the_first_best_epoch_on_dev(train, monkeypatch):
     steady = {"train.schedule": "constant", "train.warmup": 0}
     two = train("bert", steady | {"train.epochs": 2}, out="two")
     scores = iter({"accuracy": 100 - f1, "macro_f1": f1} for f1 in (20, 50, 50, 30))
-    monkeypatch.setattr("causalnlp.training.trainer.headline_scores", lambda _: next(scores))
+    monkeypatch.setattr("causalnlp.training.selection.headline_scores", lambda _: next(scores))
     run = train("bert", steady | {"train.select": "macro_f1", "train.epochs": 4})
     assert run.metrics["selected_epoch"] == 2
     assert run.metrics["test"] == two.metrics["test"]

@@ -1,0 +1,43 @@
+"""Scoring each epoch on the dev set, and choosing the best."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from causalnlp.data.example import Example
+from causalnlp.devices.hardware import Hardware
+from causalnlp.errors import UserError
+from causalnlp.evaluation.evaluator import evaluate, evaluate_split
+from causalnlp.evaluation.metrics import as_predictions
+from causalnlp.evaluation.scores import Scores, headline_scores
+from causalnlp.evaluation.slices import slice_scores
+from causalnlp.model.network import Model
+from causalnlp.output.progress import Progress
+from causalnlp.recipes.schema import SELECTIONS
+from causalnlp.registration.registry import Registry
+
+
+def dev_scores(
+    model: Model, dev: Sequence[Example], select: str, hardware: Hardware, registry: Registry
+) -> Scores | None:
+    """Return the headline scores, the loss, the worst slice's accuracy, and the score `select`."""
+    if not (labelled := [example for example in dev if example.label is not None]):
+        return None
+    if select in SELECTIONS:
+        evaluation = evaluate(model, labelled, hardware, Progress(shown=False))
+    else:  # a plugin's metric may score the mentions that were found too
+        evaluation = evaluate_split(model, dev, hardware, Progress(shown=False))
+    outcomes = evaluation.outcomes()
+    scores = headline_scores(outcomes) | {"loss": evaluation.cross_entropy()}
+    if sliced := slice_scores(outcomes):
+        scores["worst_slice"] = sliced["worst_slice"]["accuracy"]
+    if select not in SELECTIONS:
+        if (value := registry.get("metric", select)(as_predictions(evaluation, 1.0))) is None:
+            raise UserError(f"train.select={select}: that score does not apply to this dev set.")
+        scores[select] = float(value)
+    return scores
+
+
+def best_epoch(history: Sequence[Mapping[str, Any]], select: str) -> int:
+    """Return the first epoch with the highest dev score, or the lowest if that is `loss`."""
+    best = min if select == "loss" else max
+    return int(best(history, key=lambda entry: entry["dev"][select])["epoch"])
