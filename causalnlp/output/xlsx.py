@@ -1,6 +1,7 @@
 """Writing a table as an Excel workbook, and the limits of that format."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, time
 from pathlib import Path
@@ -37,27 +38,42 @@ class SheetSize:
 def write_sheet(path: Path, rows: Iterable[Sequence[Any]]) -> None:
     """Write a workbook of one sheet, in which texts are typed as text and dates as dates."""
     from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
 
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet()
-
-    def typed(value: Any) -> Any:
-        if getattr(value, "tzinfo", None) or (isinstance(value, date) and value.year < _FIRST_YEAR):
-            value = str(value)  # Excel has neither time zones nor such years
-        if isinstance(value, datetime) and value.time() == time():
-            return value.date()
-        if not isinstance(value, str):
-            return value
-        cell = WriteOnlyCell(sheet, _escaped(value))
-        cell.data_type = "s"  # and never a formula or an error code
-        return cell
-
     try:
         for row in rows:
-            sheet.append(list(map(typed, row)))
+            sheet.append([typed(sheet, value) for value in row])
     finally:
         workbook.save(path)  # which also removes openpyxl's temporary file
+
+
+def typed(sheet: Any, value: Any) -> Any:
+    """Return a value as a sheet should be given it. A text becomes a cell that is typed as text."""
+    from openpyxl.cell import WriteOnlyCell
+
+    if getattr(value, "tzinfo", None) or (isinstance(value, date) and value.year < _FIRST_YEAR):
+        value = str(value)  # Excel has neither time zones nor such years
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date()
+    if not isinstance(value, str):
+        return value
+    cell = WriteOnlyCell(sheet, _escaped(value))
+    cell.data_type = "s"  # and never a formula or an error code
+    return cell
+
+
+def highlighted(text: str, start: int, end: int) -> Any:
+    """Return a text as a cell's value, with the characters `start` to `end` in bold blue."""
+    from openpyxl.cell.rich_text import CellRichText, TextBlock
+    from openpyxl.cell.text import InlineFont
+
+    # What is escaped depends on the characters that follow, so the text is cut only afterwards.
+    whole, escapes = _escaped(text), [match.start() for match in _ESCAPED.finditer(text)]
+    start, end = (place + len("x0000_") * bisect_left(escapes, place) for place in (start, end))
+    font = InlineFont(rFont="Calibri", sz=11, b=True, color="FF0B57D0")
+    parts = whole[:start], TextBlock(font, whole[start:end]), whole[end:]
+    return CellRichText([part for part in parts if str(part)])
 
 
 def _escaped(text: str) -> str:

@@ -1,0 +1,1 @@
+"""Choosing which rows to label next."""

@@ -1,0 +1,114 @@
+"""`causalnlp.suggest`: which rows to label next."""
+
+import logging
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from causalnlp.data.rows import Parser
+from causalnlp.data.sources import Source, source_name
+from causalnlp.errors import UserError
+from causalnlp.inference.classifier import Classifier
+from causalnlp.inference.loading import load
+from causalnlp.labelling.candidates import candidates
+from causalnlp.labelling.choosing import choose
+from causalnlp.labelling.excluding import Exclusion
+from causalnlp.labelling.sheets import write_to_label
+from causalnlp.output.layout import refuse_run_file
+from causalnlp.output.progress import Progress
+from causalnlp.output.writers import check_target
+from causalnlp.recipes.layers import Overrides, reading_options
+from causalnlp.registration.registry import Registry
+
+log = logging.getLogger(__name__)
+
+
+def suggest(
+    model: str | Path | Classifier,
+    source: Source,
+    options: Overrides | None = None,
+    *,
+    n: int = 200,
+    out: str | Path | None = None,
+    exclude: Source | Sequence[Source] = (),
+    seed: int = 0,
+    overwrite: bool = False,
+    keep_going: bool = False,
+    device: str = "auto",
+    registry: Registry | None = None,
+    progress: bool = True,
+) -> list[dict[str, Any]]:
+    """Choose rows to label: those that a model is unsure of, and that are unlike each other.
+
+    Args:
+        model: A loaded model, or what `load` takes: a run, an export or a shipped model's name.
+        source: A file or rows, whose labels are not read. Texts alone will do for a model that
+            finds aspects or has fixed categories.
+        options: How to read `source`, as in `["data.columns.text=Comment"]`.
+        n: How many rows to choose. Each is one aspect of one text.
+        out: An `.xlsx`, `.csv`, `.jsonl` or `.parquet` file to label in, where `label` is filled
+            with the model's guess. `run` reads it as it is.
+        exclude: Rows that are labelled already: a file, rows, or a list of files.
+        seed: Settles the choice among rows that are equally good.
+        overwrite: Whether to replace `out` if it exists.
+        keep_going: Whether to leave bad rows out, with a warning.
+        device: `auto`, `cpu`, `cuda` or `cuda:N`.
+        registry: The plugins to use. By default, the installed ones.
+        progress: Whether to show progress on standard error.
+
+    Returns:
+        The chosen rows, the most useful first, as `Classifier.predict` gives them: each with its
+        own columns, `prediction` and `probabilities`.
+
+    Example:
+        ```python
+        rows = causalnlp.suggest("reviews_en", "reviews.csv", n=50, out="label_me.xlsx")
+        print(rows[0]["aspect"], rows[0]["prediction"])
+        ```
+    """
+    if not isinstance(n, int) or n < 1:
+        raise UserError(f"the number of rows to choose must be 1 or more, not {n!r}.")
+    registry, reading, labelled = registry or Registry(), reading_options(options), _each(exclude)
+    path = None if out is None else Path(out).expanduser()
+    if path:
+        _check_out(path, [source, *labelled], overwrite=overwrite)
+    if not isinstance(model, Classifier):
+        model = load(model, device=device, registry=registry)
+    exclusion = Exclusion(model.task)
+    for each in labelled:
+        exclusion.add(each, registry)
+
+    predicted = candidates(model, source, options, Progress(progress), keep_going=keep_going)
+    chosen = choose(exclusion.new(predicted), model.task, n, seed)
+    name = source_name(source)
+    if not chosen:
+        cause = "every row is excluded" if exclusion.left_out else "no aspect was found"
+        raise UserError(f"{name}: there is nothing to label, because {cause}.")
+    if labelled:
+        log.info("%s: rows left out as already labelled: %d.", name, exclusion.left_out)
+    if len(chosen) < n:
+        log.warning("%s has only %d distinct rows to label, not %d.", name, len(chosen), n)
+    if path:
+        _check_out(path, [], overwrite=overwrite)  # it may have appeared meanwhile
+        write_to_label(path, chosen, model.labels, Parser(source, model.task, registry, reading))
+    return [candidate.result for candidate in chosen]
+
+
+def _each(exclude: Any) -> list[Source]:
+    """Return the sources in `exclude`, which is one source or a list of them."""
+    if isinstance(exclude, list | tuple) and not any(isinstance(x, Mapping) for x in exclude):
+        return list(exclude)
+    return [exclude]
+
+
+def _check_out(path: Path, inputs: Sequence[Source], *, overwrite: bool) -> None:
+    """Refuse to write over an input, a run's file or, unless asked to, anything else."""
+    for source in inputs:
+        check_target(path, source)
+    refuse_run_file(path)
+    if os.path.lexists(path) and not overwrite:
+        raise UserError(
+            f"{path} exists, and may hold labels. Choose another file with --out, and leave these "
+            f"rows out with --exclude {path}. To replace it, give --overwrite."
+        )
