@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from causalnlp import Unsure
 from causalnlp_robust import words
-from causalnlp_robust.joining import Donors, join
+from causalnlp_robust.donors import Donors
+from causalnlp_robust.joining import join
 from causalnlp_robust.reversing import Reverser
 from tests import tiny
 

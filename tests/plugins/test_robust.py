@@ -1,5 +1,9 @@
+from dataclasses import replace
+from hashlib import sha256
+from math import log
 from pathlib import Path
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -91,3 +95,37 @@ def test_reversal_says_when_it_cannot_apply(train, caplog):
 def test_anchoring_needs_a_branch_that_reads_the_review(train):
     with pytest.raises(UserError, match="'aspect' reads no text that mentions an aspect"):
         train("aspect_only", {"interventions": ["aspect_anchoring"]})
+
+
+def test_the_default_options_give_the_rows_that_stored_runs_were_trained_on():
+    epoch = part("opinion_reversal").examples(tiny.examples(tiny.sample("train")), Random(0))
+    epoch = part("context_resampling").examples(epoch, Random(1))
+    rows = repr([(row.fields["text"], row.label) for row in epoch])
+    assert sha256(rows.encode()).hexdigest()[:16] == "39b526d1058c4925"
+
+
+def test_a_rewrite_that_keeps_its_label_gets_its_original_as_a_twin(caplog):
+    consistency = part("consistency")
+    originals = [replace(row, id=name) for row, name in zip(ROWS, "abc", strict=False)]
+    originals += [replace(ROWS[3], id="twice")] * 2
+    model = SimpleNamespace(get_interventions=lambda: [consistency, part("context_resampling")])
+    consistency.prepare(SimpleNamespace(examples=originals, model=model))
+    assert "no intervention before it rewrites rows" in caplog.text
+    longer = [replace(row, fields={**row.fields, "text": "More."}) for row in originals]
+    epoch = [longer[0], originals[1], replace(longer[2], label="other"), longer[3]]
+    twins = [row.twin for row in consistency.examples(epoch, Random(0))]
+    assert twins == [originals[0], None, None, None]
+
+
+def test_consistency_adds_the_symmetric_divergence_from_the_twin():
+    def outputs(*probabilities):
+        return SimpleNamespace(fused=torch.tensor(probabilities).log())
+
+    step = SimpleNamespace(
+        examples=[ROWS[0], replace(ROWS[1], twin=ROWS[2])],
+        outputs=outputs([0.1, 0.9], [0.5, 0.5]),
+        run=lambda twins: outputs([0.8, 0.2]),
+    )
+    # The two divergences add up to 0.3 log(0.8 / 0.5) + 0.3 log(0.5 / 0.2), which is 0.3 log 4.
+    losses = part("consistency", weight=3).loss(torch.tensor([1.0, 2.0]), step)
+    assert_close(losses, torch.tensor([1.0, 2.0 + 3 * 0.3 * log(4) / 2]))

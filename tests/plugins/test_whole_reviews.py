@@ -45,9 +45,10 @@ DINERS = [
 
 
 def test_and_between_two_words_of_a_phrase_stays():
-    marked = "I love the [+scarf] in blue and crimson [+wool] is a joy"
-    assert "blue but crimson" in reverse(marked, "plain").fields["text"]
-    assert "blue and crimson" in reverse(marked, "strict").fields["text"]
+    examples = rows("I love the [+scarf] in blue and crimson [+wool] is a joy")
+    for rules, link in (("plain", "but"), ("strict", "and")):
+        result = Reverser(examples, POLARITIES, rules).target(examples[1], Random(0))
+        assert result.fields["text"].endswith(f"blue {link} crimson wool is not a joy")
     clauses = reverse("I loved the [+soup] here and the [+tea] is good", "strict").fields["text"]
     assert clauses.endswith("here but the tea is good")
 

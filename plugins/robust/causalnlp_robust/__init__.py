@@ -1,4 +1,4 @@
-"""Interventions on the input, and the rewrites behind `causalnlp perturb`."""
+"""Interventions on the input and the label prior, and the rewrites behind `causalnlp perturb`."""
 
 from causalnlp import Register, hookimpl, shipped_recipes
 
@@ -6,12 +6,23 @@ from causalnlp import Register, hookimpl, shipped_recipes
 @hookimpl
 def register_interventions(register: Register) -> None:
     from causalnlp_robust.anchoring import AspectAnchoring
+    from causalnlp_robust.consistency import Consistency
+    from causalnlp_robust.label_prior import LabelPrior
     from causalnlp_robust.resampling import ContextResampling
     from causalnlp_robust.reversal import OpinionReversal
 
     register("aspect_anchoring", AspectAnchoring)
+    register("consistency", Consistency)
     register("context_resampling", ContextResampling)
+    register("label_prior", LabelPrior)
     register("opinion_reversal", OpinionReversal)
+
+
+@hookimpl
+def register_added_options(register: Register) -> None:
+    resampling = {"absent": None, "excerpts": False, "categories": False}
+    register("intervention.context_resampling", resampling)
+    register("intervention.opinion_reversal", {"absent": None, "rules": "plain"})
 
 
 @hookimpl
@@ -25,5 +36,5 @@ def register_perturbations(register: Register) -> None:
 
 @hookimpl
 def register_recipes(register: Register) -> None:
-    for name, path in shipped_recipes("robust*").items():
+    for name, path in shipped_recipes("robust*", "label_prior").items():
         register(name, path)

@@ -21,7 +21,10 @@ def require_aspects(task: Task) -> None:
 
 
 def edited(example: Example, edits: Iterable[Edit]) -> Example:
-    """Return an example with edits applied, which overlap neither each other nor its span."""
+    """Return an example with edits applied, which overlap neither each other nor its span.
+
+    A marked mention that is taken out of the text is taken out of the marks.
+    """
     text, span = example.fields["text"], example.span
     pieces, done, shift, edits = [], 0, 0, sorted(edits)
     for edit in edits:
@@ -31,10 +34,15 @@ def edited(example: Example, edits: Iterable[Edit]) -> Example:
             shift += len(edit.text) - (edit.end - edit.start)
     text = "".join(pieces) + text[done:]
     span = span and span._replace(start=span.start + shift, end=span.end + shift)
-    marks = example.marks and example.marks._replace(
-        mentions=tuple(_moved(mention, edits) for mention in example.marks.mentions)
-    )
+    marks = example.marks
+    if marks:
+        kept = (m for m in marks.mentions if not any(_removes(edit, m) for edit in edits))
+        marks = marks._replace(mentions=tuple(_moved(mention, edits) for mention in kept))
     return replace(example, fields={**example.fields, "text": text}, span=span, marks=marks)
+
+
+def _removes(edit: Edit, mention: Mention) -> bool:
+    return not edit.text and edit.start < mention.end and mention.start < edit.end
 
 
 def _moved(mention: Mention, edits: Sequence[Edit]) -> Mention:

@@ -1,47 +1,13 @@
 """Joining short sentences about other aspects to a review."""
 
 import re
-from collections.abc import Collection, Sequence
 from dataclasses import replace
 from random import Random
 
 from causalnlp import Example, Marks
 from causalnlp_robust.editing import Edit, edited
 
-_TRIES = 20
 _FULL_STOPS = ".!?。！？"  # noqa: RUF001
-# A sentence that opens so would be read as going on about the target.
-_REFERS_BACK = re.compile(r"\W*(it|its|they|this|that|these|those|which|and|but|not only)\b", re.I)
-
-
-class Donors:
-    """The short sentences of some data, by the label of the aspect that each is about."""
-
-    def __init__(self, examples: Sequence[Example], max_words: int) -> None:
-        self._by_label: dict[str, list[Example]] = {}
-        for example in examples:
-            text = example.fields["text"]
-            short = len(text.split()) <= max_words and len(text) <= 10 * max_words
-            if short and example.label is not None and not _REFERS_BACK.match(text):
-                self._by_label.setdefault(str(example.label), []).append(example)
-        self.labels = sorted(self._by_label)
-
-    def draw(self, example: Example, labels: Collection[str], random: Random) -> Example | None:
-        """Return a short row with one of the labels, about nothing that the example names."""
-        possible = [label for label in self.labels if label in labels]
-        for _ in range(_TRIES if possible else 0):
-            donor = random.choice(self._by_label[random.choice(possible)])
-            if not _mentions(donor, example) and not _mentions(example, donor):
-                return donor
-        return None
-
-
-def _mentions(example: Example, other: Example) -> bool:
-    """Return whether an example's text or aspect holds the other's aspect, or a word of it."""
-    aspect = other.fields["aspect"].casefold()
-    stems = [re.sub(r"(ies|es|s|y)$", "", word) for word in re.findall(r"\w+", aspect)]
-    text = " ".join(example.fields.values()).casefold()
-    return aspect in text or any(stem in text for stem in stems if len(stem) > 2 and stem != "the")
 
 
 def join(example: Example, donor: Example, random: Random, *, before: bool) -> Example:

@@ -61,10 +61,13 @@ def plan(text: str, clauses: Sequence[Clause], span: Span, polarity: int) -> Pla
     return Plan(found, range(first, last + 1), None)
 
 
-def reverse(text: str, planned: Plan, random: Random) -> Reversal:
-    """Return the edits that reverse an opinion, or raise `Unsure`."""
+def reverse(text: str, planned: Plan, random: Random, *, faint: bool = True) -> Reversal:
+    """Return the edits that reverse an opinion, or raise `Unsure`.
+
+    Without `faint`, blame that has an antonym never becomes faint praise, such as "not rude".
+    """
     # A plan with a doubt draws too: seeded runs depend on the order of the draws.
-    edits = [_flipped(text, clause, place, random) for clause, place in planned.words]
+    edits = [_flipped(text, clause, place, random, faint) for clause, place in planned.words]
     if planned.doubt:
         raise Unsure(planned.doubt)
     if len({edit.start for edit in edits}) < len(edits):
@@ -130,7 +133,7 @@ def attached_opinions(clause: Clause, span: Span) -> list[int]:
 
 def clause_polarity(clause: Clause) -> int:
     """Return 1 if all of a clause's opinions praise, -1 if all blame, and otherwise 0."""
-    signs = {_polarity(clause, place) for place in clause.opinions} - {0}
+    signs = {polarity_of(clause, place) for place in clause.opinions} - {0}
     return signs.pop() if len(signs) == 1 else 0
 
 
@@ -167,7 +170,7 @@ def _check_clause(clause: Clause, places: Sequence[int], span: Span | None, pola
     negators = {n for n, word in enumerate(said) if word in words.NEGATORS or word.endswith("n't")}
     if negators - {_negator(clause, place) for place in places}:
         raise Unsure("a negation's reach is unclear")
-    if any(_polarity(clause, place) == -polarity for place in places):
+    if any(polarity_of(clause, place) == -polarity for place in places):
         raise Unsure("the opinion words disagree with the label")
     shared = span is not None and said.count("") > len(clause.places(span))
     loose = [n for n in clause.opinions if n not in places and said[n] not in words.SCALES]
@@ -185,13 +188,14 @@ def _negator(clause: Clause, place: int) -> int | None:
     return None
 
 
-def _polarity(clause: Clause, place: int) -> int:
+def polarity_of(clause: Clause, place: int) -> int:
+    """Return 1 for an opinion word that praises, -1 for one that blames, and 0 for a size."""
     word = clause.words[place]
     valence = 0 if word in words.SCALES else words.valences()[word]
     return valence if _negator(clause, place) is None else -valence
 
 
-def _flipped(text: str, clause: Clause, place: int, random: Random) -> Edit:
+def _flipped(text: str, clause: Clause, place: int, random: Random, faint: bool) -> Edit:
     """Return the edit that drops a word's negator, or else inserts one or uses an antonym."""
     said, tokens = clause.words, clause.tokens
     if (negator := _negator(clause, place)) is not None:
@@ -209,7 +213,7 @@ def _flipped(text: str, clause: Clause, place: int, random: Random) -> Edit:
     if word in ("likes", "liked", "loved", "enjoyed", "hated", "hate") or (article and not start):
         negation = None
     # "Not rude" is faint praise, so blame is negated less often than praise.
-    chance = 0.4 if words.valences().get(word, 0) > 0 else 0.15
+    chance = 0.4 if words.valences().get(word, 0) > 0 else 0.15 * faint
     if negation and (word not in words.ANTONYMS or random.random() < chance):
         phrase = [negation, *(_article(each, word) for each in article), word]
     elif word in words.ANTONYMS:

@@ -3,18 +3,24 @@
 from collections.abc import Sequence
 from random import Random
 
-from causalnlp import Example, Options, Perturbation, Unsure
-from causalnlp_robust.joining import Donors, join
+from causalnlp import Example, Perturbation, Unsure
+from causalnlp_robust.categories import Absence, find_categories
+from causalnlp_robust.donors import Donors
+from causalnlp_robust.joining import join
 from causalnlp_robust.reversing import Opposites, Reverser
 
 
 class _Reversing(Perturbation):
     task = "aspect_sentiment"
-    Options = Opposites
 
-    def __init__(self, options: Opposites, examples: Sequence[Example]) -> None:
+    class Options(Absence, Opposites):
+        """Which labels mean praise, blame and "not mentioned"."""
+
+    def __init__(self, options: Options, examples: Sequence[Example]) -> None:
         super().__init__(options, examples)
-        self.reverser = Reverser(examples, options.among(sorted({str(e.label) for e in examples})))
+        labels = _labels(examples)
+        polarities, absent = options.among(labels), options.absent_among(labels)
+        self.reverser = Reverser(examples, polarities, "strict", absent)
 
 
 class RevTgt(_Reversing):
@@ -35,10 +41,12 @@ class AddDiff(Perturbation):
     """Appends one or two short sentences in which another aspect has another label."""
 
     task = "aspect_sentiment"
+    Options = Absence
 
-    def __init__(self, options: Options, examples: Sequence[Example]) -> None:
+    def __init__(self, options: Absence, examples: Sequence[Example]) -> None:
         super().__init__(options, examples)
-        self.donors = Donors(examples, max_words=14)
+        categories = find_categories(examples, options.absent_among(_labels(examples)))
+        self.donors = Donors(examples, max_words=14, cut=True, categories=categories)
 
     def rewrite(self, example: Example, random: Random) -> Example:
         labels = [label for label in self.donors.labels if label != example.label]
@@ -49,3 +57,7 @@ class AddDiff(Perturbation):
         if longer is example:
             raise Unsure("no short sentence has another aspect and another label")
         return longer
+
+
+def _labels(examples: Sequence[Example]) -> list[str]:
+    return sorted({str(example.label) for example in examples})

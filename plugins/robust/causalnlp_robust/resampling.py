@@ -7,10 +7,11 @@ from typing import Annotated
 
 from pydantic import Field, PositiveInt
 
-import causalnlp
 from causalnlp import Example, Graph, Intervention, Preparation
+from causalnlp_robust.categories import Absence, Categories, find_categories
+from causalnlp_robust.donors import Donors
 from causalnlp_robust.editing import require_aspects
-from causalnlp_robust.joining import Donors, join
+from causalnlp_robust.joining import join
 
 log = logging.getLogger("causalnlp.robust")
 
@@ -21,21 +22,28 @@ class ContextResampling(Intervention):
     Their labels are drawn evenly, so what is said of other aspects tells nothing of the target.
     """
 
-    class Options(causalnlp.Options):
+    class Options(Absence):
         probability: Annotated[float, Field(ge=0, le=1)] = 0.5
         sentences: PositiveInt = 2
         """At most this many are joined."""
         max_words: PositiveInt = 14
         """Of a sentence that is joined."""
+        excerpts: bool = False
+        """Whether sentences and clauses are also drawn out of longer texts."""
+        categories: bool = False
+        """Whether, with fixed categories, a sentence must come from a text whose labels show that
+        it says nothing of the target. Otherwise it only must not name the target."""
 
     imitates = ("adddiff",)
 
     def __init__(self, options: Options, graph: Graph) -> None:
         super().__init__(options, graph)
         require_aspects(graph.task)
+        self.absent = options.absent_among(graph.labels)
+        self.categories: Categories | None = None
 
     def examples(self, examples: Sequence[Example], random: Random) -> Sequence[Example]:
-        donors = Donors(examples, self.options.max_words)
+        donors = self._donors(examples)
 
         def resampled(example: Example) -> Example:
             for _ in range(random.randint(1, self.options.sentences)):
@@ -47,9 +55,16 @@ class ContextResampling(Intervention):
         return [resampled(example) if random.random() < chance else example for example in examples]
 
     def prepare(self, preparation: Preparation) -> None:
-        if not Donors(preparation.examples, self.options.max_words).labels:
+        if self.options.categories:
+            self.categories = find_categories(preparation.examples, self.absent)
+        if not self._donors(preparation.examples).labels:
+            advice = "" if self.options.excerpts else ", or set its option excerpts=true"
             log.warning(
                 "context_resampling cannot apply: no training text has %d words or fewer. "
-                "Raise interventions.context_resampling.max_words.",
-                self.options.max_words,
-            )
+                "Raise interventions.context_resampling.max_words%s.",
+                self.options.max_words, advice,
+            )  # fmt: skip
+
+    def _donors(self, examples: Sequence[Example]) -> Donors:
+        max_words, cut = self.options.max_words, self.options.excerpts
+        return Donors(examples, max_words, cut=cut, categories=self.categories)

@@ -9,8 +9,9 @@ from typing import Annotated
 from pydantic import Field
 
 from causalnlp import Example, Graph, Intervention, Preparation, Unsure
+from causalnlp_robust.categories import Absence
 from causalnlp_robust.editing import require_aspects
-from causalnlp_robust.reversing import NO_OPPOSITES, Opposites, Reverser
+from causalnlp_robust.reversing import NO_OPPOSITES, Opposites, Reverser, Rules
 
 log = logging.getLogger("causalnlp.robust")
 
@@ -23,11 +24,13 @@ class OpinionReversal(Intervention):
     With the first alone, a model could learn that any negation flips the label. English only.
     """
 
-    class Options(Opposites):
+    class Options(Absence, Opposites):
         probability: Annotated[float, Field(ge=0, le=1)] = 0.5
         """Of trying to reverse the target's opinion."""
         others: Annotated[float, Field(ge=0, le=1)] = 0.5
         """In the remaining rows, of trying to reverse the other aspects' opinions."""
+        rules: Rules = "plain"
+        """`strict` are the more careful rules of `perturb`, and `bold` ones reverse more rows."""
 
     imitates = ("revtgt", "revnon")
 
@@ -35,6 +38,7 @@ class OpinionReversal(Intervention):
         super().__init__(options, graph)
         require_aspects(graph.task)
         self.polarities = options.among(graph.labels)
+        self.absent = options.absent_among(graph.labels)
 
     def prepare(self, preparation: Preparation) -> None:
         if not self.polarities:
@@ -45,7 +49,7 @@ class OpinionReversal(Intervention):
             )
             return
         examples = preparation.examples
-        reverser, count = Reverser(examples, self.polarities), 0
+        reverser, count = self._reverser(examples), 0
         for example in examples:
             with suppress(Unsure):
                 reverser.target(example, Random(0))
@@ -58,7 +62,7 @@ class OpinionReversal(Intervention):
             )  # fmt: skip
 
     def examples(self, examples: Sequence[Example], random: Random) -> Sequence[Example]:
-        reverser = Reverser(examples, self.polarities)
+        reverser = self._reverser(examples)
 
         def rewritten(example: Example) -> Example:
             if random.random() < self.options.probability:
@@ -70,3 +74,6 @@ class OpinionReversal(Intervention):
             return example
 
         return list(map(rewritten, examples))
+
+    def _reverser(self, examples: Sequence[Example]) -> Reverser:
+        return Reverser(examples, self.polarities, self.options.rules, self.absent)

@@ -5,15 +5,21 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from random import Random
+from typing import Literal
 
 from causalnlp import Example, Marks, Options, Span, Unsure, UserError
-from causalnlp_robust import clauses, opinions
+from causalnlp_robust import clauses, nearest, opinions
+from causalnlp_robust.categories import find_categories
 from causalnlp_robust.clauses import Clause
 from causalnlp_robust.editing import Edit, edited
+from causalnlp_robust.lists import joins_statements
+from causalnlp_robust.strict import Strict
 
 _USUAL = (("positive", "negative"), ("pos", "neg"), ("good", "bad"))
 _REVIEWS_KEPT = 64
 NO_OPPOSITES = "it does not know which labels are opposites"
+
+Rules = Literal["plain", "strict", "bold"]
 
 
 class Opposites(Options):
@@ -39,15 +45,20 @@ class Opposites(Options):
 class _Review:
     """One text's clauses, with what has been worked out about them for its aspects."""
 
-    def __init__(self, text: str, aspects: Sequence[Span]) -> None:
-        self.text, self.clauses = text, clauses.split(text, aspects)
+    def __init__(self, text: str, aspects: Sequence[Span], *, strict: bool) -> None:
+        self.text, self.clauses, self._strict = text, clauses.split(text, aspects), strict
         self._plans: dict[tuple[Span, int], opinions.Plan] = {}
-        self._links = dict(_swappable_links(self.clauses))
+        self._links = {
+            number: edit
+            for number, edit in _swappable_links(self.clauses)
+            if not strict or joins_statements(self.clauses[number - 1], self.clauses[number])
+        }
 
     def reverse(self, span: Span, polarity: int, random: Random) -> opinions.Reversal:
         if (span, polarity) not in self._plans:
             self._plans[span, polarity] = opinions.plan(self.text, self.clauses, span, polarity)
-        return opinions.reverse(self.text, self._plans[span, polarity], random)
+        planned = self._plans[span, polarity]
+        return opinions.reverse(self.text, planned, random, faint=not self._strict)
 
     def conjunctions(self, flipped: Collection[int]) -> list[Edit]:
         """Return the edits that put "but" between clauses that now disagree, and the reverse."""
@@ -55,10 +66,28 @@ class _Review:
 
 
 class Reverser:
-    """Reverses opinions. It finds a review's other aspects in the rows that have its text."""
+    """Reverses opinions. It finds a review's other aspects in the rows that have its text.
 
-    def __init__(self, examples: Iterable[Example], polarities: dict[str, int]) -> None:
-        self._polarities = polarities
+    Args:
+        examples: The data.
+        polarities: 1 for the label of praise, and -1 for that of blame.
+        rules: `plain` looks only at the clauses around the aspect. `strict` leaves more rows alone,
+            and takes out the other sentences that may speak of a reversed target. `bold` takes
+            the nearest opinion words where `plain` is unsure of the target's.
+        absent: The label of a category that a text does not speak of.
+    """
+
+    def __init__(
+        self,
+        examples: Sequence[Example],
+        polarities: dict[str, int],
+        rules: Rules = "plain",
+        absent: str | None = None,
+    ) -> None:
+        self._polarities, self._bold = polarities, rules == "bold"
+        self._strict = None
+        if rules == "strict":
+            self._strict = Strict(examples, find_categories(examples, absent))
         self._by_text: dict[str, list[Example]] = {}
         for example in examples:
             if example.marks is None:
@@ -73,9 +102,18 @@ class Reverser:
         if not polarity:
             raise Unsure("the label has no opposite")
         assert example.span is not None
-        reversal = review.reverse(example.span, polarity, random)
-        opinions.check_decisive(review.clauses, example.span, reversal)
+        try:
+            reversal = review.reverse(example.span, polarity, random)
+            opinions.check_decisive(review.clauses, example.span, reversal)
+        except Unsure:
+            if not self._bold:
+                raise
+            planned = nearest.plan(review.clauses, example.span, polarity)
+            reversal = opinions.reverse(review.text, planned, random)
         edits = [*reversal.edits, *review.conjunctions(reversal.clauses)]
+        if self._strict:
+            self._strict.check_target(example, review.clauses, reversal.clauses)
+            edits += self._strict.cuts(example, review.clauses, reversal.clauses, polarity)
         example = self._relabelled(example, [example], reversal.clauses)
         return replace(edited(example, edits), label=self._opposite(example))
 
@@ -103,6 +141,8 @@ class Reverser:
             assert other.span is not None
             with suppress(Unsure):
                 reversal = review.reverse(other.span, self._polarity(other), random)
+                if self._strict:
+                    self._strict.check_other(example, other, parts, reversal.clauses)
                 if home not in reversal.clauses and flipped.isdisjoint(reversal.clauses):
                     edits += reversal.edits
                     flipped.update(reversal.clauses)
@@ -145,7 +185,8 @@ class Reverser:
         if text not in self._reviews:
             if len(self._reviews) == _REVIEWS_KEPT:
                 self._reviews.clear()
-            self._reviews[text] = _Review(text, [r.span for r in self._by_text[text] if r.span])
+            spans = [row.span for row in self._by_text[text] if row.span]
+            self._reviews[text] = _Review(text, spans, strict=self._strict is not None)
         return self._reviews[text]
 
 

@@ -1,0 +1,51 @@
+"""Telling the thing that a review is about ("this cable") from its parts ("the plug").
+
+All of a review bears on the first, so a rewrite must treat it with more care. English only.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from causalnlp import Example
+from causalnlp_robust import words
+from causalnlp_robust.categories import words_of
+
+_WHOLE_SHARE, _PART_SHARE = 0.15, 0.05  # of a word's uses, which follow "this" or "these"
+_FEWEST_USES = 3
+GENERAL = frozenset(("product", "item", "purchase", "buy", "unit", "thing", "stuff"))
+
+
+class Wholes:
+    """The nouns that some data often puts after "this" or "these"."""
+
+    def __init__(self, examples: Iterable[Example]) -> None:
+        uses, pointed = Counter[str](), Counter[str]()
+        for text in {example.fields["text"] for example in examples}:
+            said = words_of(text)
+            uses.update(map(stem, said))
+            for place, word in enumerate(said):
+                following = said[place + 1 : place + 3]
+                if word in ("this", "these") and following and following[0] not in words.VERBS:
+                    pointed.update(map(stem, following))
+        self._uses, self._pointed = uses, pointed
+
+    def __contains__(self, aspect: str) -> bool:
+        word = head(aspect)
+        often = self._pointed[word] >= max(_WHOLE_SHARE * self._uses[word], 1)
+        return often or word in map(stem, GENERAL)
+
+    def is_part(self, aspect: str) -> bool:
+        """Return whether the data uses an aspect's noun often, and hardly ever as a whole."""
+        uses, pointed = self._uses[head(aspect)], self._pointed[head(aspect)]
+        return uses >= _FEWEST_USES and pointed < _PART_SHARE * uses
+
+
+def head(aspect: str) -> str:
+    """Return the stem of an aspect's last word."""
+    return stem((words_of(aspect) or [aspect])[-1])
+
+
+def stem(word: str) -> str:
+    """Return a word in a form that its singular and its plural share."""
+    return re.sub(r"(?<=\w{3})(ies|es|s|y|e)$", "", word)
