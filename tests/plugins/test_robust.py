@@ -129,3 +129,18 @@ def test_consistency_adds_the_symmetric_divergence_from_the_twin():
     # The two divergences add up to 0.3 log(0.8 / 0.5) + 0.3 log(0.5 / 0.2), which is 0.3 log 4.
     losses = part("consistency", weight=3).loss(torch.tensor([1.0, 2.0]), step)
     assert_close(losses, torch.tensor([1.0, 2.0 + 3 * 0.3 * log(4) / 2]))
+
+
+def test_the_model_gets_the_mean_of_its_later_steps_weights_and_stores_no_copy():
+    averaging, model = part("weight_averaging", start=0.5), torch.nn.Linear(2, 1)
+    preparation = SimpleNamespace(model=model)
+    averaging.prepare(preparation)
+    # The step at 0.75 comes in two parts.
+    for progress, value in ((0, 100), (0.25, 50), (0.5, 1), (0.75, 2), (0.75, 2), (1, 9)):
+        torch.nn.init.constant_(model.weight, value)
+        torch.nn.init.constant_(model.bias, -2 * value)
+        averaging.loss(torch.zeros(1), SimpleNamespace(progress=progress))
+    with torch.no_grad():
+        averaging.finish(preparation)
+    assert_close([model.weight, model.bias], [torch.tensor([[4.0, 4.0]]), torch.tensor([-8.0])])
+    assert averaging.state_dict()["mean"].numel() == 0

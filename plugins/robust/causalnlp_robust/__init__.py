@@ -6,6 +6,7 @@ from causalnlp import Register, hookimpl, shipped_recipes
 @hookimpl
 def register_interventions(register: Register) -> None:
     from causalnlp_robust.anchoring import AspectAnchoring
+    from causalnlp_robust.averaging import WeightAveraging
     from causalnlp_robust.consistency import Consistency
     from causalnlp_robust.label_prior import LabelPrior
     from causalnlp_robust.resampling import ContextResampling
@@ -16,6 +17,7 @@ def register_interventions(register: Register) -> None:
     register("context_resampling", ContextResampling)
     register("label_prior", LabelPrior)
     register("opinion_reversal", OpinionReversal)
+    register("weight_averaging", WeightAveraging)
 
 
 @hookimpl
