@@ -1,17 +1,20 @@
 """`causalnlp.audit`: how far shortcuts go in a dataset. No encoder is needed."""
 
+import json
 import math
+import shlex
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import Path
 from random import Random
 from typing import Any
 
+from causalnlp.data.categories import fixed_categories
 from causalnlp.data.example import Example
 from causalnlp.data.holding_out import plain
 from causalnlp.data.labels import spelling_of, with_labels
 from causalnlp.data.rows import read_examples
-from causalnlp.data.sources import Source, source_name
+from causalnlp.data.sources import Reading, Source, source_name
 from causalnlp.data.tasks import DEFAULT_TASK, Task
 from causalnlp.diagnosis import probes
 from causalnlp.errors import UserError, suggest
@@ -21,6 +24,9 @@ from causalnlp.registration.registry import Registry
 _TELLING = 10
 _MIN_ROWS = 5  # of a value that is called telling
 _LISTED_IDS = 5
+_IMBALANCED = 3  # times as many rows of the commonest label as of the rarest
+_TINY_BELOW = 20  # rows of a label
+_SMALL_BELOW = 1000  # rows of a file
 
 
 def audit(
@@ -42,7 +48,8 @@ def audit(
 
     Returns:
         What `causalnlp audit --json` prints: the accuracy from each field `alone` and of the
-        `majority` class, `repeated`, `contradictory` and `leaked` rows, and `advice`.
+        `majority` class, the `imbalance` and `tiny_labels`, `repeated`, `contradictory` and
+        `leaked` rows, and `advice`.
 
     Example:
         ```python
@@ -52,7 +59,9 @@ def audit(
     """
     registry, reading = registry or Registry(), reading_options(options)
     held_out: dict[str, Any] = {str(file): file for file in against}
+    data = f"data.train={source if isinstance(source, str | Path) else 'FILE'}"
     if isinstance(source, str) and source in registry.names("dataset"):
+        data = f"data={source}"
         dataset = registry.get("dataset", source)
         held_out = {split: dataset.split(split) for split in ("dev", "test")} | held_out
         source, task = dataset.split("train"), dataset.task
@@ -74,6 +83,8 @@ def audit(
         "examples": len(examples),
         "texts": len(texts),
         "labels": dict(counts.most_common()),
+        "imbalance": max(counts.values()) / min(counts.values()),
+        "tiny_labels": [label for label, count in counts.most_common() if count < _TINY_BELOW],
         **_probe_scores(examples, shape, outer),
         "telling": _predictive_values(examples, shape.mention[0], counts) if shape.mention else [],
         "one_label": _one_label(examples, shape.mention[0]) if shape.mention else None,
@@ -89,7 +100,10 @@ def audit(
             if other is not None
         },
     }
-    return report | {"advice": list(_advice(report, shape))}
+    adapt = None
+    if task == DEFAULT_TASK and len(examples) < _SMALL_BELOW:
+        adapt = None if fixed_categories(examples, shape) else _adapt_command(data, reading)
+    return report | {"advice": [*_label_advice(report), *_advice(report, shape, adapt)]}
 
 
 def _grouped_by(
@@ -178,7 +192,37 @@ def _count_and_ids(rows: Sequence[Example]) -> dict[str, Any]:
     return {"examples": len(rows), "ids": [row.id for row in rows[:_LISTED_IDS]]}
 
 
-def _advice(report: dict[str, Any], task: Task) -> Iterable[str]:
+def _adapt_command(data: str, reading: Reading) -> str:
+    """Return the command that continues the shipped model on this data, read as it was here."""
+    options = reading.model_dump(exclude_defaults=True)
+    words = [f"data.{k}={json.dumps(v, ensure_ascii=False)}" for k, v in options.items()]
+    return shlex.join(["causalnlp", "run", "adapt", data, *words])
+
+
+def _label_advice(report: dict[str, Any]) -> Iterable[str]:
+    counts = report["labels"]
+    commonest, *_, rarest = counts
+    if report["imbalance"] >= _IMBALANCED:
+        yield (
+            f"The labels are imbalanced: '{commonest}' has {report['imbalance']:.1f} times the "
+            f"rows of '{rarest}', and always saying it is right "
+            f"{100 * counts[commonest] / report['examples']:.1f}% of the time. Judge a model by "
+            "macro-F1, and not by accuracy."
+        )
+    if tiny := report["tiny_labels"]:
+        named = ", ".join(f"'{label}' ({counts[label]})" for label in tiny)
+        yield (
+            f"Too few rows to learn or to score: {named}. Label more of these, or join a label "
+            "with another by data.labels.OLD=NEW."
+        )
+
+
+def _advice(report: dict[str, Any], task: Task, adapt: str | None) -> Iterable[str]:
+    if adapt:
+        yield (
+            f"{report['examples']} rows are few to train on from scratch. For English reviews, "
+            f"continue the shipped model: {adapt}"
+        )
     noise = 2 * math.sqrt(report["majority"] * (100 - report["majority"]) / report["probed"])
     for field, accuracy in report["alone"].items():
         if len(task.fields) > 1 and (gain := accuracy - report["majority"]) > noise:
@@ -187,9 +231,13 @@ def _advice(report: dict[str, Any], task: Task) -> Iterable[str]:
                 "model can score well without relating the fields."
             )
     if (mixed := report["disagreeing"]) and mixed["share"] < 25:
+        # A text's mood is a shortcut only if it says more than the majority class does.
+        has_mood = report["alone"][task.document] - report["majority"] > noise
+        mood = ", so the overall mood is nearly always right" if has_mood else ""
+        remedy = "Label" if adapt else "Train the recipe `robust`, or label"
         yield (
-            f"Only {mixed['share']:.1f}% of texts have aspects that disagree, so the overall mood "
-            "is nearly always right. Train the recipe `robust`, or label more such texts."
+            f"Only {mixed['share']:.1f}% of texts have aspects that disagree{mood}. {remedy} more "
+            "such texts, which teach a model to tell aspects apart."
         )
     if report["contradictory"]["examples"]:
         yield "Correct the contradictory rows: no model can get all of them right."

@@ -1,20 +1,22 @@
 """Why a model said what it did of one example."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from random import Random
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from causalnlp.data.example import Example
-from causalnlp.evaluation.answers import BATCH, answers
+from causalnlp.data.example import Example, Span
+from causalnlp.diagnosis import shapley
+from causalnlp.diagnosis.words import parts, removable_words, with_space_before, without
+from causalnlp.evaluation.answers import BATCH, answers, softmax
 from causalnlp.model.intervention import Head, Outputs
 from causalnlp.model.network import Model
 
-# Scripts without spaces are taken a character at a time.
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+(?:['\u2019]\w+)*|[^\w\s\x00-\x7f]")
+_MOST_VARIANTS = 512  # of a text, for its Shapley values
+_WORDS_READ, _FEWEST_PAIRS = 16_000, 3  # which bound the orders that are sampled of a long one
 
 
 @torch.no_grad()
@@ -26,6 +28,7 @@ def explain(model: Model, example: Example) -> dict[str, Any]:
 
     outputs = model.eval()([example])
     final = model.final_logits(outputs)
+    words, label = removable_words(example, model.graph.task), int(final.argmax())
     return {
         **example.fields,
         "span": example.span and example.span._asdict(),
@@ -37,7 +40,9 @@ def explain(model: Model, example: Example) -> dict[str, Any]:
                 model.architecture.interventions, _effects(model, example, outputs), strict=True
             )
         ],
-        "words": _occlusion(model, example, final),
+        "words": _occlusion(model, example, words, label),
+        "branch_inputs": {name: list(node.inputs) for name, node in model.graph.branches.items()},
+        "shapley": _shapley(model, example, words, label),
     }
 
 
@@ -62,25 +67,58 @@ def _effects(
             yield None
 
 
-def _occlusion(model: Model, example: Example, logits: Tensor) -> list[dict[str, Any]]:
-    """Return how far the predicted label's log-odds fall when each word is left out."""
-    task, span = model.graph.task, example.span
-    words, variants = [], [example]
-    for field, text in example.fields.items():
-        for word in () if task.mention and field == task.mention[0] else _WORD.finditer(text):
-            start, end = word.span()
-            moved = span
-            if span and span.field == field and start < span.end:
-                if end > span.start:
-                    continue  # without the aspect there is no question
-                moved = span._replace(start=span.start - len(word[0]), end=span.end - len(word[0]))
-            fields = {**example.fields, field: text[:start] + text[end:]}
-            variants.append(replace(example, fields=fields, span=moved))
-            words.append({"field": field, "start": start, "end": end, "word": word[0]})
-    parts = [model.predict(variants[n : n + BATCH]) for n in range(0, len(variants), BATCH)]
-    scores, best = torch.cat(parts).double().cpu() / model.temperature, int(logits.argmax())
-    odds = scores[:, best] - scores.index_fill(1, torch.tensor(best), -torch.inf).logsumexp(dim=1)
+def _occlusion(
+    model: Model, example: Example, words: Sequence[Span], label: int
+) -> list[dict[str, Any]]:
+    """Return how far a label's log-odds fall when each word is left out."""
+    variants = chain([example], (without(example, [word]) for word in words))
+    scores = _logits(model, variants).double() / model.temperature
+    odds = scores[:, label] - scores.index_fill(1, torch.tensor(label), -torch.inf).logsumexp(dim=1)
     return [
-        word | {"effect": float(odds[0] - without), "probability": float(without.sigmoid())}
-        for word, without in zip(words, odds[1:], strict=True)
+        _described(example, word)
+        | {"effect": float(odds[0] - rest), "probability": float(rest.sigmoid())}
+        for word, rest in zip(words, odds[1:], strict=True)
     ]
+
+
+def _shapley(model: Model, example: Example, words: Sequence[Span], label: int) -> dict[str, Any]:
+    """Return each word's share of a label's probability.
+
+    Leaving out one word hides a cue that the text repeats. A Shapley value is the word's mean gain
+    over all the orders in which the text could be built up, and so it credits each such cue.
+    """
+    players = parts(words, example.span)
+    cuts = [with_space_before(example, part) for part in players]
+
+    def probabilities(coalitions: Sequence[shapley.Coalition]) -> list[float]:
+        variants = (
+            without(example, (cut for number, cut in enumerate(cuts) if number not in kept))
+            for kept in coalitions
+        )
+        return softmax(_logits(model, variants).numpy(), model.temperature)[:, label].tolist()
+
+    is_exact = 2 ** len(players) <= _MOST_VARIANTS
+    if is_exact:
+        shares = shapley.exact(len(players), probabilities)
+    else:
+        # A pair of orders makes two variants for each player, which hold half the words on average.
+        pairs = min(_MOST_VARIANTS // 2, _WORDS_READ // len(words)) // len(players)
+        shares = shapley.sampled(len(players), probabilities, max(pairs, _FEWEST_PAIRS), Random(0))
+    return {
+        "exact": is_exact,
+        "baseline": shares.baseline,
+        "parts": [
+            _described(example, part) | {"value": value, "error": error}
+            for part, value, error in zip(players, shares.values, shares.errors, strict=True)
+        ],
+    }
+
+
+@torch.no_grad()
+def _logits(model: Model, examples: Iterator[Example]) -> Tensor:
+    batches = iter(lambda: list(islice(examples, BATCH)), [])
+    return torch.cat([model.predict(batch).cpu() for batch in batches])
+
+
+def _described(example: Example, part: Span) -> dict[str, Any]:
+    return part._asdict() | {"word": example.fields[part.field][part.start : part.end]}

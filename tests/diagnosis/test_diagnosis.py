@@ -1,4 +1,5 @@
 import math
+import shlex
 from collections import Counter
 from pathlib import Path
 
@@ -9,6 +10,8 @@ import causalnlp
 from causalnlp import UserError
 from causalnlp.data.rows import read_examples
 from causalnlp.data.tasks import ASPECT_SENTIMENT
+from causalnlp.diagnosis import auditing
+from causalnlp.recipes.layers import reading_options
 from causalnlp_cli.diagnosing import _coloured
 from tests import tiny
 
@@ -109,6 +112,34 @@ def test_audit_takes_a_dataset_and_refuses_what_is_too_small(cli):
         causalnlp.audit(tiny.sample("train")[:3])
 
 
+def test_audit_names_imbalance_and_tiny_labels_and_recommends_adapt_for_few_rows(cli, monkeypatch):
+    def rows(says):
+        labels = ["good"] * 48 + ["bad"] * 20 + ["so-so"] * 4
+        return [
+            {"Comment": f"tea n{n} {label if says else ''}", "aspect": "tea", "label": label}
+            for n, label in enumerate(labels)
+        ]
+
+    tiny.write_rows(Path("my rows.jsonl"), rows(says=False))
+    option = "data.columns.text=Comment"
+    report = cli("audit", "my rows.jsonl", option, "--json").json()
+    assert (report["imbalance"], report["tiny_labels"]) == (12, ["so-so"])
+    imbalance, few, adapt, *others = report["advice"]
+    assert "'good' has 12.0 times the rows of 'so-so'" in imbalance and "66.7%" in imbalance
+    assert "'so-so' (4)" in few and "'bad'" not in few
+    _, _, recipe, data, *reading = shlex.split(adapt.partition(": ")[2])
+    assert (recipe, data) == ("adapt", "data.train=my rows.jsonl")
+    assert reading_options(reading) == reading_options([option])
+    assert report["alone"]["text"] <= report["majority"]
+    assert "disagree" in others[0] and "mood" not in others[0] and "robust" not in others[0]
+
+    categories = [row | {"aspect": "price"} for row in rows(says=True)]
+    assert "adapt" not in str(causalnlp.audit(categories, [option])["advice"])
+    monkeypatch.setattr(auditing, "_SMALL_BELOW", 40)
+    (_, mood, _) = causalnlp.audit(rows(says=True)[28:68], [option])["advice"]
+    assert "overall mood is nearly always right. Train the recipe `robust`" in mood
+
+
 def test_explain_agrees_with_predict(cli, finished):
     found = cli("explain", finished.folder, "--text", TEXT, "--aspect", "soup", "--json").json()
     classifier, label = finished.load(), found["prediction"]
@@ -135,9 +166,9 @@ def test_explain_moves_the_span_and_shows_the_text_as_it_is(cli, train):
     without = classifier.predict(text=TEXT.removeprefix("The"), aspect="soup")[0]["probabilities"]
     assert found["words"][0]["probability"] == approx(without[found["prediction"]], abs=1e-5)
     assert TEXT in cli("explain", "run", "--text", TEXT, "--aspect", "soup").out
-    strongest = max(found["words"], key=lambda word: abs(word["effect"]))
+    strongest = max(found["shapley"]["parts"], key=lambda part: abs(part["value"]))
     styles = {(span.start, span.end): span.style for span in _coloured(found, "text").spans}
-    colour = "green" if strongest["effect"] > 0 else "red"
+    colour = "green" if strongest["value"] > 0 else "red"
     assert styles[strongest["start"], strongest["end"]].startswith(colour)
     assert "underline" in styles[4, 8]
 
