@@ -127,8 +127,9 @@ def scores(
     evaluation = evaluate(model, judge, hardware, Progress(shown=False))
     part = registry.get("intervention", "label_prior")
     for strength in STRENGTHS:
-        prior = part(part.Options(strength=strength), model.graph)
-        prior.prepare(SimpleNamespace(examples=train))
+        # The run has already fitted the temperature that the part would find on the dev set.
+        prior = part(part.Options(strength=strength * model.temperature), model.graph)
+        prior.finish(SimpleNamespace(examples=train, dev=()))
         logits = prior.prediction(torch.from_numpy(evaluation.logits), None).numpy()
         full = full_scores(replace(evaluation, logits=logits).outcomes())
         found = {name: full[name] for name in ("accuracy", "macro_f1", "ars") if full[name]}

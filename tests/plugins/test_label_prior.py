@@ -9,10 +9,18 @@ import causalnlp
 from tests import tiny
 
 
-def adjusted(labels, logits, **options):
+def adjusted(labels, logits, dev=(), **options):
+    """The model gives these logits for every row. `labels` and `dev` are the rows' labels."""
     component = tiny.REGISTRY.get("intervention", "label_prior")
     prior = component(component.Options(**options), tiny.graph())
-    prior.prepare(SimpleNamespace(examples=[tiny.example("tea", "tea", x) for x in labels]))
+    preparation = SimpleNamespace(
+        examples=[tiny.example("tea", "tea", label) for label in labels],
+        dev=[tiny.example("tea", "tea", label) for label in dev],
+        model=SimpleNamespace(predict=lambda rows: torch.tensor([logits] * len(rows))),
+        batches=lambda rows: [rows[:2], rows[2:]],
+        pool=lambda total: total,
+    )
+    prior.finish(preparation)
     return prior.prediction(torch.tensor([logits]), None)[0]
 
 
@@ -27,6 +35,13 @@ def test_each_probability_is_divided_by_its_labels_share(strength, expected):
     assert_close(logits.softmax(dim=0), torch.tensor(expected))
 
 
+def test_the_probabilities_that_are_divided_are_calibrated_on_the_dev_set():
+    # The smoothed dev targets are 3 + 1 : 1 + 1 : 1 + 1, so logits of log 4, 0, 0 need T = 2.
+    dev = ["negative"] * 3 + ["neutral", "positive"]
+    logits = adjusted(["negative", "neutral", "neutral", "positive"], [log(4), 0.0, 0.0], dev)
+    assert_close((logits / 2).softmax(dim=0), torch.tensor([8, 2, 4]) / 14)
+
+
 def test_a_label_without_rows_counts_as_one_row():
     logits = adjusted(["negative", "positive", "positive"], [0.0, 0.0, 0.0])
     assert_close(logits, torch.tensor([log(4), log(4), log(2)]))
@@ -34,6 +49,7 @@ def test_a_label_without_rows_counts_as_one_row():
 
 def test_it_leaves_training_alone_and_is_saved_whatever_the_task(train):
     nli = {"data.columns": {"premise": "text", "hypothesis": "aspect"}, "train.epochs": 1}
+    nli["data.dev"] = None
     plain = train("nli", nli, out="plain").load("cpu").model
     model = train("nli", nli | {"interventions.label_prior": {}}).load("cpu").model
     rows = [causalnlp.Example(fields={"premise": "The tea is good", "hypothesis": "tea"})]

@@ -6,33 +6,60 @@ from typing import Annotated
 import torch
 from pydantic import Field
 from torch import Tensor
+from torch.nn.functional import cross_entropy
 
 import causalnlp
 from causalnlp import Graph, Intervention, Outputs, Preparation
+
+_TEMPERATURES = 2 ** (torch.arange(-128, 129) / 32)  # from 1/16 to 16
 
 
 class LabelPrior(Intervention):
     """Predicts as if every label had been equally common in training.
 
-    The prediction is logits - strength * log(each label's share of the training rows). Training
-    does not change. It suits data whose labels are more even than the training set's, and costs
-    accuracy on data that is skewed in the same way.
+    The prediction is logits - strength * T * log(each label's share of the training rows). A
+    trained model is too sure of itself, so T is the temperature that calibrates it on the dev set,
+    or 1 without one. Training does not change, nor does the choice of an epoch.
     """
 
     class Options(causalnlp.Options):
         strength: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 1.0
-        """With 1, each probability is divided by its label's share. With 0, nothing changes."""
+        """With 1, each calibrated probability is divided by its label's share."""
 
     def __init__(self, options: Options, graph: Graph) -> None:
         super().__init__(options, graph)
-        self.log_shares: Tensor  # (labels,)
-        self.register_buffer("log_shares", torch.zeros(len(graph.labels)))
+        self.prior: Tensor  # T * log(share), (labels,)
+        self.register_buffer("prior", torch.zeros(len(graph.labels)))
 
     def prepare(self, preparation: Preparation) -> None:
+        self.prior.zero_()  # a model that is trained further has its old one
+
+    def finish(self, preparation: Preparation) -> None:
         seen = Counter(example.label for example in preparation.examples)
         # A fold of a stage may lack a label, whose logit must stay finite.
         counts = torch.tensor([max(seen[label], 1) for label in self.graph.labels])
-        self.log_shares.copy_((counts / counts.sum()).log())
+        temperature = self._temperature(preparation) if preparation.dev else 1.0
+        self.prior.copy_(temperature * (counts / counts.sum()).log())
 
     def prediction(self, logits: Tensor, outputs: Outputs) -> Tensor:
-        return logits - self.options.strength * self.log_shares
+        return logits - self.options.strength * self.prior
+
+    def _temperature(self, preparation: Preparation) -> float:
+        """Return the temperature with the least cross-entropy on the dev set.
+
+        As in Platt scaling, the targets are smoothed, so that a few right rows do not give 0.
+        """
+        labels, device = self.graph.labels, self.prior.device
+        smoothing = len(labels) / (len(preparation.dev) + len(labels))
+        temperatures = _TEMPERATURES.to(device)
+        losses = torch.zeros_like(temperatures)
+        for batch in preparation.batches(preparation.dev):
+            logits = preparation.model.predict(batch).clamp(min=-1e4)  # a head may give -inf
+            gold = torch.tensor([labels.index(str(row.label)) for row in batch], device=device)
+            losses += torch.stack(
+                [
+                    cross_entropy(logits / each, gold, reduction="sum", label_smoothing=smoothing)
+                    for each in temperatures
+                ]
+            )
+        return float(temperatures[preparation.pool(losses).argmin()])
