@@ -45,8 +45,7 @@ site: $(VENV)/installed
 
 # Days on two cores. It can be stopped and started again.
 results: $(VENV)/installed
-	@test -n "$(MAMS)" || { echo "Give MAMS's validation file: make results MAMS=ATSA_val.xml"; exit 2; }
-	$(BIN)/python -m benchmarks.results "$(MAMS)"
+	$(BIN)/python -m benchmarks.results
 
 cuda: $(VENV)/installed
 	$(BIN)/python -m pytest tests/devices/test_cuda.py --require-gpu

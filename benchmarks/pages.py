@@ -4,7 +4,6 @@ A part stands between `<!-- KIND ARGUMENT... -->` and `<!-- end -->`. The kinds 
 runs are named as folders of `results/`, where `*` stands for any text.
 """
 
-import json
 import re
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatch
@@ -12,7 +11,7 @@ from pathlib import Path
 from statistics import fmean, stdev
 
 import causalnlp
-from benchmarks.results import MAMS_SCORES, jobs
+from benchmarks.results import jobs
 from benchmarks.verdicts import polar, verdicts
 from causalnlp import Registry, Run
 from causalnlp.evaluation.scores import headline_scores
@@ -75,13 +74,13 @@ def _beside_published(patterns: Sequence[str]) -> str:
     for place in places:
         job, runs = listed[place], _runs(RESULTS / place)
         paper, tests = published_for(job.recipe, job.domain), [run.metrics["test"] for run in runs]
-        natural = [file for run in runs for file in run.folder.glob(MAMS_SCORES)]
+        natural = filter(None, (run.scores_on("mams") for run in runs))
         scores = {
             "original": [test["variants"]["original"]["accuracy"] for test in tests],
             "accuracy": [test["accuracy"] for test in tests],
             "ars": [test["ars"] for test in tests],
             "polar": [headline_scores(polar(run.outcomes))["ars"] for run in runs],
-            "mams": [json.loads(file.read_text("utf-8"))["accuracy"] for file in natural],
+            "mams": [own["accuracy"] for own in natural],
         }
         cells = [_cell(values, paper.get(score)) for score, values in scores.items()]
         lines.append([Path(place).name, job.domain, str(len(runs) or "not run"), *cells])
@@ -102,6 +101,16 @@ def _headline(patterns: Sequence[str]) -> str:
         schedule = f"{epochs}, as published" if setting == "paper" else epochs
         lines.append([recipe, schedule, str(len(runs)), *scores])
     return markdown.table(lines)
+
+
+def _worst_slices(patterns: Sequence[str]) -> str:
+    """Accuracy and the worst slice, beside those of the last row."""
+    comparison = causalnlp.compare(_folders(patterns), reference=Path(patterns[-1]).name)
+    cells = comparison.cells()
+    kept = ("model", "seeds", "accuracy", "worst slice", "gap", "Δ worst slice")
+    columns = [cells[0].index(title) for title in kept]
+    lines = [[line[column].removesuffix("-slices") for column in columns] for line in cells]
+    return markdown.table(lines) + (f"\n{comparison.caveat}\n" if comparison.caveat else "")
 
 
 def _fusions(patterns: Sequence[str]) -> str:
@@ -130,6 +139,7 @@ _KINDS: dict[str, Callable[[Sequence[str]], str]] = {
     "published": _beside_published,
     "headline": _headline,
     "fusions": _fusions,
+    "slices": _worst_slices,
     "verdicts": lambda _: verdicts(RESULTS),
 }
 

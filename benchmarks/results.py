@@ -13,15 +13,26 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import causalnlp
-from benchmarks.mams import mams_rows
 from causalnlp import Run
-from causalnlp.output.files import write_json
-from causalnlp.output.layout import ALTERNATIVES, METRICS, PREDICTIONS, RECIPE, is_finished
+from causalnlp.output.layout import (
+    ALTERNATIVES,
+    METRICS,
+    PREDICTIONS,
+    RECIPE,
+    is_finished,
+    predictions_file,
+)
 from causalnlp.output.writers import json_line
 
-MAMS_PREDICTIONS, MAMS_SCORES = "mams_predictions.jsonl", "mams.json"
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-_SETTINGS = {"paper": [], "minilm": [f"backbone.model={SMALL_ENCODER}"]}
+_SETTINGS = {
+    "paper": [],
+    "minilm": [f"backbone.model={SMALL_ENCODER}"],
+    "slices": [
+        f"backbone.model={SMALL_ENCODER}",
+        "train={epochs: 2, batch_size: 32, lr: 1.0e-4, select: worst_slice}",
+    ],
+}
 """The overrides of each setting that is not a preset."""
 _FIRST_STAGES = {
     "senta": "bert",
@@ -72,7 +83,8 @@ def jobs(results: Path) -> Iterator[Job]:
 def train(job: Job) -> Run:
     """Train through `compare`, so that a finished plain run serves as a first stage."""
     rows = [_FIRST_STAGES[job.recipe], job.recipe] if job.recipe in _FIRST_STAGES else [job.recipe]
-    (run,) = causalnlp.compare(rows, job.overrides, preset=job.preset).runs[job.recipe]
+    natural = ["data.tests.mams=mams"] if job.domain == "restaurant" else []
+    (run,) = causalnlp.compare(rows, job.overrides + natural, preset=job.preset).runs[job.recipe]
     return run
 
 
@@ -86,15 +98,8 @@ def write_packed(file: Path, rows: Iterable[Mapping[str, Any]]) -> None:
     file.with_name(f"{file.name}.gz").write_bytes(gzip.compress("".join(lines).encode(), mtime=0))
 
 
-def score_mams(run: Run, mams: Path, folder: Path) -> None:
-    kept = ("id", "label", "prediction", "probabilities")
-    said = run.load().predict(mams_rows(mams, "reporting"))
-    write_packed(folder / MAMS_PREDICTIONS, ({key: row[key] for key in kept} for row in said))
-    write_json(folder / MAMS_SCORES, causalnlp.score(folder / MAMS_PREDICTIONS))
-
-
 def copy_without_weights(run: Run, folder: Path) -> None:
-    for name in (PREDICTIONS, ALTERNATIVES):
+    for name in (PREDICTIONS, ALTERNATIVES, *map(predictions_file, run.metrics.get("tests", ()))):
         if (run.folder / name).exists():
             with (run.folder / name).open(encoding="utf-8") as lines:
                 write_packed(folder / name, map(json.loads, lines))
@@ -106,11 +111,9 @@ def main() -> None:
     from causalnlp.devices.hardware import find_device, has_bfloat16
 
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("mams", type=Path, help="MAMS's ATSA_val.xml, for the restaurant models")
     parser.add_argument("only", nargs="*", default=["*"], help="as in 'laptop/*-paper/seed-0'")
     parser.add_argument("--results", type=Path, default=Path("results"))
     arguments = parser.parse_args()
-    mams_rows(arguments.mams, "reporting")  # before hours of training
     for job in jobs(arguments.results):
         wanted = any(fnmatch(job.place.as_posix(), pattern) for pattern in arguments.only)
         if not wanted or job.is_done(arguments.results):
@@ -121,8 +124,6 @@ def main() -> None:
             continue
         run = train(job)
         folder.mkdir(parents=True, exist_ok=True)
-        if job.domain == "restaurant":
-            score_mams(run, arguments.mams, folder)
         copy_without_weights(run, folder)
         print(f"{folder} is done.")
 

@@ -9,12 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.claims import CLAIMS, Claim
-from benchmarks.results import MAMS_PREDICTIONS
 from causalnlp.evaluation import bootstrap
 from causalnlp.evaluation.files import run_outcomes
 from causalnlp.evaluation.scores import TITLES, Outcome, Tally
 from causalnlp.output import markdown
-from causalnlp.output.layout import ALTERNATIVES, PREDICTIONS, is_finished
+from causalnlp.output.layout import ALTERNATIVES, PREDICTIONS, is_finished, predictions_file
 
 Seeds = Sequence[Sequence[Outcome]]
 _TITLES = TITLES | {"mams": "MAMS accuracy", "polar": "polar ARS"}
@@ -91,7 +90,7 @@ def verdicts(results: Path) -> str:
 
 def _line(claim: Claim, results: Path) -> list[str] | None:
     def read(name: str, setting: str | None) -> Seeds:
-        file = MAMS_PREDICTIONS if claim.score == "mams" else PREDICTIONS
+        file = predictions_file("mams") if claim.score == "mams" else PREDICTIONS
         file, column = (ALTERNATIVES, setting) if setting else (file, "prediction")
         runs = filter(is_finished, sorted((results / claim.domain / name).glob("seed-*")))
         return [run_outcomes(run / file, column) for run in runs]

@@ -6,7 +6,10 @@ from .backbones.base import Encoded as Encoded
 from .backbones.base import Tokens as Tokens
 from .backbones.hub import hub_commit as hub_commit
 from .backbones.hub import loading_model as loading_model
+from .backbones.transformer import TransformerBackbone as TransformerBackbone
 from .comparison.compare import compare as compare
+from .comparison.ranking import Sweep as Sweep
+from .comparison.sweeping import sweep as sweep
 from .comparison.table import Comparison as Comparison
 from .data.datasets.base import Dataset as Dataset
 from .data.datasets.downloads import PinnedFile as PinnedFile
@@ -31,8 +34,10 @@ from .evaluation.metrics import Predictions as Predictions
 from .exporting.export import export as export
 from .inference.classifier import Classifier as Classifier
 from .inference.loading import load as load
+from .inference.pushing import push as push
 from .interventions.dictionary import DictionaryHead as DictionaryHead
 from .interventions.ipw import NormalisedLinear as NormalisedLinear
+from .labelling.suggesting import suggest as suggest
 from .model.finder import Finder as Finder
 from .model.finder import Tags as Tags
 from .model.fusion import Fusion as Fusion

@@ -12,7 +12,8 @@ def register_backbones(register: Register) -> None:
 
 @hookimpl
 def register_added_options(register: Register) -> None:
-    register("backbone.transformer", {"revision": None, "pooling": "first", "lora": None})
+    added = {"revision": None, "pooling": "first", "lora": None, "freeze": False}
+    register("backbone.transformer", added)
 
 
 @hookimpl
@@ -50,7 +51,7 @@ def register_tasks(register: Register) -> None:
 def register_datasets(register: Register) -> None:
     from causalnlp.data.datasets import semeval_xml
     from causalnlp.data.datasets.base import Sample
-    from causalnlp.data.datasets.cebab import Cebab
+    from causalnlp.data.datasets.cebab import Cebab, CebabShortcut
     from causalnlp.data.datasets.dmaste import Dmaste
     from causalnlp.data.datasets.mams import Mams
     from causalnlp.data.datasets.semeval import LAPTOP, RESTAURANT
@@ -60,6 +61,7 @@ def register_datasets(register: Register) -> None:
     register("laptop_xml", semeval_xml.LAPTOP)
     register("restaurant_xml", semeval_xml.RESTAURANT)
     register("cebab", Cebab())
+    register("cebab_shortcut", CebabShortcut())
     register("dmaste", Dmaste())
     register("mams", Mams())
     register("sample", Sample())

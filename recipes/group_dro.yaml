@@ -1,5 +1,5 @@
 # causalnlp run group_dro
-description: BERT trained for its worst group. The groups are the labels, unless you name a column.
+description: BERT trained for its worst group. The groups are the labels, split by data.slices.
 extends: bert
 interventions:
   - {name: group_dro, column: label}

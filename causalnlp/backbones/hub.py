@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,10 @@ import transformers
 from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.initialization import no_init_weights
-from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
+from transformers.models.auto.modeling_auto import (
+    MODEL_FOR_CAUSAL_LM_MAPPING_NAMES,
+    MODEL_FOR_MASKED_LM_MAPPING_NAMES,
+)
 from transformers.utils import CONFIG_NAME
 from transformers.utils.hub import cached_file
 
@@ -36,15 +40,15 @@ def hub_commit(model: str, revision: str | None = None) -> str | None:
 def config_and_tokenizer(model: str, commit: str | None) -> tuple[Any, Any]:
     with loading_model(model) as source:
         config = AutoConfig.from_pretrained(source, revision=commit, trust_remote_code=False)
-        if (
-            config.model_type not in MODEL_FOR_MASKED_LM_MAPPING_NAMES
-            or config.is_encoder_decoder
-            or getattr(config, "is_decoder", False)
-        ):
+        known = MODEL_FOR_MASKED_LM_MAPPING_NAMES.keys() | MODEL_FOR_CAUSAL_LM_MAPPING_NAMES.keys()
+        one_stack = not config.is_encoder_decoder and hasattr(config, "num_hidden_layers")
+        if config.model_type not in known or not one_stack:
             raise UserError(
-                f"'{model}' is a {config.model_type} model, and not a bidirectional text encoder "
-                "such as BERT or RoBERTa."
+                f"'{model}' is a {config.model_type} model, and neither a bidirectional text "
+                "encoder such as BERT nor a text decoder such as GPT-2."
             )
+        if is_decoder(config):
+            config.use_cache = False
         tokenizer = AutoTokenizer.from_pretrained(source, revision=commit, trust_remote_code=False)
     if not tokenizer.is_fast:
         raise UserError(
@@ -55,6 +59,22 @@ def config_and_tokenizer(model: str, commit: str | None) -> tuple[Any, Any]:
     if len(tokenizer) <= len(tokenizer.all_special_ids):
         raise UserError(f"'{model}' has no fast tokenizer: its tokenizer.json is missing.")
     return config, tokenizer
+
+
+def is_decoder(config: Any) -> bool:
+    """Return whether a model's tokens see only those before them."""
+    masked = config.model_type in MODEL_FOR_MASKED_LM_MAPPING_NAMES
+    return not masked or bool(getattr(config, "is_decoder", False))
+
+
+def lowest_parameters(encoder: Any, depth: int, layers: int) -> list[torch.nn.Parameter]:
+    """Return the parameters of the embeddings and of the lowest `layers` layers."""
+    stacks = (each for each in encoder.modules() if isinstance(each, torch.nn.ModuleList))
+    if (stack := next((each for each in stacks if len(each) == depth), None)) is None:
+        raise UserError("this model's layers share their weights: set freeze to true or false.")
+    first = next(stack.parameters())
+    below = takewhile(lambda parameter: parameter is not first, encoder.parameters())
+    return [*below, *(parameter for layer in stack[:layers] for parameter in layer.parameters())]
 
 
 def pretrained_encoder(model: str, commit: str | None, config: Any, *, pooler: bool) -> Any:

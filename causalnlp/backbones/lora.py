@@ -8,9 +8,14 @@ from torch import nn
 def add_adapter(encoder: Any, rank: int) -> None:
     """Freeze the encoder, and give each linear layer W a trainable W + 2 B A of that rank."""
     from peft import LoraConfig, inject_adapter_in_model
+    from transformers.pytorch_utils import Conv1D  # GPT-2's linear layer, stored transposed
 
-    layers = [name for name, module in encoder.named_modules() if isinstance(module, nn.Linear)]
-    inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=layers), encoder)
+    layers = {n: m for n, m in encoder.named_modules() if isinstance(m, nn.Linear | Conv1D)}
+    transposed = any(isinstance(layer, Conv1D) for layer in layers.values())
+    config = LoraConfig(
+        r=rank, lora_alpha=2 * rank, target_modules=list(layers), fan_in_fan_out=transposed
+    )
+    inject_adapter_in_model(config, encoder)
 
 
 def merge_adapter(encoder: Any) -> None:

@@ -1,13 +1,13 @@
-"""A pretrained transformers encoder as a backbone."""
+"""A pretrained transformers model as a backbone."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
-from pydantic import Field, PositiveInt
+from pydantic import Field, PositiveInt, StrictBool
 from tokenizers import AddedToken
 from torch import Tensor
 from torch.nn import functional
@@ -25,21 +25,37 @@ _MAX_VALUES_PER_PASS = {"cpu": 1024 * 768, "cuda": 65536 * 768}
 
 
 class TransformerBackbone(Backbone):
-    """A BERT-like encoder from the Hub or a folder."""
+    """An encoder such as BERT or a decoder such as GPT-2, from the Hub or a folder.
+
+    A subclass may add options, and override `forward` to work on what this one gives.
+
+    Args:
+        options: The validated options, an instance of the class's `Options`.
+        fields: The names of the one or two fields to encode.
+        folder: When a saved model is loaded, the folder that `save` wrote.
+
+    Attributes:
+        encoder (Any): The transformers model, once the weights have been read.
+        tokenizer (Any): Its fast tokenizer.
+    """
 
     class Options(Options):
+        """The options of the backbone `transformer`."""
+
         model: Annotated[str, Field(min_length=1)]
         """A name on the Hugging Face Hub, or a folder."""
         revision: str | None = None
         """A branch, tag or commit of a model on the Hub."""
-        pooling: Literal["first", "pooler"] = "first"
-        """Whether the feature is the first token's last state, or the output of BERT's pooler."""
+        pooling: Literal["first", "last", "pooler"] = "first"
+        """The token that gives the feature, or BERT's pooler. A decoder always takes the last."""
         max_length: PositiveInt = 120
         """The most tokens to read. A longer input is cut to a window around its span."""
         dropout: Annotated[float, Field(ge=0, lt=1)] | None = None
         """A dropout rate that replaces all of the encoder's own."""
         lora: PositiveInt | None = None
         """The rank of a low-rank adapter, which is then trained in place of the encoder."""
+        freeze: StrictBool | PositiveInt = False
+        """Whether to leave all weights untrained, or the number of lowest layers to leave so."""
         unpad: bool = True
         """Whether to skip padding tokens, in the model families where that is tested."""
 
@@ -58,6 +74,8 @@ class TransformerBackbone(Backbone):
         self.config, self.tokenizer = hub.config_and_tokenizer(source, self._commit)
         self.width, self.depth = self.config.hidden_size, self.config.num_hidden_layers
         self.typed = "token_type_ids" in self.tokenizer.model_input_names
+        self.pad_id: int = self.tokenizer.pad_token_id or 0  # a decoder may have none
+        self._at_last = options.pooling == "last" or hub.is_decoder(self.config)
         self._check_options()
         if options.dropout is not None:
             for key, value in self.config.to_dict().items():
@@ -66,21 +84,36 @@ class TransformerBackbone(Backbone):
         self._token_cache: WeakKeyDictionary[Example, Pieces] = WeakKeyDictionary()
         if folder is not None:
             self.encoder = hub.empty_encoder(self.config, pooler=self._pooled)
-            if options.lora:
-                lora.add_adapter(self.encoder, options.lora)
+            self._adapt()
 
     def load_pretrained(self) -> None:
+        """Read the weights of `options.model`."""
         self.encoder = hub.pretrained_encoder(
             self.options.model, self._commit, self.config, pooler=self._pooled
         )
-        if self.options.lora:
-            lora.add_adapter(self.encoder, self.options.lora)
+        self._adapt()
+
+    def train(self, mode: bool = True) -> Self:
+        """Set training or evaluation mode. A wholly frozen backbone has no dropout.
+
+        Args:
+            mode: True for training, and false for evaluation.
+
+        Returns:
+            The backbone itself.
+        """
+        is_probed = self.options.freeze is True and not any(
+            parameter.requires_grad for parameter in self.parameters()
+        )
+        return super().train(mode and not is_probed)
 
     def prepare_for_prediction(self) -> None:
+        """Merge the adapter into the weights, if there is one."""
         if self.options.lora:
             lora.merge_adapter(self.encoder)
 
     def embeddings(self) -> Tensor:
+        """Return the input embedding matrix, (vocabulary, embedding size)."""
         return self.encoder.get_input_embeddings().weight
 
     @torch.no_grad()
@@ -94,20 +127,24 @@ class TransformerBackbone(Backbone):
         self._token_cache.clear()
 
     def save(self, folder: Path) -> None:
+        """Write the configuration and the tokenizer."""
         self.config.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
 
     def forward(
         self, examples: Sequence[Example], *, tokens: bool = False, layers: int | None = None
     ) -> Encoded:
+        """Encode a batch of examples, as `Backbone.forward` describes."""
         sequences = self._tokenised(examples)
         encode = self._states if self.training else self._distinct_states
-        states = encode(sequences, layers or self.depth, tokens)
-        if not tokens:
+        states = encode(sequences, layers or self.depth, tokens or self._at_last)
+        if not (tokens or self._at_last):
             return Encoded(self.feature(states))
         table, mask = self._padded(sequences)
+        if not tokens:
+            return Encoded(self.feature(states, mask))
         return Encoded(
-            self.feature(states),
+            self.feature(states, mask),
             Tokens(
                 states=states,
                 mask=mask,
@@ -118,8 +155,19 @@ class TransformerBackbone(Backbone):
             ),
         )
 
-    def feature(self, states: Tensor) -> Tensor:
-        """Pool states (sequences, tokens, width) into one vector for each sequence."""
+    def feature(self, states: Tensor, mask: Tensor | None = None) -> Tensor:
+        """Pool the tokens' states into one vector for each sequence.
+
+        Args:
+            states: (sequences, tokens, width). Without a mask, it may hold the first token only.
+            mask: True at real tokens, (sequences, tokens). Pooling at the last token needs it.
+
+        Returns:
+            The features, (sequences, width).
+        """
+        if self._at_last and mask is not None:
+            last = (mask.sum(dim=1) - 1)[:, None, None].expand(-1, 1, self.width)
+            return states.gather(1, last)[:, 0]
         return self.encoder.pooler(states).float() if self._pooled else states[:, 0]
 
     def padded_states(self, ids: Tensor, types: Tensor, mask: Tensor, layers: int) -> Tensor:
@@ -130,8 +178,25 @@ class TransformerBackbone(Backbone):
         output = self.encoder(**inputs, output_hidden_states=layers < self.depth)
         return output.hidden_states[layers] if layers < self.depth else output.last_hidden_state
 
+    def _adapt(self) -> None:
+        """Add the adapter and freeze the layers that the options ask for."""
+        freeze = self.options.freeze
+        if self.options.lora:
+            lora.add_adapter(self.encoder, self.options.lora)
+        if freeze is True:
+            self.encoder.requires_grad_(False)
+        elif freeze:
+            for parameter in hub.lowest_parameters(self.encoder, self.depth, freeze):
+                parameter.requires_grad_(False)
+
     def _check_options(self) -> None:
-        outline = hub.outline(self.config)
+        outline, freeze = hub.outline(self.config), self.options.freeze
+        if freeze > self.depth:
+            raise UserError(f"freeze is {freeze}, but the model has only {self.depth} layers.")
+        if not isinstance(freeze, bool):
+            hub.lowest_parameters(outline, self.depth, freeze)
+        if self._pooled and self._at_last:
+            raise UserError(f"'{self.options.model}' is a decoder, and is read at its last token.")
         if self._pooled and not hasattr(getattr(outline, "pooler", None), "dense"):
             raise UserError(f"'{self.options.model}' has no pooler like BERT's. Set pooling=first.")
         least = self.tokenizer.num_special_tokens_to_add(len(self.fields) == 2) + len(self.fields)
@@ -155,7 +220,7 @@ class TransformerBackbone(Backbone):
         return [sequences[example] for example in examples]
 
     def _padded(self, sequences: Sequence[Pieces]) -> tuple[Tensor, Tensor]:
-        table, mask = padded(sequences, self.tokenizer.pad_token_id)
+        table, mask = padded(sequences, self.pad_id)
         return on_device(table, self.encoder.device), on_device(mask, self.encoder.device)
 
     def _states(self, sequences: Sequence[Pieces], layers: int, tokens: bool) -> Tensor:

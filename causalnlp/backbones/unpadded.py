@@ -28,6 +28,7 @@ def is_supported(config: Any) -> bool:
     return (
         config.model_type in ("bert", "roberta", "xlm-roberta")
         and getattr(config, "position_embedding_type", "absolute") == "absolute"
+        and not getattr(config, "is_decoder", False)
     )
 
 

@@ -1,21 +1,25 @@
 """The entry point `causalnlp.compare`. It needs no torch if every row is a run folder."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TypeGuard
 
+from causalnlp.comparison.rescoring import needs_training, rescored
 from causalnlp.comparison.summary import summarise
 from causalnlp.comparison.table import Comparison
+from causalnlp.data.slices import slice_columns
 from causalnlp.errors import UserError, suggest
 from causalnlp.output.layout import is_finished
-from causalnlp.recipes.layers import Overrides, override_layer
-from causalnlp.recipes.loading import recipe_name
+from causalnlp.output.progress import Progress
+from causalnlp.recipes.layers import Overrides, override_layer, with_rows_of
+from causalnlp.recipes.loading import RecipeSource, recipe_name
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.folder import Run
 
 
 def compare(
-    rows: Sequence[str | Path | Run],
+    rows: Sequence[RecipeSource | Run],
     overrides: Overrides | None = None,
     *,
     preset: str | None = None,
@@ -25,15 +29,19 @@ def compare(
     overwrite: bool = False,
     registry: Registry | None = None,
     progress: bool = True,
+    slices: str | Sequence[str] = (),
+    jobs: int | None = None,
+    ray: str | None = None,
 ) -> Comparison:
     """Compare the test scores of recipes and finished runs, training the runs that are missing.
 
     Every recipe gets the same preset, overrides and seeds.
 
     Args:
-        rows: The models to compare. Each is a recipe's name or path, a `Run`, a run's folder, or a
-            folder of `seed-N` runs.
-        overrides: Recipe keys to change, as `{"train.epochs": 3}` or `["train.epochs=3"]`.
+        rows: The models to compare. Each is a recipe (a name, a path or a dict), a `Run`, a run's
+            folder, or a folder of `seed-N` runs.
+        overrides: Recipe keys to change, as `{"train.epochs": 3}` or `["train.epochs=3"]`. Finished
+            runs take `data.test`, `data.tests` and `data.slices`, and are scored on those.
         preset: The name of a preset, such as `"small"`, which is applied before the overrides.
         seeds: How many consecutive seeds to train each recipe with, from the first recipe's `seed`.
         out: The folder under which runs are written and looked for. The default is `runs/<data>`.
@@ -41,12 +49,16 @@ def compare(
         overwrite: Whether to replace a run in `out` whose recipe or data has since changed.
         registry: The parts to use. The default has those of all installed plugins.
         progress: Whether to show progress on standard error.
+        slices: Columns to break the scores down by, as `data.slices` does.
+        jobs: How many runs to train at once, each with its own GPU or its share of the cores.
+        ray: The address of a Ray cluster to train on, or `"local"` to start one.
 
     Returns:
-        The table, with each row's mean scores and its paired difference from the reference.
+        The table, with each row's mean scores and its paired difference from the reference. If
+        a row has no test set, the scores are those on dev.
 
     Raises:
-        UserError: If a row is invalid or has no test data, or if the reference is not a row.
+        UserError: If a row is invalid or has no scores, or if the reference is not a row.
 
     Example:
         ```python
@@ -59,55 +71,89 @@ def compare(
     registry = registry or Registry()
     if isinstance(rows, str | Path) or not rows:
         raise UserError("compare takes a list of recipes or run folders.")
-    if seeds < 1:
-        raise UserError(f"seeds must be at least 1, not {seeds}.")
+    check_counts(seeds=seeds, jobs=jobs)
     sources = _name_rows([row.folder if isinstance(row, Run) else row for row in rows], registry)
     given = {str(source): name for name, source in sources.items()}
     reference = list(sources)[-1] if reference is None else given.get(reference, reference)
     if reference not in sources:
         raise UserError(f"the reference '{reference}' is not a row. {suggest(reference, sources)}")
-    runs = {name: _open_runs(Path(s)) for name, s in sources.items() if _is_folder(s, registry)}
-    for name, found in runs.items():
-        if any(run.metrics["test"] is None for run in found):
-            raise UserError(f"{sources[name]} was scored on no test set, so it cannot be compared.")
     layer = override_layer(overrides)
-    if recipes := {name: source for name, source in sources.items() if name not in runs}:
-        from causalnlp.comparison.missing import train_missing
-
-        finished = [run for found in runs.values() for run in found]
-        root = None if out is None else Path(out).expanduser()
-        runs |= train_missing(
-            recipes, layer, preset, seeds, root, finished, overwrite, registry, progress
+    if columns := slice_columns(slices):
+        layer["data"] = (layer.get("data") or {}) | {"slices": columns}
+    folders = {name: _folder(source, registry) for name, source in sources.items()}
+    recipes = {name: source for name, source in sources.items() if folders[name] is None}
+    if not recipes and (needs_training(layer) or preset or seeds > 1):
+        raise UserError(
+            "every row is a finished run: no preset or seeds can apply, and of the overrides only "
+            "data.test, data.tests and data.slices."
         )
-    elif layer or preset or seeds > 1:
-        raise UserError("every row is a finished run: no preset, override or seeds can apply.")
+    runs = {}
+    for name, folder in folders.items():
+        if folder is not None:
+            own = next((row.registry for row in rows if _is_run_in(row, folder)), None) or registry
+            shown = Progress(progress, name)
+            runs[name] = [
+                rescored(run, layer, own, shown, lenient=bool(recipes))
+                for run in _open_runs(folder, own)
+            ]
+            if not all(run.metrics["test"] or run.metrics["dev"] for run in runs[name]):
+                raise UserError(f"{folder} was scored on no test set. Give one as data.test=FILE.")
+    if recipes:
+        from causalnlp.comparison.missing import Training, Wanted
+
+        training = Training(
+            preset=preset,
+            seeds=seeds,
+            root=None if out is None else Path(out).expanduser(),
+            overwrite=overwrite,
+            registry=registry,
+            progress=progress,
+            jobs=jobs,
+            ray=ray,
+        )
+        wanted = {name: Wanted(s, with_rows_of(s, layer), name) for name, s in recipes.items()}
+        finished = [run for found in runs.values() for run in found]
+        runs |= training.train(training.slots(wanted), finished)[0]
     return summarise({name: runs[name] for name in sources}, reference, registry)
 
 
-def _is_folder(source: str | Path, registry: Registry) -> bool:
-    if source in registry.names("recipe"):
-        return False
+def check_counts(**counts: int | None) -> None:
+    """Raise `UserError` if one of the named arguments is below 1."""
+    for name, count in counts.items():
+        if count is not None and count < 1:
+            raise UserError(f"{name} must be at least 1, not {count}.")
+
+
+def _is_run_in(row: object, folder: Path) -> TypeGuard[Run]:
+    return isinstance(row, Run) and row.folder == folder
+
+
+def _folder(source: RecipeSource, registry: Registry) -> Path | None:
+    """Return the folder of runs that a row names, or None if it names a recipe."""
+    if isinstance(source, Mapping) or source in registry.names("recipe"):
+        return None
     path = Path(source).expanduser()
-    return path.is_dir() or (len(path.parts) > 1 and not path.suffix and not path.exists())
+    is_folder = path.is_dir() or (len(path.parts) > 1 and not path.suffix and not path.exists())
+    return path if is_folder else None
 
 
-def _open_runs(folder: Path) -> list[Run]:
-    folder = folder.expanduser()
+def _open_runs(folder: Path, registry: Registry) -> list[Run]:
     inside = [] if is_finished(folder) else [p for p in folder.glob("seed-*") if p.is_dir()]
-    return sorted(map(Run.open, inside or [folder]), key=lambda run: run.recipe["seed"])
+    runs = [Run.open(each, registry) for each in inside or [folder]]
+    return sorted(runs, key=lambda run: run.recipe["seed"])
 
 
-def _name_rows(sources: Sequence[str | Path], registry: Registry) -> dict[str, str | Path]:
+def _name_rows(sources: Sequence[RecipeSource], registry: Registry) -> dict[str, RecipeSource]:
     """Key each row by its short name or, if two share that name, by its path as it was given."""
 
-    def short(source: str | Path) -> str:
-        if not _is_folder(source, registry):
+    def short(source: RecipeSource) -> str:
+        if (folder := _folder(source, registry)) is None:
             return recipe_name(source, registry)
-        folder = Path(source).expanduser().resolve()
+        folder = folder.resolve()
         return folder.parent.name if folder.name.startswith("seed-") else folder.name
 
     counts = Counter(map(short, sources))
-    named: dict[str, str | Path] = {}
+    named: dict[str, RecipeSource] = {}
     for source in sources:
         name = short(source) if counts[short(source)] == 1 else str(source)
         if name in named:

@@ -4,116 +4,119 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean, stdev
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
+from causalnlp.comparison.differences import paired_difference, worst_slice_difference
+from causalnlp.comparison.notes import mismatch_notes
 from causalnlp.comparison.table import Comparison
-from causalnlp.data.schema import SPLITS
-from causalnlp.evaluation import bootstrap
-from causalnlp.evaluation.scores import HEADLINE, Outcome, Tally
+from causalnlp.errors import UserError
+from causalnlp.evaluation.scores import HEADLINE, Outcome, Scores
+from causalnlp.output.layout import predictions_file
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.folder import Run
-from causalnlp.runs.identity import essential, recipe_as_run
 
 
 def summarise(runs: Mapping[str, Sequence[Run]], reference: str, registry: Registry) -> Comparison:
-    """Build the comparison from each row's finished runs."""
-    outcomes = {name: [run.outcomes for run in found] for name, found in runs.items()}
-    rows, notes = [], _mismatch_notes(runs, registry)
-    for name, found in runs.items():
-        tests = [run.metrics["test"] for run in found]
-        paired = (
-            len({run.metrics["data_hashes"]["test"] for run in (*found, *runs[reference])}) == 1
+    """Build the comparison from each row's runs: on test or, if a run has no test set, on dev."""
+    every = [run for found in runs.values() for run in found]
+    split = "test" if all(run.metrics["test"] for run in every) else "dev"
+    if without := next((run for run in every if not run.metrics[split]), None):
+        raise UserError(
+            f"one row has no test set, and {without.folder} has no dev set. "
+            "Score all on one file with data.test=FILE."
         )
-        difference = None
-        if name != reference and paired:
-            difference = paired_difference(outcomes[name], outcomes[reference])
-        elif name != reference:
+    rows, notes = [], mismatch_notes(runs, registry)
+    for name, found in runs.items():
+        others = None if name == reference else runs[reference]
+        row = {"name": name, "seeds": [run.recipe["seed"] for run in found]}
+        row |= _summary(found, others, split)
+        names = [n for n in found[0].metrics.get("tests", ()) if all(r.scores_on(n) for r in found)]
+        row["tests"] = {test: _summary(found, others, test) for test in names}
+        rows.append(row | {"runs": [str(run.folder) for run in found]})
+        if others and not _same_rows([*found, *others], split):
             notes.append(
                 f"{name} and {reference} were tested on different data, and are not paired."
             )
-        variants = [v for v in tests[0]["variants"] if all(v in test["variants"] for test in tests)]
-        rows.append(
-            {
-                "name": name,
-                "seeds": [run.recipe["seed"] for run in found],
-                **{score: _mean_and_sd([test[score] for test in tests]) for score in HEADLINE},
-                "variants": {
-                    variant: _mean_and_sd([test["variants"][variant]["accuracy"] for test in tests])
-                    for variant in variants
-                },
-                "difference": difference,
-                "runs": [str(run.folder) for run in found],
-            }
-        )
-    return Comparison(rows, reference, notes, {name: list(found) for name, found in runs.items()})
+        for test in names:
+            having = [run for run in (*found, *(others or ())) if run.scores_on(test)]
+            if not _same_rows(having, test):
+                notes.append(
+                    f"The test set {test} is not the same data for {name} and {reference}."
+                )
+    listed = {name: list(found) for name, found in runs.items()}
+    return Comparison(rows, reference, notes, listed, split)
 
 
-def paired_difference(
-    row: Sequence[Sequence[Outcome]], reference: Sequence[Sequence[Outcome]]
-) -> dict[str, Any]:
-    """Return the difference in ARS, or without groups in accuracy, and its 95% interval.
+def _summary(runs: Sequence[Run], reference: Sequence[Run] | None, split: str) -> dict[str, Any]:
+    """Return one row's mean scores on a set of rows, and its differences from the reference."""
+    scores = [run.scores_on(split) or {} for run in runs]
+    variants = [v for v in scores[0]["variants"] if all(v in own["variants"] for own in scores)]
+    summary = {
+        **{name: mean_and_sd([own[name] for own in scores]) for name in HEADLINE},
+        "variants": {
+            variant: mean_and_sd([own["variants"][variant]["accuracy"] for own in scores])
+            for variant in variants
+        },
+        "difference": None,
+        **_slices(scores),
+    }
+    if reference and _can_pair([*runs, *reference], split):
+        ours, theirs = ([_outcomes(run, split) for run in row] for row in (runs, reference))
+        summary["difference"] = paired_difference(ours, theirs)
+        if len({tuple(seed[0].slices) for seed in ours + theirs}) == 1 and "worst_slice" in summary:
+            summary["worst_slice"]["difference"] = worst_slice_difference(ours, theirs)
+    return summary
 
-    Each argument has the outcomes of each seed. `covers_seeds` is false if either has only one.
-    """
-    ours, theirs = group_scores(row), group_scores(reference)
-    by_group = ours.mean(axis=0) - theirs.mean(axis=0)
+
+def _slices(scores: Sequence[Scores]) -> dict[str, Any]:
+    """Return the mean accuracy of each slice and of each seed's worst, if all seeds have them."""
+    sizes = [_slice_sizes(own) for own in scores]
+    if not sizes[0] or any(own != sizes[0] for own in sizes):
+        return {}
+
+    def part(own: Sequence[Scores]) -> dict[str, Any]:
+        accuracy = mean_and_sd([each["accuracy"] for each in own])
+        return {"accuracy": accuracy, "examples": own[0]["examples"]}
+
+    slices: dict[str, Any] = {}
+    for column, values in scores[0]["slices"].items():
+        for value, first in values.items():
+            seeds = [own["slices"][column][value] for own in scores]
+            labels = {k: part([seed["labels"][k] for seed in seeds]) for k in first["labels"]}
+            slices.setdefault(column, {})[value] = part(seeds) | {"labels": labels}
+    worst = {k: mean_and_sd([own["worst_slice"][k] for own in scores]) for k in ("accuracy", "gap")}
+    return {"slices": slices, "worst_slice": worst | {"difference": None}}
+
+
+def _slice_sizes(scores: Scores) -> set[tuple[str, str, str, int]]:
     return {
-        "score": "ars" if any(outcome.group is not None for outcome in row[0]) else "accuracy",
-        **with_interval(by_group, ours, theirs),
-        "covers_seeds": min(len(row), len(reference)) > 1,
+        (column, value, label, pair["examples"])
+        for column, values in scores.get("slices", {}).items()
+        for value, own in values.items()
+        for label, pair in own["labels"].items()
     }
 
 
-def group_scores(seeds: Sequence[Sequence[Outcome]]) -> NDArray[Any]:
-    """Return an array (seeds, groups) that is 100 where the whole group is right, and else 0."""
-    return 100.0 * np.array([Tally(outcomes).group_right for outcomes in seeds])
+def _outcomes(run: Run, split: str) -> list[Outcome]:
+    return run.outcomes if split == "test" else run.outcomes_on(split)  # the first is kept
 
 
-def with_interval(by_group: NDArray[Any], *rows: NDArray[Any]) -> dict[str, Any]:
-    """Return the mean of `by_group` and its 95% interval over test groups and seeds.
+def _same_rows(runs: Sequence[Run], split: str) -> bool:
+    def digest(run: Run) -> object:
+        hashes = run.metrics["data_hashes"]
+        if split in hashes:
+            return hashes[split] or hashes["train"]  # out-of-fold rows are the training rows
+        return (run.scores_on(split) or {}).get("data_hash")
 
-    `rows` are the `group_scores` from which `by_group` was computed.
-    """
-    mean, seeds = float(by_group.mean()), [scores.mean(axis=1).tolist() for scores in rows]
-    interval = bootstrap.with_seed_noise(mean, bootstrap.mean_interval(by_group), *seeds)
-    return {"mean": mean, "interval": interval}
+    return len(set(map(digest, runs))) == 1
 
 
-def _mean_and_sd(values: Sequence[Any]) -> dict[str, Any] | None:
+def _can_pair(runs: Sequence[Run], split: str) -> bool:
+    """Runs of earlier versions kept no predictions on dev."""
+    kept = split != "dev" or all((run.folder / predictions_file(split)).exists() for run in runs)
+    return kept and _same_rows(runs, split)
+
+
+def mean_and_sd(values: Sequence[Any]) -> dict[str, Any] | None:
+    """Return the mean and standard deviation of seeds' scores, or None if a seed has none."""
     if None in values:
         return None
     return {"mean": fmean(values), "sd": stdev(values) if len(values) > 1 else None}
-
-
-def _mismatch_notes(runs: Mapping[str, Sequence[Run]], registry: Registry) -> list[str]:
-    """Describe where rows differ in data, backbone or schedule, or a row's seeds in any setting."""
-    notes = []
-    settings = {}
-    for name, found in runs.items():
-        first, *others = (_settings(run, registry) for run in found)
-        settings[name] = first
-        if mixed := {
-            key for other in others for key in other | first if other.get(key) != first.get(key)
-        }:
-            notes.append(f"The runs of {name} differ in {', '.join(sorted(mixed))}.")
-    for key in dict.fromkeys(key for values in settings.values() for key in values):
-        if key.startswith(("backbone.", "train.")) or key.endswith(" data"):
-            by_value: dict[str, list[str]] = {}
-            for name, values in settings.items():
-                if key.startswith("backbone.") and key not in values:  # a backbone of another kind
-                    continue
-                shown = "not set" if values.get(key) is None else str(values[key])
-                by_value.setdefault(shown, []).append(name)
-            if len(by_value) > 1:
-                parts = (f"{value} ({', '.join(names)})" for value, names in by_value.items())
-                notes.append(f"Rows differ in {key}: {'; '.join(parts)}.")
-    return notes
-
-
-def _settings(run: Run, registry: Registry) -> dict[str, Any]:
-    hashes, settings = run.metrics["data_hashes"], essential(recipe_as_run(run, registry))
-    data = {
-        f"{split} data": f"hash {hashes[split][:8]}" if hashes[split] else None for split in SPLITS
-    }
-    return data | {key: value for key, value in settings.items() if key != "seed"}

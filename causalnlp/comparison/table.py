@@ -1,58 +1,55 @@
-"""The result of `compare`, and writing it as Markdown, CSV, JSON or LaTeX."""
+"""The result of `compare`."""
 
-import csv
-import io
-import json
+from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from causalnlp.errors import UserError
+from causalnlp.comparison.forms import Cells, Table, format_score
 from causalnlp.evaluation.scores import HEADLINE, TITLES
-from causalnlp.output import latex, markdown
-from causalnlp.output.files import atomically
-from causalnlp.output.terminal import printable
-from causalnlp.output.writers import guarded
 from causalnlp.runs.folder import Run
 
-FORMATS = (".md", ".csv", ".json", ".tex")
 ONE_SEED = "† One seed: the interval does not cover the noise of seeds, which can be far larger."
 
-
-def table_format(path: Path) -> str:
-    """Return the path's suffix in lower case, or raise `UserError` if it is not a table's."""
-    if path.suffix.lower() not in FORMATS:
-        raise UserError(f"{path}: a table's name must end in one of {', '.join(FORMATS)}.")
-    return path.suffix.lower()
+Row = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Comparison:
+@dataclass(frozen=True, repr=False)
+class Comparison(Table):
     """A table of several models' test scores, as `compare` returns it. Scores are in percent."""
 
     rows: list[dict[str, Any]]
-    """For each model, `name`, `seeds`, each score's `mean` and `sd`, `difference` and `runs`."""
+    """For each model, `name`, `seeds`, each score's `mean` and `sd`, `difference` and `runs`.
+
+    `tests` has the same for each named test set. With slices, there are `slices` and `worst_slice`.
+    """
     reference: str
     """The name of the row that differences are measured from."""
     notes: list[str]
-    """Sentences that say where the rows differ in data, backbone or schedule."""
+    """Sentences that say where the rows differ in data, backbone, schedule or options."""
     runs: dict[str, list[Run]]
     """The runs behind each row, one for each seed, by the row's name."""
+    split: str = "test"
+    """The rows that were scored: `test`, or `dev` if a run has no test set."""
 
     @property
     def caveat(self) -> str | None:
         """The warning to show under the table if any difference rests on one seed, or None."""
-        differences = [row["difference"] for row in self.rows if row["difference"]]
-        return None if all(map(_covers_seeds, differences)) else ONE_SEED
+        parts = [part for row in self.rows for part in (row, *row.get("tests", {}).values())]
+        return (
+            None
+            if all(_covers_seeds(p["difference"]) for p in parts if p["difference"])
+            else ONE_SEED
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """Convert the comparison to what `compare --json` prints.
 
         Returns:
-            A dict with the keys `reference`, `rows`, `notes` and `caveat`.
+            A dict with the keys `reference`, `split`, `rows`, `notes` and `caveat`.
         """
         return {
             "reference": self.reference,
+            "split": self.split,
             "rows": self.rows,
             "notes": self.notes,
             "caveat": self.caveat,
@@ -64,23 +61,24 @@ class Comparison:
         Returns:
             The header, and then a list of cells for each model.
         """
-        scores = self._score_names()
-        header = ["model", "seeds", *(TITLES.get(name, name) for name in scores)]
-        lines = [
-            [
-                row["name"],
-                str(len(row["seeds"])),
-                *(_format_score(_score(row, name)) for name in scores),
-            ]
-            for row in self.rows
-        ]
+        columns = {"seeds": [str(len(row["seeds"])) for row in self.rows]}
+        for name, scores in self._scores().items():
+            columns[TITLES.get(name, name)] = list(map(format_score, scores))
         if len(self.rows) > 1:
-            header.append("Δ ARS" if "ars" in scores else "Δ accuracy")
-            for line, row in zip(lines, self.rows, strict=True):
-                line.append(
-                    "reference" if row["name"] == self.reference else _format_difference(row)
-                )
-        return [header, *lines]
+            columns["Δ ARS" if "ARS" in columns else "Δ accuracy"] = self._differences(self.rows)
+        if len(self.rows) > 1 and "worst slice" in columns:
+            worst = [row.get("worst_slice") for row in self.rows]
+            columns["Δ worst slice"] = self._differences(worst)
+        return self._by_model(columns)
+
+    def tables(self) -> list[Cells]:
+        """Format all tables as text.
+
+        Returns:
+            Those of `cells`, of the named test sets side by side, and of each slice's accuracy.
+            The last two are left out where there are none.
+        """
+        return list(filter(None, [self.cells(), self._test_cells(), self._slice_cells()]))
 
     def footnotes(self) -> list[str]:
         """Collect the notes that belong under the table.
@@ -92,89 +90,114 @@ class Comparison:
         first = (
             "Percent; mean ± standard deviation over seeds." if most > 1 else "Percent; one seed."
         )
+        if self.split == "dev":
+            first = f"Scores on dev, since not every row has a test set. {first}"
         if any(row["difference"] for row in self.rows):
-            covered = "test groups and seeds" if most > 1 else "test groups"
+            covered = f"{self.split} groups" + (" and seeds" if most > 1 else "")
             first += f" Δ has a 95% interval over {covered}."
+        if any("worst_slice" in row for row in self.rows):
+            first += (
+                " The worst slice is each run's lowest accuracy on a pair of a value and a label, "
+                "and the gap is how far that lies under its accuracy."
+            )
         return [first, *filter(None, [self.caveat]), *self.notes]
 
-    def to_markdown(self) -> str:
-        """Format the comparison as Markdown.
+    def _records(self) -> list[dict[str, Any]]:
+        records = [{"model": row["name"], "seeds": len(row["seeds"])} for row in self.rows]
 
-        Returns:
-            The table, followed by its footnotes.
-        """
-        notes = (f"\n{markdown.literal(note)}\n" for note in self.footnotes())
-        return markdown.table(self.cells()) + "".join(notes)
+        def add_scores(name: str, scores: list[Any]) -> None:
+            for record, score in zip(records, scores, strict=True):
+                record |= {name: score and score["mean"], f"{name}_sd": score and score["sd"]}
 
-    def to_latex(self) -> str:
-        """Format the comparison as LaTeX.
+        def add_differences(name: str, parts: list[Any]) -> None:
+            for record, part in zip(records, parts, strict=True):
+                values: list[Any] = [None] * 4
+                if change := part and part["difference"]:
+                    values = [change["mean"], *change["interval"], _covers_seeds(change)]
+                keys = (name + suffix for suffix in ("", "_low", "_high", "_covers_seeds"))
+                record.update(zip(keys, values, strict=True))
 
-        Returns:
-            A `tabular` for booktabs, with the caveat in it and the other notes as comments.
-        """
-        return latex.table(self.cells(), self.caveat) + "".join(
-            map(latex.comment, self.footnotes())
-        )
+        for name, scores in self._scores().items():
+            add_scores(name, scores)
+        add_differences("difference", self.rows)
+        if "worst_slice" in records[0]:
+            add_differences("worst_slice_difference", [r.get("worst_slice") for r in self.rows])
+        for test, parts in self._tests().items():
+            for name, scores in _headline(parts).items():
+                add_scores(f"{test}_{name}", scores)
+            add_differences(f"{test}_difference", parts)
+        for name, (_, scores) in self._slices().items():
+            add_scores(name, scores)
+        return records
 
-    def to_csv(self) -> str:
-        """Format the comparison as CSV.
+    def _scores(self) -> dict[str, list[Any]]:
+        """Return each row's mean and standard deviation, by the name of a score or a variant."""
+        scores = _headline(self.rows)
+        for variant in dict.fromkeys(name for row in self.rows for name in row["variants"]):
+            scores.setdefault(variant, [row["variants"].get(variant) for row in self.rows])
+        return scores
 
-        Returns:
-            A header and a line for each model, with each number unrounded in its own column.
-        """
-        scores, text = self._score_names(), io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        names = [guarded(f"{name}{part}") for name in scores for part in ("", "_sd")]
-        parts = ("", "_low", "_high", "_covers_seeds")
-        writer.writerow(["model", "seeds", *names, *(f"difference{part}" for part in parts)])
-        for row in self.rows:
-            spreads = [(_score(row, s) or {}).get(part) for s in scores for part in ("mean", "sd")]
-            change = row["difference"]
-            paired = (
-                [change["mean"], *change["interval"], _covers_seeds(change)]
-                if change
-                else [None] * 4
-            )
-            writer.writerow([guarded(row["name"]), len(row["seeds"]), *spreads, *paired])
-        return printable(text.getvalue())
+    def _tests(self) -> dict[str, list[Any]]:
+        names = dict.fromkeys(name for row in self.rows for name in row.get("tests", ()))
+        return {name: [row.get("tests", {}).get(name) for row in self.rows] for name in names}
 
-    def write(self, path: str | Path) -> None:
-        """Write the comparison to a file, as Markdown, CSV, JSON or LaTeX.
+    def _slices(self) -> dict[str, tuple[int, list[Any]]]:
+        """Return each slice's number of rows, and each model's accuracy on it."""
+        found: dict[str, tuple[int, list[Any]]] = {}
+        for number, row in enumerate(self.rows):
+            for name, part in _slices_of(row):
+                _, scores = found.setdefault(name, (part["examples"], [None] * len(self.rows)))
+                scores[number] = part["accuracy"]
+        return found
 
-        Args:
-            path: The file. Its suffix chooses the format: `.md`, `.csv`, `.json` or `.tex`.
+    def _test_cells(self) -> Cells:
+        columns = {}
+        for test, parts in self._tests().items():
+            scores = _headline(parts)
+            for name, own in scores.items():
+                columns[f"{test} {TITLES[name]}"] = list(map(format_score, own))
+            if any(part and part["difference"] for part in parts):
+                title = f"{test} Δ {'ARS' if 'ars' in scores else 'accuracy'}"
+                columns[title] = self._differences(parts)
+        return self._by_model(columns) if columns else []
 
-        Raises:
-            UserError: If the suffix is none of these.
-        """
-        path = Path(path).expanduser()
-        forms = {
-            ".md": self.to_markdown,
-            ".csv": self.to_csv,
-            ".tex": self.to_latex,
-            ".json": lambda: json.dumps(self.to_dict(), indent=2, ensure_ascii=False) + "\n",
-        }
-        text = forms[table_format(path)]()
-        with atomically(path) as partial:
-            partial.write_text(text, "utf-8")
+    def _slice_cells(self) -> Cells:
+        lines = [
+            [name, str(size), *map(format_score, scores)]
+            for name, (size, scores) in self._slices().items()
+        ]
+        return [["accuracy on", "rows", *(r["name"] for r in self.rows)], *lines] if lines else []
 
-    def _score_names(self) -> list[str]:
-        headline = [name for name in HEADLINE if any(row[name] for row in self.rows)]
-        return list(dict.fromkeys([*headline, *(v for row in self.rows for v in row["variants"])]))
+    def _differences(self, parts: list[Any]) -> list[str]:
+        return [
+            "reference" if row["name"] == self.reference else _format_difference(part)
+            for row, part in zip(self.rows, parts, strict=True)
+        ]
 
-
-def _score(row: dict[str, Any], name: str) -> dict[str, Any] | None:
-    return row[name] if name in HEADLINE else row["variants"].get(name)
-
-
-def _format_score(score: dict[str, Any] | None) -> str:
-    if score is None:
-        return "-"
-    return f"{score['mean']:.2f}" + ("" if score["sd"] is None else f" ± {score['sd']:.2f}")
+    def _by_model(self, columns: dict[str, list[str]]) -> Cells:
+        lines = zip((row["name"] for row in self.rows), *columns.values(), strict=True)
+        return [["model", *columns], *map(list, lines)]
 
 
-def _format_difference(row: dict[str, Any]) -> str:
-    if (change := row["difference"]) is None:
+def _headline(parts: list[Any]) -> dict[str, list[Any]]:
+    """Return each part's headline scores and worst slice, without those that no part has."""
+    scores = {name: [part and part[name] for part in parts] for name in HEADLINE}
+    worst = [part and part.get("worst_slice") for part in parts]
+    scores["worst_slice"] = [each and each["accuracy"] for each in worst]
+    scores["gap"] = [each and each["gap"] for each in worst]
+    return {name: own for name, own in scores.items() if any(own)}
+
+
+def _slices_of(row: Row) -> Iterator[tuple[str, Row]]:
+    for column, values in row.get("slices", {}).items():
+        for value, own in values.items():
+            yield f"{column}: {value}", own
+            for label, pair in own["labels"].items():
+                yield f"{column}: {value}, label: {label}", pair
+
+
+def _format_difference(part: Row | None) -> str:
+    if not (change := part and part["difference"]):
         return "-"
     text = "{:+.2f} ({:+.2f} to {:+.2f})".format(change["mean"], *change["interval"])
     return text if _covers_seeds(change) else f"{text} †"

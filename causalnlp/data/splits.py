@@ -3,19 +3,22 @@
 import hashlib
 import json
 import logging
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from pathlib import Path
 from random import Random
 
 from causalnlp.data.example import Example
 from causalnlp.data.holding_out import hold_out, plain
 from causalnlp.data.label_column import warn_of_unused_keys
-from causalnlp.data.labels import CONFLICT, spelling_of, with_labels
+from causalnlp.data.labels import CONFLICT, label_key, spelling_of, with_labels
 from causalnlp.data.marks import with_marks
 from causalnlp.data.rows import read_examples
 from causalnlp.data.schema import SPLITS, Data
-from causalnlp.data.sources import Source, source_name
+from causalnlp.data.slices import with_slices
+from causalnlp.data.sources import Reading, Source, source_name
 from causalnlp.errors import UserError
 from causalnlp.registration.registry import Registry
 
@@ -30,13 +33,30 @@ class Splits:
     train: list[Example]
     dev: list[Example]
     test: list[Example]
+    tests: Mapping[str, list[Example]] = field(default_factory=dict)
+    """The named test sets."""
+    folds: int = 0
+    """The number of folds to cross-validate with, or 0."""
+    pooled: int = 0
+    """The number of rows at the end of `train` that come from `data.pool`."""
+    held_out: bool = False
+    """Whether `dev` and `test` were taken from the training rows."""
+
+    def for_training(self, rows: list[Example]) -> "Splits":
+        """Return the splits of a stage or fold, which trains on `rows` and is not tested."""
+        return replace(self, train=rows, test=[], tests={}, folds=0)
 
     @cached_property
     def hashes(self) -> dict[str, str | None]:
         """A hash of each split's examples. It does not depend on the file's name or format."""
-        # Only training counts the unlabelled texts, so a finder and a classifier share a test set.
-        scored = {s: [e for e in getattr(self, s) if e.label is not None] for s in ("dev", "test")}
-        return {split: _hash(scored.get(split, self.train)) for split in SPLITS}
+        return {"train": _hash(self.train)} | {
+            s: labelled_hash(getattr(self, s)) for s in SPLITS[1:]
+        }
+
+
+def labelled_hash(examples: Sequence[Example]) -> str | None:
+    """Return the hash of the labelled examples, so that a finder and a classifier share it."""
+    return _hash([example for example in examples if example.label is not None])
 
 
 def load_splits(
@@ -46,10 +66,12 @@ def load_splits(
     in_memory: Mapping[str, Source] | None = None,
     *,
     marked: bool = False,
+    known_labels: Sequence[str] = (),
 ) -> Splits:
     """Return the examples that a recipe's `data` names, holding out dev and test rows if needed.
 
-    With `marked`, each example carries everything that its text marks.
+    With `marked`, each example carries everything that its text marks. `known_labels` are
+    those of a model that training continues: the other splits may have them too.
     """
     task, used = registry.get("task", task_name), set[str]()
     marked = marked and task.mention is not None
@@ -62,27 +84,37 @@ def load_splits(
             source, options = (in_memory or {}).get(split, getattr(data, split)), data
         if source is not None:
             parts.append((split, source_name(source), read(source, task, registry, options, split)))
+    for name, given in data.tests.items():
+        source, options = named_source(
+            (in_memory or {}).get(f"tests.{name}", given), data, registry
+        )
+        examples = read(source, task, registry, options, "test")
+        parts.append((f"tests.{name}", source_name(source), examples))
     warn_of_unused_keys(
         " and ".join(dict.fromkeys(name for _, name, _ in parts)), data.labels, used
     )
     for name, share in data.pool.items():
         examples = read(registry.get("dataset", name).split("train"), task, registry, None, "train")
         parts.append(("pool", name, _share_of(examples, task.document, share, name)))
-    training = (
-        e.label for split, _, examples in parts if split in ("train", "pool") for e in examples
-    )
-    labels = sorted(spelling_of(label for label in training if label is not None).values())
+    labels = _labels(parts, known_labels)
     training_name = parts[0][1]
     if len(labels) < 2:
         raise UserError(
             f"{training_name}: every row has the label '{''.join(labels) or CONFLICT}'. "
             "Training needs at least two labels."
         )
-    splits: dict[str, list[Example]] = {split: [] for split in (*SPLITS, "pool")}
+    slices = data.slices
+    if data.name and "slices" not in data.model_fields_set:
+        slices = list(registry.get("dataset", data.name).slices)
+    last = [split for split, _, _ in parts if split in SPLITS][-1]
+    splits: dict[str, list[Example]] = defaultdict(list)
     for split, name, examples in parts:
-        examples = with_labels(examples, labels, name)
+        # Often only the rows to choose and test on say which slice they are in.
+        required = bool(data.slices) and split == last
+        examples = with_labels(with_slices(examples, slices, name, required=required), labels, name)
         splits[split] += with_marks(examples, task.mention) if marked else examples
-    if wanted := data.held_out():
+    folds = data.fold_count(len(splits["train"]))
+    if wanted := [] if folds else data.held_out():
         splits |= hold_out(
             splits["train"], task.document, wanted, data.hold_out, data.hold_out_seed
         )
@@ -92,12 +124,36 @@ def load_splits(
         else:
             log.warning("%s has too few texts or groups to hold some out: %s rows.",
                         training_name, sizes)  # fmt: skip
-    splits["train"] += splits.pop("pool")  # only now, so that none of it is held out
+    splits["train"] += splits["pool"]  # only now, so that none of it is held out
     for split in ("dev", "test"):
         if all(example.label is None for example in splits[split]):
             splits[split] = []
     _warn_of_leaks(splits, task.document)
-    return Splits(labels, **splits)
+    tests = {name: splits[f"tests.{name}"] for name in data.tests}
+    train, dev, test = (splits[split] for split in SPLITS)
+    return Splits(labels, train, dev, test, tests, folds, len(splits["pool"]), bool(wanted))
+
+
+def named_source(given: Source, options: Reading, registry: Registry) -> tuple[Source, Reading]:
+    """Return the rows or file of a named test set, and how to read them. A user's file wins."""
+    if not isinstance(given, str) or Path(given).expanduser().exists():
+        return given, options
+    name, _, split = given.partition(":")
+    if name not in registry.names("dataset"):
+        return given, options
+    split = split or "test"
+    if split not in SPLITS or (source := registry.get("dataset", name).split(split)) is None:
+        raise UserError(f"the dataset '{name}' has no split '{split}'.")
+    return source, Reading()
+
+
+def _labels(parts: Sequence[tuple[str, str, list[Example]]], known: Sequence[str]) -> list[str]:
+    """Return the training rows' labels, and those of the `known` ones that other rows have."""
+    training = (e.label for split, _, rows in parts if split in ("train", "pool") for e in rows)
+    names = spelling_of(label for label in training if label is not None)
+    anywhere = spelling_of(e.label for _, _, rows in parts for e in rows if e.label is not None)
+    shared = anywhere.keys() & map(label_key, known)
+    return sorted(({key: anywhere[key] for key in shared} | names).values())
 
 
 def _share_of(examples: Sequence[Example], field: str, share: float, name: str) -> list[Example]:
@@ -109,7 +165,7 @@ def _share_of(examples: Sequence[Example], field: str, share: float, name: str) 
 
 def _warn_of_leaks(splits: Mapping[str, Sequence[Example]], field: str) -> None:
     seen = {plain(example.fields[field]) for example in splits["train"]}
-    for split in ("dev", "test"):
+    for split in [name for name in splits if name not in ("train", "pool")]:
         if shared := sum(plain(example.fields[field]) in seen for example in splits[split]):
             total = len(splits[split])
             log.warning("%s rows whose %s is in the training data too: %d of %d.",

@@ -12,7 +12,13 @@ from causalnlp.evaluation.bootstrap import count_by_row
 
 Scores = dict[str, Any]
 HEADLINE = ("accuracy", "macro_f1", "ars")
-TITLES = {"accuracy": "accuracy", "macro_f1": "macro-F1", "ars": "ARS"}
+TITLES = {
+    "accuracy": "accuracy",
+    "macro_f1": "macro-F1",
+    "ars": "ARS",
+    "worst_slice": "worst slice",
+    "gap": "gap",
+}
 NO_ANSWER = "(no answer)"
 """The prediction of a model that rules out every label. It is wrong, and is no class."""
 _VARIANT_ORDER = ("original", "revtgt", "revnon", "adddiff")

@@ -38,7 +38,7 @@ def needed_encoders(model: Model, examples: Sequence[Example]) -> Encoders:
             fields=list(backbone.fields),
             suffix=f"_{number}" if number > 1 else "",
             max_length=backbone.options.max_length,
-            pad_id=backbone.tokenizer.pad_token_id,
+            pad_id=backbone.pad_id,
             typed=backbone.typed,
         )
         found.append((encoder, backbone))
@@ -120,7 +120,7 @@ def _encode(
     states = backbone.padded_states(ids, types, mask, layers or backbone.depth)
     offsets = torch.stack([start, end], dim=-1)
     output = Tokens(states=states, mask=mask > 0, segment=segment, offsets=offsets, span=span > 0)
-    return Encoded(backbone.feature(states), output if tokens else None)
+    return Encoded(backbone.feature(states, mask > 0), output if tokens else None)
 
 
 @contextmanager

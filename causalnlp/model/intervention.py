@@ -102,6 +102,16 @@ class Intervention(Component, nn.Module):
             UserError: If the method cannot be trained on it.
         """
 
+    def check_dev(self, examples: Sequence[Example]) -> None:
+        """Check that the dev set suits this method, before any weights are read.
+
+        Args:
+            examples: The labelled dev rows, which may be none.
+
+        Raises:
+            UserError: If the method fits on them, and cannot.
+        """
+
     def stages(self) -> Mapping[str, Mapping[str, Any]]:
         """Declare the auxiliary models that must be trained first, such as a teacher.
 

@@ -11,7 +11,7 @@ from causalnlp.errors import UserError
 from causalnlp.model import tensors
 from causalnlp.model.network import Model, backbone_folder
 from causalnlp.output.files import read_versioned, write_json
-from causalnlp.output.layout import DESCRIPTION
+from causalnlp.output.layout import DESCRIPTION, MODEL_VERSION
 from causalnlp.recipes.schema import Architecture
 from causalnlp.recipes.stored import with_added_options
 from causalnlp.registration.components import validate
@@ -19,7 +19,7 @@ from causalnlp.registration.registry import Registry
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = MODEL_VERSION
 WEIGHTS = "model.safetensors"
 
 

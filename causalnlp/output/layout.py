@@ -1,6 +1,7 @@
 """The names of the files in a run's folder and a model's, and finding a model among them."""
 
 import os
+from fnmatch import fnmatch
 from pathlib import Path
 
 from causalnlp.errors import UserError
@@ -11,12 +12,22 @@ RECIPE = "recipe.yaml"
 PREDICTIONS = "predictions.jsonl"
 ALTERNATIVES = "alternatives.jsonl"
 CHECKPOINTS = "checkpoints"
+PLAN = "plan.json"
+"""In `CHECKPOINTS`: the recipe and data of an unfinished run."""
 MODEL = "model"
 DESCRIPTION = "model.json"
 """This file and `CARD` are in a model's folder."""
 CARD = "README.md"
+LOGS = "logs"
+MODEL_VERSION = 1
+"""The `format_version` of `DESCRIPTION`."""
 EXPORTS = {"float32": "onnx", "int8": "onnx-int8"}
 """Where `export` writes by default."""
+
+
+def predictions_file(split: str) -> str:
+    """Return the name of the file of predictions for `test`, `dev` or a named test set."""
+    return PREDICTIONS if split == "test" else f"predictions.{split}.jsonl"
 
 
 def is_finished(folder: Path) -> bool:
@@ -26,7 +37,9 @@ def is_finished(folder: Path) -> bool:
 def is_run_file(path: Path) -> bool:
     """Return whether a path leads to one of the files that a finished run has written."""
     real = Path(os.path.realpath(path))
-    if real.name.removesuffix(".gz") in (METRICS, RECIPE, PREDICTIONS, ALTERNATIVES):
+    name = real.name.removesuffix(".gz")
+    named = fnmatch(name, predictions_file("*")) and real.exists()
+    if named or name in (METRICS, RECIPE, PREDICTIONS, ALTERNATIVES):
         return is_finished(real.parent) and (real.parent / RECIPE).is_file()
     return real.name in (DESCRIPTION, CARD) and (real.parent / DESCRIPTION).is_file()
 

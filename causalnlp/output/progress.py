@@ -18,6 +18,8 @@ _LINE_EVERY = 30  # seconds
 class Progress:
     shown: bool = True
     title: str = ""
+    live: bool = True
+    """Whether a terminal gets a bar. Runs that share the terminal print lines."""
 
     def within(self, title: str) -> "Progress":
         return replace(self, title=f"{self.title}, {title}" if self.title else title)
@@ -30,7 +32,7 @@ class Progress:
     def bar(self, doing: str, total: int, done: float = 0) -> Iterator[Callable[[float], None]]:
         """Yield a function to call with each further amount of work done."""
         console = Console(stderr=True)
-        live = self.shown and console.is_interactive
+        live = self.shown and self.live and console.is_interactive
         display = rich.progress.Progress(
             rich.progress.TextColumn("{task.description}", markup=False),
             rich.progress.BarColumn(),

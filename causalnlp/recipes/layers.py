@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from causalnlp.data.schema import SPLITS
@@ -16,7 +16,7 @@ Overrides = Sequence[str] | Mapping[str, Any]
 
 _PARTS = ("data", "backbone", "fusion")
 _LITERAL = re.compile(
-    r"backbone\.(model|revision)|data\.(train|dev|test|sheet|(columns|labels)\..+)"
+    r"init|backbone\.(model|revision)|data\.(train|dev|test|sheet|(columns|labels|tests)\..+)"
 )
 
 
@@ -26,35 +26,46 @@ class _InMemory(str):
     rows: Source
 
 
+def override_pairs(overrides: Overrides | None) -> Iterable[tuple[str, Any]]:
+    """Return each override's dotted key and value."""
+    if isinstance(overrides, Mapping):
+        return overrides.items()
+    return map(_parse_override, [overrides] if isinstance(overrides, str) else overrides or ())
+
+
 def override_layer(overrides: Overrides | None) -> Layer:
     """Turn `["train.epochs=3"]` or `{"train.epochs": 3}` into a nested layer."""
-    if isinstance(overrides, str):
-        overrides = [overrides]
-    pairs = (
-        overrides.items()
-        if isinstance(overrides, Mapping)
-        else map(_parse_override, overrides or ())
-    )
     layer: Layer = {}
-    for key, value in pairs:
+    for key, value in override_pairs(overrides):
         # A label may hold a dot, as in data.labels.4.5=positive.
         for step in reversed(key.split(".", 2 if key.startswith("data.labels.") else -1)):
             value = {step: value}
         layer = _deep_merge(layer, _expand_names(_to_builtins(value)))
-    data = layer.get("data")
-    if isinstance(data, dict):
-        for split in SPLITS:
-            if not isinstance(rows := data.get(split), str | None):
-                data[split] = _InMemory("in-memory")
-                data[split].rows = rows
+    for _, owner, key in _sources(layer):
+        if not isinstance(rows := owner[key], str | None):
+            owner[key] = _InMemory("in-memory")
+            owner[key].rows = rows
     return layer
 
 
 def rows_in_memory(layer: Layer) -> dict[str, Source]:
-    """Return the splits that an `override_layer` gives as Python objects."""
-    data = layer.get("data")
-    splits = data.items() if isinstance(data, dict) else ()
-    return {split: value.rows for split, value in splits if isinstance(value, _InMemory)}
+    """Return the splits, and as `tests.NAME` the test sets, that are given as Python objects."""
+    given = {name: owner[key] for name, owner, key in _sources(layer)}
+    return {name: value.rows for name, value in given.items() if isinstance(value, _InMemory)}
+
+
+def with_rows_of(recipe: object, overrides: Layer) -> Layer:
+    """Return the overrides on top of the `data` of a dict of recipe keys, if that holds rows."""
+    own = override_layer(recipe) if isinstance(recipe, Mapping) else {}
+    return overlay({"data": own["data"]}, overrides) if rows_in_memory(own) else overrides
+
+
+def _sources(layer: Layer) -> Iterator[tuple[str, Layer, str]]:
+    """Yield the name of each source of rows, the mapping that holds it, and its key there."""
+    if isinstance(data := layer.get("data"), dict):
+        yield from ((split, data, split) for split in SPLITS if split in data)
+        if isinstance(tests := data.get("tests"), dict):
+            yield from ((f"tests.{name}", tests, name) for name in tests)
 
 
 def reading_options(options: Overrides | None) -> Reading:

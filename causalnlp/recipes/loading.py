@@ -1,5 +1,7 @@
 """Building a validated recipe from a name or a path, a preset and overrides."""
 
+import hashlib
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -7,11 +9,15 @@ from typing import Any
 from causalnlp.errors import UserError, suggest
 from causalnlp.output.layout import RECIPE, is_finished
 from causalnlp.recipes import shipped, yaml_text
-from causalnlp.recipes.layers import Layer, overlay
+from causalnlp.recipes.layers import Layer, overlay, override_layer
 from causalnlp.recipes.schema import SELECTIONS, Part, Recipe
+from causalnlp.recipes.starting import with_start
 from causalnlp.recipes.stored import upgraded_recipe
 from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry
+
+RecipeSource = str | Path | Mapping[str, Any]
+"""A registered name, a YAML file, or the keys themselves."""
 
 _SUFFIXES = (".yaml", ".yml")
 _GRAPH = ("branches", "fusion", "interventions")
@@ -32,27 +38,43 @@ def find_recipe(source: str | Path, registry: Registry, beside: Path = Path()) -
     return Path(registry.get("recipe", str(source)))
 
 
-def recipe_name(source: str | Path, registry: Registry) -> str:
+def recipe_name(source: RecipeSource, registry: Registry) -> str:
     """Return the name that a recipe has in tables and folder names."""
+    if isinstance(source, Mapping):
+        digest = hashlib.sha256(repr(override_layer(source)).encode()).hexdigest()
+        return f"{Path(str(source.get('extends', 'recipe'))).stem}-{digest[:6]}"
     return str(source) if source in registry.names("recipe") else Path(source).stem
 
 
 def load_recipe(
-    source: str | Path, overrides: Layer, preset: str | None, registry: Registry
+    source: RecipeSource, overrides: Layer, preset: str | None, registry: Registry
 ) -> Recipe:
     """Load a recipe, apply its parents, the preset and the overrides, and fill in defaults."""
-    path = find_recipe(source, registry)
-    base = _read_with_parents(path, registry)
-    layer = _preset(preset) if preset else {}
+    if isinstance(source, Mapping):
+        base = _with_parents(override_layer(source), Path(recipe_title(source)), registry)
+        is_stored = False
+    elif isinstance(source, str | os.PathLike):
+        path = find_recipe(source, registry)
+        base = _read_with_parents(path, registry)
+        is_stored = path.name == RECIPE and is_finished(path.parent)
+    else:
+        raise UserError(f"a recipe is a name, a path or a dict, and not a {type(source).__name__}.")
+    layer, title = _preset(preset) if preset else {}, recipe_title(source)
     try:
-        if path.name == RECIPE and is_finished(path.parent):  # it stands for what that run did
+        if is_stored:  # it stands for what that run did
             base = upgraded_recipe(base, registry)
         base = _apply_per_data(base, overrides, registry)
-        return resolve(overlay(overlay(base, layer), overrides), registry)
+        values = with_start(overlay(base, layer), overrides, registry)
+        return resolve(overlay(values, overrides), registry)
     except UserError as error:
         if preset and _is_valid(base, overrides, registry):
-            raise UserError(f"the preset '{preset}' cannot apply to {source}: {error}") from None
-        raise UserError(f"{source}: {error}") from None
+            raise UserError(f"the preset '{preset}' cannot apply to {title}: {error}") from None
+        raise UserError(f"{title}: {error}") from None
+
+
+def recipe_title(source: RecipeSource) -> str:
+    """Return what error messages call a recipe."""
+    return "the recipe" if isinstance(source, Mapping) else str(source)
 
 
 def stage_recipe(recipe: Recipe, stage: Mapping[str, Any], registry: Registry) -> Recipe:
@@ -122,7 +144,12 @@ def resolve(values: Layer, registry: Registry) -> Recipe:
 def _read_with_parents(path: Path, registry: Registry, children: tuple[Path, ...] = ()) -> Layer:
     if path.resolve() in children:
         raise UserError(f"{path} extends itself, directly or through other recipes.")
-    layer = yaml_text.read(path)
+    return _with_parents(yaml_text.read(path), path, registry, children)
+
+
+def _with_parents(
+    layer: Layer, path: Path, registry: Registry, children: tuple[Path, ...] = ()
+) -> Layer:
     parent = layer.pop("extends", None)
     if not isinstance(parent, str | None):
         raise UserError(f"{path}: extends takes one recipe name or path.")
@@ -163,7 +190,7 @@ def _preset(name: str) -> Layer:
 
 def _is_valid(base: Layer, overrides: Layer, registry: Registry) -> bool:
     try:
-        resolve(overlay(base, overrides), registry)
+        resolve(overlay(with_start(base, overrides, registry), overrides), registry)
     except UserError:
         return False
     return True

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from causalnlp.comparison.summary import group_scores, with_interval
+from causalnlp.comparison.differences import group_scores, with_interval
 from causalnlp.evaluation.scores import TITLES
 from causalnlp.registration.registry import Registry
 from causalnlp.reporting.published import published

@@ -1,25 +1,18 @@
 """The test groups on which models differ, for the page's script to search."""
 
-import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from difflib import SequenceMatcher
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
-from causalnlp.data.datasets.downloads import no_downloads
 from causalnlp.data.example import Example
-from causalnlp.data.schema import SPLITS
-from causalnlp.data.splits import load_splits
 from causalnlp.errors import UserError
 from causalnlp.evaluation.scores import Outcome, Tally
-from causalnlp.recipes.schema import Recipe
-from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry
 from causalnlp.reporting.tables import ORIGINAL
 from causalnlp.runs.folder import Run
+from causalnlp.runs.rereading import scored_examples
 
 ASPECT, REWRITTEN = 1, 2
 _MAX_GROUPS = 5000
@@ -51,7 +44,7 @@ def disputed_groups(
         notes.append(f"The first {_MAX_GROUPS} of {len(disputed)} groups are here.")
     examples: Sequence[Example] = ()
     try:
-        examples = _test_examples(run, registry) if run else ()
+        examples = scored_examples(run, "test", registry) if run else ()
     except UserError as error:
         notes.append(f"The texts are not shown: {error}")
     first = next(iter(outcomes.values()))
@@ -99,27 +92,3 @@ def _changed_ranges(old: str, new: str) -> Iterator[tuple[int, int]]:
     for kind, _, _, first, last in matcher.get_opcodes():
         if kind in ("replace", "insert"):
             yield words[first].start(), words[last - 1].end()
-
-
-def _test_examples(run: Run, registry: Registry) -> list[Example]:
-    recipe = validate(Recipe, run.recipe)
-    for file in filter(None, (getattr(recipe.data, split) for split in SPLITS)):
-        if not Path(file).expanduser().exists():  # or it would be looked for on the Hub
-            raise UserError(f"{Path(file).name} is not where the run found it.")
-    with no_downloads(), _without_warnings():
-        splits = load_splits(recipe.data, recipe.task, registry)
-    if splits.hashes["test"] != run.metrics["data_hashes"]["test"]:
-        raise UserError("the test data has changed since the run.")
-    return splits.test
-
-
-@contextmanager
-def _without_warnings() -> Iterator[None]:
-    """Hide warnings about the data, which the user already saw during the run."""
-    log = logging.getLogger("causalnlp")
-    level = log.level
-    log.setLevel(logging.ERROR)
-    try:
-        yield
-    finally:
-        log.setLevel(level)

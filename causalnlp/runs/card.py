@@ -51,8 +51,12 @@ def _data(recipe: Recipe, splits: Splits) -> str:
 
 def _scores(metrics: Mapping[str, Any]) -> list[str]:
     used, calibration = [s for s in ("dev", "test") if metrics[s]], metrics["calibration"]
-    fitted = f"Probabilities have a temperature of {calibration['temperature']}, fitted on dev."
-    note = fitted if metrics["dev"] else "Without dev data, the probabilities are not calibrated."
+    note = f"Probabilities have a temperature of {calibration['temperature']}, fitted on dev."
+    if not calibration["fitted"]:
+        cause = "With so few dev rows" if metrics["dev"] else "Without dev data"
+        note = f"{cause}, the probabilities are not calibrated."
+    if metrics["cross_validation"] and not metrics["data_hashes"]["dev"]:
+        note += " The dev rows are the training rows, each scored by a model that never saw it."
     if not used:
         return [f"None: the run had no dev or test data. {note}"]
 
@@ -68,4 +72,5 @@ def _scores(metrics: Mapping[str, Any]) -> list[str]:
     return [
         markdown.table([["", *used], *lines]),
         f"Percent, with 95% intervals; one seed. {note} Other kinds of text may score lower.",
+        *(markdown.literal(f"Warning: {warning}") for warning in metrics["warnings"]),
     ]

@@ -9,18 +9,24 @@ from pathlib import Path
 
 from causalnlp.devices.hardware import Hardware, has_bfloat16
 from causalnlp.errors import Interrupted
-from causalnlp.evaluation.evaluator import evaluate_split
+from causalnlp.evaluation.answers import Evaluation
+from causalnlp.evaluation.evaluator import evaluate, evaluate_split
 from causalnlp.model.network import Model
+from causalnlp.model.storage import load_model
 from causalnlp.output.layout import MODEL
 from causalnlp.output.progress import Progress
+from causalnlp.recipes.starting import starting_folder
 from causalnlp.registration.registry import Registry
+from causalnlp.runs.cross_validation import out_of_fold
 from causalnlp.runs.folder import Run
 from causalnlp.runs.identity import differences
 from causalnlp.runs.plan import Plan
 from causalnlp.runs.result import Result, write_result
+from causalnlp.runs.scorer import Scorer
 from causalnlp.runs.workspace import Workspace
+from causalnlp.training.callbacks import Callback, callbacks_of
 from causalnlp.training.checkpoints import Position
-from causalnlp.training.preparation import call_interventions, prepared_model
+from causalnlp.training.preparation import StageFolders, call_interventions, prepared_model
 from causalnlp.training.trainer import Trainer
 
 log = logging.getLogger(__name__)
@@ -42,14 +48,19 @@ class Execution:
     """Finished runs that can be reused in place of training an identical stage."""
     auto_precision: str = "auto"
     """The precision to use for `train.precision: auto`. A stage gets that of its run."""
+    is_part: bool = False
+    """Whether this is a stage or a fold of another run."""
+    callbacks: Sequence[Callback] = ()
 
     def run(self, folder: Path, *, resume: bool, overwrite: bool) -> Run:
         """Do whatever the folder still lacks, and return the finished run in it."""
         recipe = self.plan.recipe
         asked = recipe.train.precision
         hardware = Hardware(recipe.device, self.auto_precision if asked == "auto" else asked)
-        workspace = Workspace(folder, recipe, self.plan.splits.hashes, self.registry)
+        workspace = Workspace(folder, recipe, self.plan.hashes, self.registry)
         progress = replace(self.progress, shown=self.progress.shown and hardware.is_main)
+        callbacks: list[Callback] = []
+        done = None
         try:
             claim = partial(workspace.claim, hardware.precision, resume=resume, overwrite=overwrite)
             need = hardware.on_main(claim)
@@ -57,48 +68,63 @@ class Execution:
                 _keep_precision(workspace.precision(), asked, hardware)
                 if self.auto_precision == "auto":  # a stage does not repeat its run's warning
                     _warn_if_slow(hardware)
-                inner = replace(self, progress=progress, auto_precision=hardware.precision)
+                if hardware.is_main and not self.is_part:
+                    callbacks = callbacks_of(recipe.to_dict(), folder, self.registry)
+                inner = replace(
+                    self, progress=progress, auto_precision=hardware.precision, callbacks=callbacks
+                )
                 result = inner._train_and_score(workspace.work, hardware)
                 hardware.on_main(partial(write_result, result, workspace.result, self.registry))
             if need == "nothing":
                 progress.say(f"already finished in {folder}")
             else:
                 hardware.on_main(workspace.publish)
+            workspace.release()
+            if self.plan.splits.tests:
+                scorer = Scorer(Run.open(folder), recipe.device, self.registry, progress)
+                hardware.on_main(lambda: scorer.add(self.plan.splits.tests).folder)
+            done = Run.open(folder, self.registry)
         except KeyboardInterrupt:
             raise Interrupted(f"Stopped. The run in {folder} can be resumed.") from None
         finally:
             workspace.release()
-        return Run.open(folder)
+            for callback in callbacks:
+                callback.end(done and done.metrics)
+        return done
 
     def run_stages(self, folder: Path) -> Stages:
         """Train the plan's stages in a folder, reusing finished runs where they match."""
         stages: dict[tuple[int, str], list[Run]] = {key: [] for key in self.plan.stages}
         for (number, name), plans in self.plan.stages.items():
             for title, plan in zip(_fold_titles(name, len(plans)), plans, strict=True):
-                run = self._run_stage(plan, title, folder / f"{number}.{title}")
+                run = self._run_part(plan, f"stage {title}", folder / f"{number}.{title}")
                 stages[number, name].append(run)
         return stages
 
     def prepare(self, stages: Stages, hardware: Hardware) -> Model:
         """Return a new model, ready to be trained."""
-        folders = {key: [run.folder / MODEL for run in runs] for key, runs in stages.items()}
-        recipe, splits = self.plan.recipe, self.plan.splits
+        recipe, splits, folders = self.plan.recipe, self.plan.splits, _model_folders(stages)
         with hardware.computing(_MEMORY_ADVICE):
             return prepared_model(recipe, splits, folders, self.registry, hardware, self.progress)
 
-    def _run_stage(self, plan: Plan, title: str, folder: Path) -> Run:
-        hashes = {split: plan.splits.hashes[split] for split in ("train", "dev")}
+    def _run_part(self, plan: Plan, title: str, folder: Path) -> Run:
+        hashes = {key: digest for key, digest in plan.hashes.items() if key != "test"}
         for run in self.finished:
             stored = run.metrics["data_hashes"]
             changes = differences(run.recipe, stored, plan.recipe, hashes, self.registry)
             if not changes and (run.folder / MODEL).is_dir():
-                self.progress.say(f"{run.folder} serves as the stage '{title}'")
+                self.progress.say(f"{run.folder} serves as the {title}")
                 return run
-        stage = replace(self, plan=plan, progress=self.progress.within(f"stage {title}"))
-        return stage.run(folder, resume=True, overwrite=True)
+        progress = self.progress.within(title)
+        part = replace(self, plan=plan, progress=progress, is_part=True, callbacks=())
+        return part.run(folder, resume=True, overwrite=True)
 
     def _train_and_score(self, work: Path, hardware: Hardware) -> Result:
         splits, progress = self.plan.splits, self.progress
+        folds = {
+            f"fold-{n}": self._run_part(plan, f"fold {n}/{splits.folds}", work / "folds" / str(n))
+            for n, (plan, _) in enumerate(self.plan.folds, 1)
+        }
         stages = self.run_stages(work / "stages")
         started = time.monotonic()
         model = self.prepare(stages, hardware)
@@ -106,18 +132,25 @@ class Execution:
         position = self._train(model, work, hardware)
         self._finish(model, stages, hardware)
         trained = time.monotonic()
-        dev = test = None
+        dev = test = unseen = None
         if splits.dev:
             dev = evaluate_split(model, splits.dev, hardware, progress)
         if splits.test:
             test = evaluate_split(model, splits.test, hardware, progress, alternatives=True)
+        if folds:
+            models = [run.folder / MODEL for run in folds.values()]
+            unseen = out_of_fold(self.plan, models, self.registry, hardware)
         return Result(
             plan=self.plan,
             model=model,
             position=position,
             dev=dev,
             test=test,
-            stages={
+            out_of_fold=unseen,
+            start=self._evaluate_start(test or unseen or dev, hardware),
+            is_part=self.is_part,
+            stages=folds
+            | {
                 f"{number}.{title}": run
                 for (number, name), runs in stages.items()
                 for title, run in zip(_fold_titles(name, len(runs)), runs, strict=True)
@@ -127,19 +160,37 @@ class Execution:
             scoring_seconds=time.monotonic() - trained,
         )
 
+    def _evaluate_start(self, rows: Evaluation | None, hardware: Hardware) -> Evaluation | None:
+        if self.is_part or rows is None or (init := self.plan.recipe.init) is None:
+            return None
+        model = load_model(starting_folder(init, self.registry), self.registry, hardware.device)
+        return evaluate(model, rows.examples, hardware, Progress(shown=False))
+
     def _train(self, model: Model, work: Path, hardware: Hardware) -> Position:
         if not any(parameter.requires_grad for parameter in model.parameters()):
             return Position()
         recipe, splits = self.plan.recipe, self.plan.splits
         with hardware.computing(_MEMORY_ADVICE):
-            trainer = Trainer(model, recipe, splits, work, hardware, self.progress, self.registry)
+            trainer = Trainer(
+                model, recipe, splits, work, hardware, self.progress, self.registry, self.callbacks
+            )
         return trainer.train()
 
     def _finish(self, model: Model, stages: Stages, hardware: Hardware) -> None:
-        folders = {key: [run.folder / MODEL for run in runs] for key, runs in stages.items()}
-        given = self.plan.recipe, self.plan.splits, folders, self.registry, hardware, self.progress
+        given = (
+            self.plan.recipe,
+            self.plan.splits,
+            _model_folders(stages),
+            self.registry,
+            hardware,
+            self.progress,
+        )
         with hardware.computing(_MEMORY_ADVICE):
             call_interventions("finish", model, *given)
+
+
+def _model_folders(stages: Stages) -> StageFolders:
+    return {key: [run.folder / MODEL for run in runs] for key, runs in stages.items()}
 
 
 def _fold_titles(name: str, folds: int) -> list[str]:

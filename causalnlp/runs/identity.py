@@ -62,13 +62,24 @@ def differences(
     except UserError as error:
         return [f"its recipe cannot be read here ({error})"]
     new = recipe.to_dict()
-    was, now = (essential(each) | {"branches": list(each["branches"])} for each in (old, new))
+    was, now = (
+        essential(each) | {"branches": list(each["branches"])} | _training_keys(each["data"])
+        for each in (old, new)
+    )
     return [
         f"{key} was {was.get(key, 'not set')} and is now {now.get(key, 'not set')}"
         for key in was | now
         if was.get(key) != now.get(key)
     ] + [
-        f"the {split} data has changed"
+        "the model that init names has changed"
+        if split == "init"
+        else f"the {split} data has changed"
         for split, digest in new_hashes.items()
         if old_hashes.get(split) != digest
     ]
+
+
+def _training_keys(data: str | Mapping[str, Any]) -> dict[str, Any]:
+    """Return the keys under `data` that change a run without changing its rows."""
+    given = {} if isinstance(data, str) else data
+    return {f"data.{key}": given[key] for key in ("slices", "folds") if given.get(key)}

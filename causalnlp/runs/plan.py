@@ -1,17 +1,25 @@
 """Checking a recipe and its stages as far as is possible without reading any weights."""
 
+import hashlib
+import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from causalnlp.data.holding_out import training_sets
+from causalnlp.data.holding_out import fold_numbers, training_sets
+from causalnlp.data.labels import label_key
 from causalnlp.data.splits import Splits, load_splits
-from causalnlp.errors import UserError
+from causalnlp.errors import UserError, reading
+from causalnlp.model.continuing import new_model
 from causalnlp.model.finder import Finder
-from causalnlp.model.network import Model
+from causalnlp.model.storage import WEIGHTS
 from causalnlp.recipes.layers import Layer, rows_in_memory
-from causalnlp.recipes.loading import stage_recipe
+from causalnlp.recipes.loading import RecipeSource, recipe_title, stage_recipe
 from causalnlp.recipes.schema import Recipe
+from causalnlp.recipes.starting import starting_description, starting_folder
 from causalnlp.registration.registry import Registry
+from causalnlp.training.callbacks import check_trackers
+
+log = logging.getLogger(__name__)
 
 _MAX_DEPTH = 8
 
@@ -24,42 +32,106 @@ class Plan:
     splits: Splits
     stages: dict[tuple[int, str], list["Plan"]]
     """A plan for each fold, keyed by the intervention's position and the stage's name."""
+    start: str | None = None
+    """The hash of the weights that `init` names."""
+    folds: Sequence[tuple["Plan", list[int]]] = ()
+    """For cross-validation, each fold's plan, and the positions of the rows that it leaves out."""
+
+    @property
+    def hashes(self) -> dict[str, str | None]:
+        return input_hashes(self.splits, self.start)
+
+
+def input_hashes(splits: Splits, start: str | None) -> dict[str, str | None]:
+    """Return a hash of each split, and of the starting model if there is one."""
+    return splits.hashes | ({"init": start} if start else {})
+
+
+def start_hash(recipe: Recipe, registry: Registry) -> str | None:
+    """Return the hash of the weights that the recipe's `init` names, or None."""
+    if recipe.init is None:
+        return None
+    path = starting_folder(recipe.init, registry) / WEIGHTS
+    with reading(path), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def finds_mentions(recipe: Recipe, registry: Registry) -> bool:
+    parts = (registry.get("intervention", part.name) for part in recipe.interventions)
+    return any(issubclass(part, Finder) for part in parts)
 
 
 def recipe_splits(recipe: Recipe, registry: Registry, overrides: Layer) -> Splits:
     """Read a recipe's data, in the form that its interventions need."""
-    parts = (registry.get("intervention", part.name) for part in recipe.interventions)
-    marked = any(issubclass(part, Finder) for part in parts)
-    return load_splits(recipe.data, recipe.task, registry, rows_in_memory(overrides), marked=marked)
+    known = starting_description(recipe.init, registry)["labels"] if recipe.init else []
+    splits = load_splits(
+        recipe.data,
+        recipe.task,
+        registry,
+        rows_in_memory(overrides),
+        marked=finds_mentions(recipe, registry),
+        known_labels=known,
+    )
+    if known and set(map(label_key, known)).isdisjoint(map(label_key, splits.labels)):
+        log.warning(
+            "no label is one of %s's (%s), so its head starts anew. If they mean the same, "
+            "rename yours, as in data.labels.%s=%s.",
+            recipe.init, ", ".join(known), splits.labels[0], known[0],
+        )  # fmt: skip
+    return splits
 
 
 def make_plan(
-    source: str | Path, preset: str | None, recipe: Recipe, splits: Splits, registry: Registry
+    source: RecipeSource, preset: str | None, recipe: Recipe, splits: Splits, registry: Registry
 ) -> Plan:
-    """Check a recipe against its data, and plan its stages.
+    """Check a recipe against its data, and plan its stages and folds.
 
     `source` and `preset` are what the recipe was made from, and appear only in error messages.
     """
+    title = recipe_title(source)
+    if recipe.train.patience and recipe.train.select == "last":
+        log.warning("%s: train.patience has no effect until train.select names a score.", title)
     try:
-        return _plan(recipe, splits, registry, 0)
+        if recipe.train.log_to:
+            check_trackers(recipe.train.log_to)
+        start = start_hash(recipe, registry)
+        plan = _plan(recipe, splits, registry, start, 0)
+        return replace(plan, folds=_folds(plan, registry)) if splits.folds else plan
     except UserError as error:
         setting = f" with the preset '{preset}'" if preset else ""
-        raise UserError(f"{source}{setting}: {error}") from None
+        raise UserError(f"{title}{setting}: {error}") from None
 
 
-def _plan(recipe: Recipe, splits: Splits, registry: Registry, depth: int) -> Plan:
+def _folds(plan: Plan, registry: Registry) -> list[tuple[Plan, list[int]]]:
+    splits, field = plan.splits, registry.get("task", plan.recipe.task).document
+    numbers = fold_numbers(splits.train[: len(splits.train) - splits.pooled], field, splits.folds)
+    folds = []
+    for fold in range(splits.folds):
+        left_out = {row for row, number in enumerate(numbers) if number == fold}
+        rows = [example for row, example in enumerate(splits.train) if row not in left_out]
+        own = _plan(plan.recipe, splits.for_training(rows), registry, plan.start, 0)
+        folds.append((own, sorted(left_out)))
+    return folds
+
+
+def _plan(
+    recipe: Recipe, splits: Splits, registry: Registry, start: str | None, depth: int
+) -> Plan:
     select = recipe.train.select
     if select != "last" and not splits.dev:
         raise UserError(f"train.select={select} needs dev data: give a file as data.dev.")
     if select == "ars" and all(example.group is None for example in splits.dev):
         raise UserError("train.select=ars needs dev data with groups.")
+    if select == "worst_slice" and not any(example.slices for example in splits.dev):
+        raise UserError("train.select=worst_slice needs data.slices to name a dev column.")
     if depth > _MAX_DEPTH:
         raise UserError("the preparing stages name each other without end.")
     stages = {}
-    model = Model(recipe, splits.labels, registry)
+    model = new_model(recipe, splits.labels, registry)
     for number, intervention in enumerate(model.get_interventions()):
         try:
             intervention.check(splits.train)
+            intervention.check_dev([e for e in splits.dev if e.label is not None])
         except UserError as error:
             raise UserError(f"interventions.{recipe.interventions[number].name}: {error}") from None
         for name, layer in intervention.stages().items():
@@ -68,9 +140,9 @@ def _plan(recipe: Recipe, splits: Splits, registry: Registry, depth: int) -> Pla
                 folds = layer.pop("folds", 1)
                 stage = stage_recipe(recipe, layer, registry)
                 stages[number, name] = [
-                    _plan(stage, replace(splits, train=rows, test=[]), registry, depth + 1)
+                    _plan(stage, splits.for_training(rows), registry, start, depth + 1)
                     for rows in training_sets(splits.train, model.graph.task.document, folds)
                 ]
             except UserError as error:
                 raise error if depth else UserError(f"the stage '{name}': {error}") from None
-    return Plan(recipe, splits, stages)
+    return Plan(recipe, splits, stages, start)

@@ -17,15 +17,25 @@ from causalnlp.evaluation.scores import full_scores
 from causalnlp.model.network import Model
 from causalnlp.model.storage import save_model
 from causalnlp.output.files import atomically, write_json
-from causalnlp.output.layout import ALTERNATIVES, CARD, METRICS, MODEL, PREDICTIONS, RECIPE
+from causalnlp.output.layout import (
+    ALTERNATIVES,
+    CARD,
+    METRICS,
+    MODEL,
+    PREDICTIONS,
+    RECIPE,
+    predictions_file,
+)
 from causalnlp.output.writers import write_rows
 from causalnlp.recipes import yaml_text
 from causalnlp.registration.registry import Registry
+from causalnlp.runs.baselines import baseline_scores, doubts
 from causalnlp.runs.card import model_card
-from causalnlp.runs.folder import FORMAT_VERSION, Run
+from causalnlp.runs.folder import FORMAT_VERSION, ROW_NAMES, Run
 from causalnlp.runs.plan import Plan
 from causalnlp.training.checkpoints import Position
 
+_FEWEST_TO_CALIBRATE = 100
 _LIBRARIES = ("causalnlp-debias", "torch", "transformers", "accelerate", "tokenizers")
 
 
@@ -38,10 +48,27 @@ class Result:
     position: Position
     dev: Evaluation | None
     test: Evaluation | None
+    out_of_fold: Evaluation | None
+    """What each fold's model said of the training rows that it never saw."""
+    start: Evaluation | None
+    """What the model that `init` names says of the rows of `judged`."""
+    is_part: bool
+    """Whether this is a stage or a fold of another run."""
     stages: Mapping[str, Run]
     hardware: Hardware
     preparing_seconds: float
     scoring_seconds: float
+
+    @property
+    def choosing(self) -> Evaluation | None:
+        """The dev set or, if there is none, the out-of-fold rows that stand for it."""
+        return self.dev or self.out_of_fold
+
+    @property
+    def judged(self) -> tuple[str, Evaluation] | None:
+        """The rows on which the run meets its baselines, and their key in the metrics."""
+        sets = {"test": self.test, "cross_validation": self.out_of_fold, "dev": self.dev}
+        return next(((key, rows) for key, rows in sets.items() if rows), None)
 
 
 def write_result(result: Result, folder: Path, registry: Registry) -> None:
@@ -49,13 +76,16 @@ def write_result(result: Result, folder: Path, registry: Registry) -> None:
     plan, model, test = result.plan, result.model, result.test
     model.warn_of_cut_inputs()
     warn_of_rules(plan.splits.test, model.imitated_perturbations())
-    model.temperature = fit_temperature(result.dev) if result.dev else 1.0
+    calibrating = _calibration_rows(result)
+    model.temperature = fit_temperature(calibrating) if calibrating else 1.0
     model.categories = [] if model.finder else fixed_categories(plan.splits.train, model.graph.task)
     save_model(model, folder / MODEL, registry)
     with atomically(folder / RECIPE) as file:
         file.write_text(yaml_text.dump(plan.recipe.to_dict()), "utf-8")
     if test:
         write_rows(folder / PREDICTIONS, test.records(model.temperature))
+    if result.choosing:
+        write_rows(folder / predictions_file("dev"), result.choosing.records(model.temperature))
     if test and test.alternatives:
         write_rows(folder / ALTERNATIVES, test.alternative_records())
     metrics = {
@@ -68,15 +98,34 @@ def write_result(result: Result, folder: Path, registry: Registry) -> None:
     write_json(folder / METRICS, metrics)
 
 
+def _calibration_rows(result: Result) -> Evaluation | None:
+    """Return the rows to fit the temperature on. A few, unless the user gave them, do harm."""
+    if result.dev and (result.is_part or not result.plan.splits.held_out):
+        return result.dev
+    rows = result.choosing
+    return rows if rows and len(rows.examples) >= _FEWEST_TO_CALIBRATE else None
+
+
 def _scores(result: Result, registry: Registry) -> dict[str, Any]:
-    dev, test, temperature = result.dev, result.test, result.model.temperature
+    dev, test, temperature = result.choosing, result.test, result.model.temperature
     alternatives = {n: full_scores(test.outcomes(n)) for n in test.alternatives} if test else {}
+    sets = {"test": test, "dev": result.dev, "cross_validation": result.out_of_fold}
+    scores = {key: rows and all_scores(rows, temperature, registry) for key, rows in sets.items()}
+    baselines, warnings = None, []
+    if not result.is_part and (judged := result.judged):
+        key, rows = judged
+        baselines = {"on": key, **baseline_scores(rows, result.start, result.plan.splits.train)}
+        warnings = list(doubts(scores[key] or {}, baselines, ROW_NAMES[key]))
     return {
-        "test": all_scores(test, temperature, registry) if test else None,
-        "dev": all_scores(dev, temperature, registry) if dev else None,
+        **scores,
+        "dev": scores["dev"] or scores["cross_validation"],
+        "tests": {},
+        "baselines": baselines,
+        "warnings": warnings,
         "alternatives": alternatives,
         "calibration": {
             "temperature": temperature,
+            "fitted": _calibration_rows(result) is not None,
             "dev": calibration_errors(dev, temperature) if dev else None,
             "test": calibration_errors(test, temperature) if test else None,
         },
@@ -102,7 +151,7 @@ def _run_details(result: Result) -> dict[str, Any]:
             for name, stage in result.stages.items()
         },
         "labels": splits.labels,
-        "data_hashes": splits.hashes,
+        "data_hashes": result.plan.hashes,
         "versions": _versions(),
         "revisions": result.model.revisions(),
         "device": device,

@@ -1,20 +1,23 @@
 """The entry point `causalnlp.run`."""
 
+import logging
 from pathlib import Path
 
 from causalnlp.devices.hardware import find_device
 from causalnlp.output.progress import Progress
-from causalnlp.recipes.layers import Overrides, override_layer
-from causalnlp.recipes.loading import load_recipe, recipe_name
+from causalnlp.recipes.layers import Overrides, override_layer, with_rows_of
+from causalnlp.recipes.loading import RecipeSource, load_recipe, recipe_name
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.execution import Execution
 from causalnlp.runs.folder import Run
 from causalnlp.runs.places import default_root, run_folder
 from causalnlp.runs.plan import make_plan, recipe_splits
 
+log = logging.getLogger(__name__)
+
 
 def run(
-    recipe: str | Path,
+    recipe: RecipeSource,
     overrides: Overrides | None = None,
     *,
     preset: str | None = None,
@@ -27,7 +30,7 @@ def run(
     """Train a recipe, score it, and write a run folder.
 
     Args:
-        recipe: A registered recipe's name, or the path of a YAML file.
+        recipe: A registered recipe's name, the path of a YAML file, or a dict of recipe keys.
         overrides: Recipe keys to change, as `{"train.epochs": 3}` or `["train.epochs=3"]`. In a
             mapping, `data.train`, `data.dev` and `data.test` also take a list of dicts, a DataFrame
             or a Hugging Face `Dataset`.
@@ -57,14 +60,19 @@ def run(
         ```
     """
     registry = registry or Registry()
-    layer = override_layer(overrides)
+    layer = with_rows_of(recipe, override_layer(overrides))
     resolved = load_recipe(recipe, layer, preset, registry)
     find_device(resolved.device)
     splits = recipe_splits(resolved, registry, layer)
     plan = make_plan(recipe, preset, resolved, splits, registry)
     name = recipe_name(recipe, registry)
-    folder = run_folder(default_root(resolved.data), name, preset, layer, resolved.seed)
+    folder = run_folder(
+        default_root(resolved.data), name, preset, layer, resolved.seed, plan.hashes
+    )
     execution = Execution(plan, registry, Progress(progress, name))
-    return execution.run(
+    done = execution.run(
         folder if out is None else Path(out).expanduser(), resume=resume, overwrite=overwrite
     )
+    for warning in done.metrics.get("warnings", ()):
+        log.warning("%s", warning)
+    return done

@@ -6,11 +6,8 @@ run in the same folder is untouched until then, and a kill at any moment can be 
 
 import logging
 import shutil
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
-
-from filelock import FileLock, Timeout
 
 from causalnlp.errors import UserError
 from causalnlp.output.files import read_versioned, write_json
@@ -20,20 +17,22 @@ from causalnlp.output.layout import (
     EXPORTS,
     METRICS,
     MODEL,
+    PLAN,
     PREDICTIONS,
     RECIPE,
     is_finished,
+    predictions_file,
 )
 from causalnlp.recipes.schema import Recipe
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.folder import FORMAT_VERSION, Run
 from causalnlp.runs.identity import differences
+from causalnlp.runs.locking import acquire, folder_lock, release
 
 log = logging.getLogger(__name__)
 
 Need = Literal["train", "publish", "nothing"]
-_PLAN = "plan.json"
-_CONTENT = (MODEL, RECIPE, PREDICTIONS, ALTERNATIVES)
+_CONTENT = (MODEL, RECIPE, PREDICTIONS, predictions_file("dev"), ALTERNATIVES)
 
 
 class Workspace:
@@ -46,7 +45,7 @@ class Workspace:
         self.work = folder / CHECKPOINTS
         self.result = self.work / "result"
         self._recipe, self._hashes, self._registry = recipe, hashes, registry
-        self._lock = FileLock(folder / ".lock", blocking=False)
+        self._lock = folder_lock(folder)
         self._scratch = folder / ".checkpoints.partial"  # to create and remove `work` atomically
 
     def check(self, *, resume: bool, overwrite: bool) -> Literal["start", "go on", "nothing"]:
@@ -55,7 +54,7 @@ class Workspace:
         With both flags, a run of this recipe goes on and any other is replaced. It raises
         `UserError` if work or files would be lost without the user having asked for that.
         """
-        folder, finished, plan_file = self.folder, is_finished(self.folder), self.work / _PLAN
+        folder, finished, plan_file = self.folder, is_finished(self.folder), self.work / PLAN
         if folder.exists() and not folder.is_dir():
             raise UserError(f"{folder} is a file. A run needs a folder.")
         for name in (CHECKPOINTS, *(() if finished else _CONTENT)):
@@ -94,13 +93,7 @@ class Workspace:
         """
         if self.check(resume=resume, overwrite=overwrite) == "nothing":
             return "nothing"
-        try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            self._lock.acquire()
-        except Timeout:
-            raise UserError(f"another process is writing {self.folder}.") from None
-        except OSError as error:
-            raise UserError(f"cannot write to {self.folder} ({error.strerror}).") from None
+        acquire(self._lock, self.folder)
         need = self.check(resume=resume, overwrite=overwrite)  # it may have changed before the lock
         if need == "go on":
             return "publish" if is_finished(self.result) else "train"
@@ -110,20 +103,24 @@ class Workspace:
             self._clear()
             recipe = self._recipe.to_dict()
             plan = {"recipe": recipe, "data_hashes": self._hashes, "precision": precision}
-            write_json(self._scratch / _PLAN, {"format_version": FORMAT_VERSION, **plan})
+            write_json(self._scratch / PLAN, {"format_version": FORMAT_VERSION, **plan})
             self._scratch.rename(self.work)
             return "train"
         return need
 
     def precision(self) -> str | None:
         """Return the precision in which the unfinished run began, or None if it recorded none."""
-        return read_versioned(self.work / _PLAN, FORMAT_VERSION).get("precision")
+        return read_versioned(self.work / PLAN, FORMAT_VERSION).get("precision")
 
     def publish(self) -> None:
         """Move the whole `result` into the folder. After a kill, a second call finishes the job."""
         metrics = read_versioned(self.result / METRICS, FORMAT_VERSION)
+        if is_finished(self.folder):
+            for name in read_versioned(self.folder / METRICS, FORMAT_VERSION).get("tests", {}):
+                (self.folder / Path(predictions_file(name)).name).unlink(missing_ok=True)
         (self.folder / METRICS).unlink(missing_ok=True)
-        for name, scores in ((PREDICTIONS, "test"), (ALTERNATIVES, "alternatives")):
+        files = {PREDICTIONS: "test", predictions_file("dev"): "dev", ALTERNATIVES: "alternatives"}
+        for name, scores in files.items():
             (self.folder / f"{name}.gz").unlink(missing_ok=True)
             if not metrics[scores]:
                 (self.folder / name).unlink(missing_ok=True)
@@ -139,10 +136,7 @@ class Workspace:
 
     def release(self) -> None:
         """Unlock the folder, if this object has locked it."""
-        if self._lock.is_locked:
-            with suppress(OSError):  # Windows refuses while it is held, and removes it on release
-                Path(self._lock.lock_file).unlink()
-            self._lock.release()
+        release(self._lock)
 
     def _clear(self) -> None:
         shutil.rmtree(self._scratch, ignore_errors=True)

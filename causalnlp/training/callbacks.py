@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from causalnlp.errors import UserError, suggest
+from causalnlp.output.layout import LOGS
+from causalnlp.registration.registry import Registry
 
 
 class Callback:
@@ -45,6 +47,12 @@ class Callback:
         """
 
 
+def callbacks_of(recipe: Mapping[str, Any], folder: Path, registry: Registry) -> list[Callback]:
+    """Build the registered callbacks, and a tracker for each name in `train.log_to`."""
+    own = [entry.part(recipe, folder) for entry in registry.entries("callback")]
+    return own + [Tracker(name, recipe, folder) for name in recipe["train"]["log_to"]]
+
+
 def check_trackers(names: list[str]) -> None:
     """Raise `UserError` unless each name is that of an installed tracker."""
     from accelerate.tracking import LOGGER_TYPE_TO_CLASS, get_available_trackers
@@ -67,7 +75,7 @@ class Tracker(Callback):
         super().__init__(recipe, folder)
         PartialState()  # which the trackers need
         kind, self._steps = LOGGER_TYPE_TO_CLASS[name], 0
-        place = [str(folder / "logs")] if kind.requires_logging_directory else []
+        place = [str(folder / LOGS)] if kind.requires_logging_directory else []
         self._tracker = kind("causalnlp", *place)
         self._tracker.start()
         settings = {key: str(value) for key, value in recipe.items() if key != "train"}

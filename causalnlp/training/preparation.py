@@ -18,11 +18,13 @@ from causalnlp.devices.hardware import Hardware
 from causalnlp.devices.kernels import on_device
 from causalnlp.errors import UserError
 from causalnlp.evaluation.evaluator import share
+from causalnlp.model.continuing import new_model, take_weights
 from causalnlp.model.network import Model
 from causalnlp.model.storage import load_model
 from causalnlp.model.tensors import weights
 from causalnlp.output.progress import Progress
 from causalnlp.recipes.schema import Recipe
+from causalnlp.recipes.starting import starting_description, starting_folder
 from causalnlp.registration.registry import Registry
 from causalnlp.training.trainer import seed_torch
 
@@ -42,11 +44,19 @@ def prepared_model(
 ) -> Model:
     """Build a model, read the weights that it starts from, and let each intervention prepare."""
     seed_torch(recipe.seed)
-    model = Model(recipe, splits.labels, registry)
-    for branch in recipe.branches:
-        model.backbone(branch).load_pretrained()
-        seed_torch(recipe.seed, "backbone")
-        model.backbone(branch).prepare(splits.train, splits.labels)
+    model = new_model(recipe, splits.labels, registry)
+    if recipe.init is None:
+        for branch in recipe.branches:
+            model.backbone(branch).load_pretrained()
+            seed_torch(recipe.seed, "backbone")
+            model.backbone(branch).prepare(splits.train, splits.labels)
+    else:
+        if starting_description(recipe.init, registry).get("adapter_only"):
+            for branch in recipe.branches:
+                model.backbone(branch).load_pretrained()
+        start = load_model(starting_folder(recipe.init, registry), registry, torch.device("cpu"))
+        take_weights(model, start, recipe, registry)
+        del start
     declared = _own_tensors(model)
     call_interventions("prepare", model, recipe, splits, stages, registry, hardware, progress)
     if changed := sorted(declared ^ _own_tensors(model)):

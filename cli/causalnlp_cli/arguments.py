@@ -21,6 +21,10 @@ TaskName = Annotated[str, typer.Option("--task", help="The task whose fields the
 Plugins = Annotated[
     list[Path] | None, typer.Option("--plugin", help="A Python file with hooks. Repeatable.")
 ]
+Slices = Annotated[
+    list[str] | None,
+    typer.Option(help="A column to break the accuracy down by. Repeatable, or with commas."),
+]
 Reading = Annotated[
     list[str] | None,
     typer.Argument(

@@ -6,13 +6,9 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, TextIO
 
 import typer
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from causalnlp.evaluation.scores import HEADLINE, TITLES
-from causalnlp.output.terminal import printable
+from causalnlp.output.terminal import printable, text_table
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -32,15 +28,7 @@ def show_json(value: object) -> None:
 
 def show_table(cells: Sequence[Sequence[str]], *, numbers: bool = True) -> None:
     """Print a table whose first line is the header."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for index, title in enumerate(cells[0]):
-        table.add_column(Text(printable(title)), justify="right" if numbers and index else "left")
-    for line in cells[1:]:
-        table.add_row(*(Text(printable(cell)) for cell in line))
-    console = Console(width=10_000)
-    with console.capture() as capture:
-        console.print(table)
-    print(*(line.rstrip() for line in capture.get().splitlines()), sep="\n")
+    print(text_table(cells, numbers=numbers))
 
 
 def show_scores(scores: Mapping[str, Any], title: str = "score") -> None:
@@ -59,9 +47,44 @@ def show_scores(scores: Mapping[str, Any], title: str = "score") -> None:
     for when, error in scores.get("calibration_error", {}).items():
         cells.append([f"calibration error {when} the temperature", f"{error:.2f}", "", ""])
     show_table(cells)
+    if "slices" in scores:
+        show()
+        _show_slices(scores)
 
 
-def show_alternatives(alternatives: Mapping[str, Mapping[str, Any]]) -> None:
-    names = [name for name in HEADLINE if all(s[name] is not None for s in alternatives.values())]
-    lines = [[key, *(f"{scores[n]:.2f}" for n in names)] for key, scores in alternatives.items()]
-    show_table([["setting", *(TITLES[name] for name in names)], *lines])
+def _show_slices(scores: Mapping[str, Any]) -> None:
+    def line(column: str, value: str, label: str, part: Mapping[str, Any]) -> list[str]:
+        interval = "{:.2f} to {:.2f}".format(*part["interval"])
+        return [
+            f"{column}: {value}",
+            label,
+            f"{part['accuracy']:.2f}",
+            interval,
+            str(part["examples"]),
+        ]
+
+    cells = [["slice", "label", "accuracy", "95% interval", "rows"]]
+    for column, values in scores["slices"].items():
+        for value, own in values.items():
+            cells.append(line(column, value, "(all)", own))
+            cells += [line(column, value, label, part) for label, part in own["labels"].items()]
+    show_table(cells)
+    worst = scores["worst_slice"]
+    show(
+        f"\nThe worst slice is {worst['column']}: {worst['value']}, with the label "
+        f"{worst['label']}: {worst['accuracy']:.2f} on {worst['examples']} rows, which is "
+        f"{worst['gap']:.2f} points under the accuracy."
+    )
+    for column, gap in scores["slice_gaps"].items():
+        if gap["best"] != gap["worst"]:
+            show(f"In {column}, {gap['worst']} is {gap['gap']:.2f} points under {gap['best']}.")
+
+
+def show_headlines(title: str, rows: Mapping[str, Mapping[str, Any]]) -> None:
+    """Print the headline scores of several models, settings or test sets."""
+    names = [name for name in HEADLINE if any(s[name] is not None for s in rows.values())]
+    lines = [
+        [key, *("-" if scores[n] is None else f"{scores[n]:.2f}" for n in names)]
+        for key, scores in rows.items()
+    ]
+    show_table([[title, *(TITLES[name] for name in names)], *lines])

@@ -1,5 +1,6 @@
 """The commands that train."""
 
+import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,22 +10,34 @@ from typing import Annotated
 import typer
 
 import causalnlp
-from causalnlp.comparison.table import table_format
+from causalnlp.comparison.forms import Table, table_format
 from causalnlp.errors import Interrupted
 from causalnlp.output.layout import refuse_run_file
 from causalnlp.recipes.schema import Recipe
 from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry
 from causalnlp.reporting.page import write_page
+from causalnlp.runs.folder import ROW_NAMES, Run
 from causalnlp.runs.places import default_root
 from causalnlp_cli import display
-from causalnlp_cli.arguments import Plugins
+from causalnlp_cli.arguments import Plugins, Slices
 
 Overrides = Annotated[
     list[str] | None,
     typer.Argument(metavar="[KEY=VALUE]...", help="Dotted recipe keys, as in train.epochs=3."),
 ]
 Preset = Annotated[str | None, typer.Option(help="short or small: a lighter schedule or encoder.")]
+Seeds = Annotated[int, typer.Option(help="How many seeds each row is trained with.")]
+Tables = Annotated[
+    list[Path] | None, typer.Option(help="Also write a .md, .csv, .json or .tex file. Repeatable.")
+]
+Replace = Annotated[
+    bool, typer.Option("--overwrite", help="Replace runs whose recipe or data has changed.")
+]
+Jobs = Annotated[int | None, typer.Option(help="How many runs to train at once, one GPU each.")]
+Ray = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="A Ray cluster to train on, or local.")
+]
 
 
 def run(
@@ -40,7 +53,7 @@ def run(
     as_json: display.AsJson = False,
 ) -> None:
     """Train a recipe, score it, and write a run folder."""
-    with _resumable("Give the same command with --resume to go on."):
+    with resumable("Give the same command with --resume to go on."), _doubts_held_back():
         done = causalnlp.run(
             recipe,
             overrides,
@@ -54,16 +67,34 @@ def run(
         return
     if as_json:
         display.show_json({"folder": str(done.folder), **done.metrics})
-        return
-    split = "test" if done.metrics["test"] else "dev"
-    if done.metrics[split]:
-        calibration = done.metrics["calibration"]
-        errors = {"calibration_error": calibration[split]} if done.metrics["dev"] else {}
-        display.show_scores(done.metrics[split] | errors, split)
+    else:
+        _show_run(done)
+    sys.stdout.flush()
+    for warning in done.metrics.get("warnings", ()):
+        display.show(f"warning: {warning}", file=sys.stderr)
+
+
+def _show_run(done: Run) -> None:
+    metrics = done.metrics
+    key = next((k for k in ("test", "cross_validation", "dev") if metrics.get(k)), None)
+    if key:
+        calibration = metrics["calibration"]
+        error = calibration["test" if key == "test" else "dev"]
+        is_fitted = calibration.get("fitted", metrics["dev"] is not None)
+        errors = {"calibration_error": error} if is_fitted else {}
+        display.show_scores(metrics[key] | errors, ROW_NAMES[key])
         display.show()
-    if done.metrics["alternatives"]:
-        display.show_alternatives(done.metrics["alternatives"])
+    if key and (baselines := metrics.get("baselines")):
+        rows = {"this model": metrics[key]}
+        if "init" in baselines:
+            rows[f"{done.recipe['init']}, untouched"] = baselines["init"]
+        rows[f"always '{baselines['majority']['label']}'"] = baselines["majority"]
+        display.show_headlines("on the same rows", rows)
         display.show()
+    for title, others in (("setting", metrics["alternatives"]), ("test set", metrics.get("tests"))):
+        if others:
+            display.show_headlines(title, others)
+            display.show()
     display.show(f"The run is in {done.folder}")
 
 
@@ -75,28 +106,24 @@ def compare(
         ),
     ],
     preset: Preset = None,
-    seeds: Annotated[int, typer.Option(help="How many seeds each recipe is trained with.")] = 1,
+    seeds: Seeds = 1,
     out: Annotated[Path | None, typer.Option(help="Holds the runs. Default: runs/DATA.")] = None,
     reference: Annotated[
         str | None, typer.Option(help="The row that differences are from. Default: the last.")
     ] = None,
-    table: Annotated[
-        list[Path] | None,
-        typer.Option(help="Also write a .md, .csv, .json or .tex file. Repeatable."),
-    ] = None,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace runs whose recipe or data has changed.")
-    ] = False,
+    slices: Slices = None,
+    table: Tables = None,
+    overwrite: Replace = False,
+    jobs: Jobs = None,
+    ray: Ray = None,
     plugins: Plugins = None,
     as_json: display.AsJson = False,
 ) -> None:
     """Train what is missing, print one table of test scores, and write report.html."""
-    for path in table or ():
-        table_format(path)
-        refuse_run_file(path.expanduser())
+    check_tables(table)
     overrides = [word for word in rows if "=" in word and not Path(word).exists()]
     registry = Registry(plugins or ())
-    with _resumable("Give the same command again to go on."):
+    with resumable("Give the same command again to go on."):
         comparison = causalnlp.compare(
             [word for word in rows if word not in overrides],
             overrides,
@@ -106,27 +133,54 @@ def compare(
             reference=reference,
             overwrite=overwrite,
             registry=registry,
+            slices=",".join(slices) if slices else (),
+            jobs=jobs,
+            ray=ray,
         )
     if not display.is_main_process():
         return
-    if as_json:
-        display.show_json(comparison.to_dict())
-    else:
-        display.show_table(comparison.cells())
-        display.show("", *comparison.footnotes())
-    for path in table or ():
-        comparison.write(path)
+    show_and_write(comparison, table, as_json=as_json)
+    if comparison.split != "test":
+        return
     data = validate(Recipe, comparison.runs[comparison.reference][0].recipe).data
     page = (out or default_root(data)).expanduser() / "report.html"
     write_page([comparison], page, registry, texts=True)
     display.show(f"The report is in {page}", file=sys.stderr)
 
 
+def check_tables(files: list[Path] | None) -> None:
+    """Refuse a wrong `--table`, before anything is trained."""
+    for path in files or ():
+        table_format(path)
+        refuse_run_file(path.expanduser())
+
+
+def show_and_write(result: Table, files: list[Path] | None, *, as_json: bool) -> None:
+    if as_json:
+        display.show_json(result.to_dict())
+    else:
+        print(result)
+    for path in files or ():
+        result.write(path)
+
+
 @contextmanager
-def _resumable(advice: str) -> Iterator[None]:
+def resumable(advice: str) -> Iterator[None]:
+    """Turn a stop with a checkpoint into a message, and the exit status 130."""
     try:
         yield
     except Interrupted as stop:
         if display.is_main_process():
             display.show(f"{stop} {advice}", file=sys.stderr)
         raise typer.Exit(130) from None
+
+
+@contextmanager
+def _doubts_held_back() -> Iterator[None]:
+    """Keep `run` from logging that its model may be of no use: that is printed after the scores."""
+    log = logging.getLogger("causalnlp.runs.runner")
+    log.disabled = True
+    try:
+        yield
+    finally:
+        log.disabled = False

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 import causalnlp
+from causalnlp.data.slices import slice_columns
 from causalnlp.data.sources import reader_for
 from causalnlp.errors import UserError
 from causalnlp.output.layout import refuse_run_file
@@ -14,13 +15,14 @@ from causalnlp.output.writers import check_target, json_line
 from causalnlp.recipes.layers import reading_options
 from causalnlp.registration.registry import Registry
 from causalnlp_cli import display
-from causalnlp_cli.arguments import AnyModel, Device, Plugins, Reading, split_fields
+from causalnlp_cli.arguments import AnyModel, Device, Plugins, Reading, Slices, split_fields
 
 
 def evaluate(
     run: AnyModel,
     file: Annotated[Path, typer.Argument(help="Labelled rows.")],
     options: Reading = None,
+    slices: Slices = None,
     device: Device = "auto",
     plugins: Plugins = None,
     as_json: display.AsJson = False,
@@ -29,7 +31,7 @@ def evaluate(
     registry = Registry(plugins or ())
     _check_source(file, options, registry)
     scores = causalnlp.load(run, device=device, registry=registry).evaluate(
-        file, options, progress=True
+        file, options, slices=_columns(slices), progress=True
     )
     (display.show_json if as_json else display.show_scores)(scores)
 
@@ -37,12 +39,15 @@ def evaluate(
 def score(
     file: Annotated[Path, typer.Argument(help="A table of labels and predictions, or a run.")],
     options: Reading = None,
+    slices: Slices = None,
     pred: Annotated[str, typer.Option(help="The column of predictions.")] = "prediction",
     plugins: Plugins = None,
     as_json: display.AsJson = False,
 ) -> None:
     """Score anybody's predictions."""
-    scores = causalnlp.score(file, pred, options=options, registry=Registry(plugins or ()))
+    scores = causalnlp.score(
+        file, pred, options=options, slices=_columns(slices), registry=Registry(plugins or ())
+    )
     (display.show_json if as_json else display.show_scores)(scores)
 
 
@@ -97,6 +102,10 @@ def predict(
     else:
         results = classifier.stream(source, options, keep_going=keep_going, **fields)
         sys.stdout.writelines(map(json_line, results))
+
+
+def _columns(slices: list[str] | None) -> list[str]:
+    return slice_columns(",".join(slices)) if slices else []
 
 
 def _check_source(file: Path, options: list[str] | None, registry: Registry) -> None:

@@ -8,11 +8,13 @@ import pytest
 
 import causalnlp
 from benchmarks.claims import CLAIMS
-from benchmarks.results import MAMS_PREDICTIONS, MAMS_SCORES, jobs
+from benchmarks.results import jobs
 from benchmarks.verdicts import difference, polar, verdict
 from causalnlp.evaluation.scores import Outcome
 from causalnlp.recipes.layers import override_layer
 from causalnlp.recipes.loading import load_recipe
+from causalnlp.recipes.schema import Recipe
+from causalnlp.registration.components import validate
 from causalnlp.runs.identity import differences, recipe_as_run
 from tests import tiny
 
@@ -32,12 +34,15 @@ def test_a_run_is_of_todays_recipe_and_its_scores_follow_from_its_predictions(jo
     as_run = recipe_as_run(run, tiny.REGISTRY)
     if not job.is_done(RESULTS):  # it stays until the run in the listed precision replaces it
         as_run["train"]["precision"] = job.precision
-    assert (as_run["data"], differences(as_run, {}, today, {}, tiny.REGISTRY)) == (job.domain, [])
+    assert validate(Recipe, as_run).data.name == job.domain
+    assert differences(as_run, {}, today, {}, tiny.REGISTRY) == []
     scored = {"predictions.jsonl": run.metrics["test"]}
     if job.domain == "restaurant":
-        scored[MAMS_PREDICTIONS] = json.loads((run.folder / MAMS_SCORES).read_text("utf-8"))
+        scored["predictions.mams.jsonl"] = run.metrics["tests"]["mams"]
     for name, scores in scored.items():
-        again = causalnlp.score(run.folder / name, registry=tiny.REGISTRY)
+        slices = list(scores.get("slices", ()))
+        again = causalnlp.score(run.folder / name, slices=slices, registry=tiny.REGISTRY)
+        assert again.get("slices") == scores.get("slices")
         for key in ("accuracy", "macro_f1", "ars", "examples"):
             assert again[key] == pytest.approx(scores[key])
         assert (again["variants"], again["confusion"]) == (scores["variants"], scores["confusion"])

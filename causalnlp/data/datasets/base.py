@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +15,12 @@ class Dataset(ABC):
     Attributes:
         description: One line, for `causalnlp plugins`.
         task: The name of the task that its rows are for.
+        slices: The columns that `data.slices` defaults to.
     """
 
     description: str
     task: str
+    slices: Sequence[str] = ()
 
     @abstractmethod
     def split(self, name: str) -> Path | Iterable[Mapping[str, Any]] | None:

@@ -3,6 +3,8 @@
 import json
 import zipfile
 from collections.abc import Iterator, Mapping
+from itertools import product
+from random import Random
 from typing import Any
 
 from causalnlp.data.datasets.base import Dataset
@@ -44,3 +46,38 @@ class Cebab(Dataset):
         """Return the records of one of the authors' files, such as `train_inclusive`."""
         with zipfile.ZipFile(_FILE.fetch()) as archive:
             return json.loads(archive.read(f"CEBaB-v1.1/{name}.json"))
+
+
+class CebabShortcut(Dataset):
+    """The sentiment on food. In training, that on service agrees with it 95 times in 100."""
+
+    description = "CEBaB's food sentiment, with the sentiment on service as a planted shortcut."
+    task = "aspect_sentiment"
+    slices = ("service",)
+
+    def split(self, name: str) -> list[Mapping[str, Any]]:
+        rows: list[Mapping[str, Any]] = []
+        for review in Cebab().reviews("train_inclusive" if name == "train" else name):
+            food, service = (review[f"{each}_aspect_majority"] for each in ("food", "service"))
+            if {food, service} <= {"Positive", "Negative"}:
+                rows.append(
+                    {
+                        "id": review["id"],
+                        "text": review["description"],
+                        "aspect": Category("food"),
+                        "label": _LABELS[food],
+                        "service": _LABELS[service],
+                        "group": review["original_id"],
+                        "variant": "original" if review["is_original"] else "edited",
+                    }
+                )
+        return _with_shortcut(rows) if name == "train" else rows
+
+
+def _with_shortcut(rows: list[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+    """Return a fixed random sample with 1000 rows of each label, in 50 of which service differs."""
+    random, drawn = Random(0), []
+    for pair in product(("negative", "positive"), repeat=2):
+        own = [row for row in rows if (row["label"], row["service"]) == pair]
+        drawn += random.sample(own, 950 if pair[0] == pair[1] else 50)
+    return sorted(drawn, key=lambda row: row["id"])

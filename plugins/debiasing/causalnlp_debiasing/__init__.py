@@ -1,21 +1,34 @@
-"""The field's standard debiasing losses, for any task."""
+"""The field's standard debiasing methods, for any task."""
 
 from causalnlp import Register, hookimpl, shipped_recipes
 
 
 @hookimpl
 def register_interventions(register: Register) -> None:
+    from causalnlp_debiasing.adversarial import Adversarial
+    from causalnlp_debiasing.balanced_sampling import BalancedSampling
+    from causalnlp_debiasing.dfr import DeepFeatureReweighting
     from causalnlp_debiasing.ensembles import LearnedMixin, ProductOfExperts, Reweighting
     from causalnlp_debiasing.group_dro import GroupDRO
+    from causalnlp_debiasing.jtt import JustTrainTwice
+    from causalnlp_debiasing.leace import Leace
+    from causalnlp_debiasing.vrex import VRex
 
+    register("adversarial", Adversarial)
+    register("balanced_sampling", BalancedSampling)
+    register("dfr", DeepFeatureReweighting)
     register("group_dro", GroupDRO)
+    register("jtt", JustTrainTwice)
+    register("leace", Leace)
     register("learned_mixin", LearnedMixin)
     register("product_of_experts", ProductOfExperts)
     register("reweighting", Reweighting)
+    register("vrex", VRex)
 
 
 @hookimpl
 def register_added_options(register: Register) -> None:
+    register("intervention.group_dro", {"slices": True})
     register("intervention.learned_mixin", {"folds": 1})
     register("intervention.product_of_experts", {"folds": 1, "strength": 1.0})
     register("intervention.reweighting", {"folds": 1})
@@ -23,5 +36,7 @@ def register_added_options(register: Register) -> None:
 
 @hookimpl
 def register_recipes(register: Register) -> None:
-    for name, path in shipped_recipes("poe", "learned_mixin", "reweighting", "group_dro").items():
+    ensembles = ("poe", "learned_mixin", "reweighting")
+    by_groups = ("adversarial", "balanced_sampling", "dfr", "group_dro", "jtt", "leace", "vrex")
+    for name, path in shipped_recipes(*ensembles, *by_groups).items():
         register(name, path)

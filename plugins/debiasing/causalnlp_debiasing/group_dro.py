@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from itertools import product
 from math import prod
-from typing import Annotated
 
 import torch
-from pydantic import Field, NonNegativeFloat
+from pydantic import NonNegativeFloat
 from torch import Tensor
 
-import causalnlp
 from causalnlp import Example, Graph, Intervention, Preparation, Step, UserError
+from causalnlp_debiasing.groups import GroupOptions
 
 _MAX_GROUPS = 10_000
 
@@ -18,9 +17,7 @@ _MAX_GROUPS = 10_000
 class GroupDRO(Intervention):
     """Shifts weight to the groups whose loss is highest."""
 
-    class Options(causalnlp.Options):
-        column: str | Annotated[list[str], Field(min_length=1)]
-        """A column of the training data, or `label`. With several, each combination is a group."""
+    class Options(GroupOptions):
         eta: NonNegativeFloat = 0.01
         """The step size of the groups' weights."""
 
@@ -30,7 +27,6 @@ class GroupDRO(Intervention):
 
     def __init__(self, options: Options, graph: Graph) -> None:
         super().__init__(options, graph)
-        self.columns = [options.column] if isinstance(options.column, str) else options.column
         self.register_buffer("log_q", torch.empty(0))
 
     def check(self, examples: Sequence[Example]) -> None:
@@ -45,7 +41,9 @@ class GroupDRO(Intervention):
 
     def loss(self, losses: Tensor, step: Step) -> Tensor:
         """q_g ← q_g exp(eta loss_g), normalised. The mean of the result is Σ q_g loss_g."""
-        numbers = torch.tensor([self.groups[self._key(example)] for example in step.examples])
+        numbers = torch.tensor(
+            [self.groups[self.options.group(example)] for example in step.examples]
+        )
         group = numbers.to(losses.device, non_blocking=True)
         sizes = torch.zeros_like(self.log_q).index_add(0, group, torch.ones_like(losses))
         shares = losses / sizes[group]
@@ -55,15 +53,6 @@ class GroupDRO(Intervention):
         return len(losses) * self.log_q.exp()[group] * shares
 
     def _values(self, examples: Sequence[Example]) -> list[list[str]]:
-        return [sorted(set(values)) for values in zip(*map(self._key, examples), strict=True)]
-
-    def _key(self, example: Example) -> tuple[str, ...]:
-        own = {"label": example.label, "group": example.group, "variant": example.variant}
-        given = {**example.columns, **example.fields} | {k: v for k, v in own.items() if v}
-        cells = {str(name).casefold(): value for name, value in given.items()}
-        for column in self.columns:
-            if column.casefold() not in cells:
-                raise UserError(
-                    f"the row {example.id} has no column '{column}', only: {', '.join(cells)}."
-                )
-        return tuple(str(cells[column.casefold()]).strip().casefold() for column in self.columns)
+        return [
+            sorted(set(values)) for values in zip(*map(self.options.group, examples), strict=True)
+        ]

@@ -13,6 +13,11 @@ def register_interventions(register: Register) -> None:
 
 
 @hookimpl
+def register_added_options(register: Register) -> None:
+    register("intervention.aspect_tagger", {"complete": None})
+
+
+@hookimpl
 def register_metrics(register: Register) -> None:
     from causalnlp_extraction.metrics import pair_f1, term_f1
 
@@ -27,5 +32,5 @@ def register_models(register: Register) -> None:
 
 @hookimpl
 def register_recipes(register: Register) -> None:
-    for name, path in shipped_recipes("extract*").items():
+    for name, path in shipped_recipes("adapt", "extract*").items():
         register(name, path)

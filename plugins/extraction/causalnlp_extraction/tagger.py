@@ -1,7 +1,9 @@
 """A tagger that finds a review's aspects, and judges each from its own tokens."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from functools import partial
 from random import Random
 from typing import Annotated
 
@@ -10,7 +12,18 @@ from pydantic import Field, NonNegativeFloat
 from torch import Tensor, nn
 from torch.nn import functional
 
-from causalnlp import Encoded, Example, Finder, Graph, Marks, Preparation, Step, Tags, UserError
+from causalnlp import (
+    Encoded,
+    Example,
+    Finder,
+    Graph,
+    Marks,
+    Model,
+    Preparation,
+    Step,
+    Tags,
+    UserError,
+)
 
 _UNKNOWN = -100  # a target that cross_entropy ignores
 
@@ -27,6 +40,11 @@ class AspectTagger(Finder):
         """The weight of a token's tag in the loss, where an aspect's label has 1."""
         dropout: Annotated[float, Field(ge=0, lt=1)] = 0.1
         """The dropout rate on the tokens' states."""
+        complete: bool | None = None
+        """Whether the rows mark all aspects of their texts. The default is no with `init`.
+
+        If they do not, what is unmarked keeps the tags that the starting model gives it.
+        """
 
     unnamed_shift: Tensor
     """(1 + labels,): rules unnamed aspects out, if the training set marks none."""
@@ -38,13 +56,21 @@ class AspectTagger(Finder):
         self.classifier = nn.Linear(self.width, labels)
         self.unnamed = nn.Linear(self.width, 1 + labels)
         self.register_buffer("unnamed_shift", torch.zeros(1 + labels))
+        self._tags_at_start: Callable[[Sequence[Example]], Tags] | None = None
 
     def check(self, examples: Sequence[Example]) -> None:
         if not any(_marks(example).mentions for example in examples):
             raise UserError("no aspect stands in its text. For categories, use a recipe like bert.")
 
     def prepare(self, preparation: Preparation) -> None:
-        if not any(_marks(example).unnamed for example in preparation.examples):
+        complete = self.options.complete
+        if complete is False and not preparation.continued:
+            raise UserError("aspect_tagger: complete=false needs a model to start from, as init.")
+        if preparation.continued and not complete:
+            self._tags_at_start = partial(_tags_of, deepcopy(preparation.model).freeze())
+        if any(_marks(example).unnamed for example in preparation.examples):
+            self.unnamed_shift.zero_()
+        elif self._tags_at_start is None:
             self.unnamed.requires_grad_(False)
             self.unnamed_shift[1:] = -1e4
 
@@ -81,15 +107,19 @@ class AspectTagger(Finder):
         inside = (starts < table[..., 1:2]) & (ends > table[..., :1]) & real[:, None]
         first = inside & (inside.cumsum(dim=-1) == 1)
         places = torch.where(first.any(dim=1), 1, 2 * inside.any(dim=1))
-        tagging = _cross_entropy(tags.places, places.masked_fill(~real, _UNKNOWN))
+        overall = torch.tensor([self._unnamed_target(each) for each in marks])
+        overall = overall.to(losses.device, non_blocking=True)
+        if self._tags_at_start is None:
+            tagging = _cross_entropy(tags.places, places.masked_fill(~real, _UNKNOWN))
+            unnamed = _cross_entropy(tags.unnamed[:, None], overall[:, None])
+        else:
+            start = self._tags_at_start(step.examples)
+            tagging = (_marked_or_kept(tags.places, places, start.places) * real).sum(dim=1)
+            unnamed = _marked_or_kept(tags.unnamed, overall, start.unnamed)
         sizes = inside.sum(dim=-1, keepdim=True)  # 0 for an aspect beyond what was read
         logits = (inside / sizes.clamp(min=1)) @ tags.labels
         judging = _cross_entropy(
             logits.float(), table[..., 2].masked_fill(sizes[..., 0] == 0, _UNKNOWN)
-        )
-        overall = torch.tensor([[self._unnamed_target(each)] for each in marks])
-        unnamed = _cross_entropy(
-            tags.unnamed[:, None], overall.to(losses.device, non_blocking=True)
         )
         return losses - step.cross_entropy + self.options.tag_weight * tagging + judging + unnamed
 
@@ -120,3 +150,16 @@ def _marks(example: Example) -> Marks:
 def _cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
     """Sum over the second dimension of logits (examples, items, classes)."""
     return functional.cross_entropy(logits.mT, targets, reduction="none").sum(dim=1)
+
+
+@torch.no_grad()
+def _tags_of(model: Model, examples: Sequence[Example]) -> Tags:
+    assert model.finder is not None
+    return model.finder.tags(model.encode(examples)[model.finder.branch])
+
+
+def _marked_or_kept(logits: Tensor, targets: Tensor, at_start: Tensor) -> Tensor:
+    """CE(target) where something is marked, and elsewhere KL(the starting model ‖ this one)."""
+    now, before = logits.log_softmax(dim=-1), at_start.log_softmax(dim=-1)
+    marked = -now.gather(-1, targets.clamp(min=0)[..., None])[..., 0]
+    return torch.where(targets > 0, marked, (before.exp() * (before - now)).sum(dim=-1))

@@ -1,0 +1,92 @@
+"""Scoring the finished runs of a comparison on other rows, or by other slices."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from causalnlp.data.schema import Scoring
+from causalnlp.data.slices import with_slices
+from causalnlp.data.splits import labelled_hash
+from causalnlp.errors import UserError
+from causalnlp.evaluation.scores import Outcome, Scores
+from causalnlp.evaluation.slices import slice_scores
+from causalnlp.output.layout import MODEL
+from causalnlp.output.progress import Progress
+from causalnlp.recipes.layers import Layer, rows_in_memory
+from causalnlp.registration.components import validate
+from causalnlp.registration.registry import Registry
+from causalnlp.runs.folder import Run
+from causalnlp.runs.rereading import scored_examples
+
+_FOR_TRAINING = ("name", "train", "dev", "hold_out", "hold_out_seed", "pool", "folds")
+
+
+@dataclass(frozen=True, repr=False)
+class _Rescored(Run):
+    """A run with other scores than those in its folder, which is left as it is."""
+
+    rows: Mapping[str, list[Outcome]] = field(default_factory=dict)
+
+    def outcomes_on(self, split: str) -> list[Outcome]:
+        return self.rows[split] if split in self.rows else super().outcomes_on(split)
+
+
+def needs_training(overrides: Layer) -> bool:
+    """Return whether some override cannot apply to a finished run."""
+    data = overrides.get("data", {})
+    if overrides.keys() - {"data", "device"} or not isinstance(data, dict):
+        return True
+    return not data.keys().isdisjoint(_FOR_TRAINING)
+
+
+def rescored(
+    run: Run, overrides: Layer, registry: Registry, progress: Progress, *, lenient: bool
+) -> Run:
+    """Return a run with the overrides' `data.test`, `data.tests` and `data.slices` applied.
+
+    If `lenient`, a run without a model keeps its own test scores.
+    """
+    given = overrides.get("data") or {}
+    data = validate(Scoring, {k: v for k, v in given.items() if k not in _FOR_TRAINING}, "data")
+    data.readers(registry)
+    if (data.test or data.tests) and not (lenient and not (run.folder / MODEL).is_dir()):
+        from causalnlp.runs.scorer import Scorer
+
+        scorer = Scorer(run, overrides.get("device", "auto"), registry, progress)
+        sources = rows_in_memory(overrides)
+        named = {name: sources.get(f"tests.{name}", file) for name, file in data.tests.items()}
+        run = scorer.add({name: scorer.read(source, data) for name, source in named.items()})
+        examples = scorer.read(sources.get("test", data.test), data) if data.test else []
+        if examples and (digest := labelled_hash(examples)) != run.metrics["data_hashes"]["test"]:
+            evaluation, scores = scorer.score(examples)
+            run = _with_scores(run, "test", scores, evaluation.outcomes())
+            run.metrics["data_hashes"] = run.metrics["data_hashes"] | {"test": digest}
+            own = run.recipe["data"]
+            own = {"name": own} if isinstance(own, str) else own
+            run.recipe["data"] = own | {"test": data.test}
+    split = "test" if run.metrics["test"] else "dev"
+    scores = run.metrics[split]
+    if not (data.slices and scores) or list(scores.get("slices", ())) == data.slices:
+        return run
+    outcomes = _sliced(run, split, data.slices, registry)
+    return _with_scores(run, split, scores | slice_scores(outcomes), outcomes)
+
+
+def _sliced(run: Run, split: str, columns: list[str], registry: Registry) -> list[Outcome]:
+    """Return a run's outcomes with these slices: from its predictions, or else from its data."""
+    outcomes = run.outcomes_on(split)
+    if outcomes[0].slices.keys() >= set(columns):
+        return [replace(o, slices={name: o.slices[name] for name in columns}) for o in outcomes]
+    try:
+        examples = scored_examples(run, split, registry)
+    except UserError as error:
+        raise UserError(
+            f"{run.folder} does not keep the columns to slice by, and {error}"
+        ) from None
+    examples = with_slices(examples, columns, f"the {split} data of {run.folder}")
+    return [replace(o, slices=e.slices) for o, e in zip(outcomes, examples, strict=True)]
+
+
+def _with_scores(run: Run, split: str, scores: Scores, outcomes: list[Outcome]) -> Run:
+    metrics: dict[str, Any] = run.metrics | {split: scores}
+    return _Rescored(run.folder, dict(run.recipe), metrics, run.registry, {split: outcomes})

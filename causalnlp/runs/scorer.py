@@ -1,0 +1,95 @@
+"""Scoring a finished run on further rows, without training it again."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from causalnlp.data.example import Example
+from causalnlp.data.labels import CONFLICT, with_labels
+from causalnlp.data.marks import with_marks
+from causalnlp.data.rows import read_examples
+from causalnlp.data.schema import Scoring
+from causalnlp.data.slices import with_slices
+from causalnlp.data.sources import Source, source_name
+from causalnlp.data.splits import labelled_hash, named_source
+from causalnlp.devices.hardware import Hardware
+from causalnlp.diagnosis.perturbation import warn_of_rules
+from causalnlp.errors import UserError
+from causalnlp.evaluation.answers import Evaluation
+from causalnlp.evaluation.evaluator import evaluate_split
+from causalnlp.evaluation.metrics import all_scores
+from causalnlp.model.network import Model
+from causalnlp.model.storage import load_model
+from causalnlp.output.files import write_json
+from causalnlp.output.layout import METRICS, model_folder, predictions_file
+from causalnlp.output.progress import Progress
+from causalnlp.output.writers import write_rows
+from causalnlp.recipes.schema import Recipe
+from causalnlp.registration.components import validate
+from causalnlp.registration.registry import Registry
+from causalnlp.runs.folder import Run
+from causalnlp.runs.locking import acquire, folder_lock, release
+from causalnlp.runs.plan import finds_mentions
+
+
+@dataclass
+class Scorer:
+    """Scores one finished run. Its model is loaded only when some rows need it."""
+
+    run: Run
+    device: str
+    registry: Registry
+    progress: Progress
+    _hardware: Hardware = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._hardware = Hardware(self.device, alone=True)
+
+    def read(self, given: Source, data: Scoring) -> list[Example]:
+        """Read a test set as the run's model needs it, with `data`'s slices or the run's own."""
+        recipe, labels = validate(Recipe, self.run.recipe), self.run.metrics["labels"]
+        task, marked = self.registry.get("task", recipe.task), finds_mentions(recipe, self.registry)
+        source, options = named_source(given, data, self.registry)
+        if CONFLICT in map(str.casefold, labels):
+            options = options.model_copy(update={"keep_conflict": True})
+        name = source_name(source)
+        rows = read_examples(source, task, self.registry, options, "test", whole_texts=marked)
+        slices = data.slices or recipe.data.slices
+        rows = with_labels(with_slices(rows, slices, name, required=False), labels, name)
+        return with_marks(rows, task.mention) if marked else rows
+
+    def score(self, examples: Sequence[Example]) -> tuple[Evaluation, dict[str, Any]]:
+        """Return what the model says of some rows, and its scores."""
+        if labelled_hash(examples) is None:
+            raise UserError("a test set has no row with a named aspect and a label.")
+        evaluation = evaluate_split(self._model, examples, self._hardware, self.progress)
+        self._model.warn_of_cut_inputs()
+        warn_of_rules(examples, self._model.imitated_perturbations())
+        return evaluation, all_scores(evaluation, self._model.temperature, self.registry)
+
+    def add(self, tests: Mapping[str, Sequence[Example]]) -> Run:
+        """Store the scores on named test sets in the run's folder, unless it has them already."""
+        folder = self.run.folder
+        for name, examples in tests.items():
+            digest, stored = labelled_hash(examples), self.run.scores_on(name) or {}
+            slices = {column for example in examples for column in example.slices}
+            if stored.get("data_hash") == digest and slices <= stored.get("slices", {}).keys():
+                continue
+            self.progress.say(f"scoring on {name}")
+            evaluation, scores = self.score(examples)
+            acquire(lock := folder_lock(folder), folder)
+            try:
+                metrics = Run.open(folder).metrics
+                metrics.setdefault("tests", {})[name] = scores | {"data_hash": digest}
+                rows = evaluation.records(self._model.temperature)
+                write_rows(folder / predictions_file(name), rows)
+                write_json(folder / METRICS, metrics)
+            finally:
+                release(lock)
+        return Run.open(folder, self.registry)
+
+    @cached_property
+    def _model(self) -> Model:
+        with self._hardware.computing("Use device=cpu."):
+            return load_model(model_folder(self.run.folder), self.registry, self._hardware.device)

@@ -1,0 +1,76 @@
+"""Deep feature reweighting (Kirichenko et al. 2023): refit the last layer on balanced groups.
+
+The paper's penalty is L1. This one is L2.
+"""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import torch
+from pydantic import PositiveFloat, PositiveInt
+from torch import Tensor, nn
+
+from causalnlp import Encoded, Example, Graph, Head, Preparation, UserError
+from causalnlp_debiasing.features import features
+from causalnlp_debiasing.groups import GroupOptions, by_group, require_groups
+
+
+class DeepFeatureReweighting(Head):
+    """Trains as a plain model. Its head then becomes the mean of several logistic regressions.
+
+    Each is fitted on standardised features, with as many rows of each group as the smallest has.
+    """
+
+    class Options(Head.Options, GroupOptions):
+        fit_on: Literal["dev", "train"] = "dev"
+        """The rows to refit on. The features of training rows are memorised, and work less well."""
+        c: PositiveFloat = 0.1
+        """The inverse of the penalty's strength."""
+        repeats: PositiveInt = 10
+
+    def __init__(self, options: Options, graph: Graph) -> None:
+        super().__init__(options, graph)
+        self.classifier = nn.Linear(self.width, len(graph.labels))
+
+    def check(self, examples: Sequence[Example]) -> None:
+        if self.options.fit_on == "train":
+            require_groups(examples, self.options)
+
+    def check_dev(self, examples: Sequence[Example]) -> None:
+        if self.options.fit_on == "dev":
+            if missing := set(self.graph.labels) - {example.label for example in examples}:
+                raise UserError(
+                    f"it refits on dev, which has no row labelled '{min(missing)}'. "
+                    "Give a file as data.dev, or set fit_on=train."
+                )
+            require_groups(examples, self.options)
+
+    def head(self, encoded: Encoded, examples: Sequence[Example]) -> Tensor:
+        return self.classifier(encoded.feature)
+
+    def finish(self, preparation: Preparation) -> None:
+        given = preparation.dev if self.options.fit_on == "dev" else preparation.examples
+        groups = by_group(given, self.options).values()
+        rows, sizes = [row for group in groups for row in group], list(map(len, groups))
+        labels = torch.tensor([self.graph.labels.index(str(row.label)) for row in rows])
+        x = features(preparation, rows, self.branch)
+        mean, scale = x.mean(dim=0), x.std(dim=0, correction=0).clamp(min=1e-6)
+        members, fits = torch.arange(len(rows)).split(sizes), []
+        for _ in range(self.options.repeats):
+            drawn = torch.cat([own[torch.randperm(len(own))[: min(sizes)]] for own in members])
+            fits.append(self._fit((x[drawn] - mean) / scale, labels[drawn]))
+        weight, bias = (torch.stack(part).mean(dim=0) for part in zip(*fits, strict=True))
+        self.classifier.weight.copy_(weight / scale)
+        self.classifier.bias.copy_(bias - (weight / scale) @ mean)
+
+    def _fit(self, x: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the weight (labels, width) and bias that minimise |W|² / 2 + c Σ CE."""
+        from sklearn.linear_model import LogisticRegression
+
+        if len(labels.unique()) < len(self.graph.labels):
+            raise UserError("dfr drew no row of some label. Name label among its columns.")
+        fitted = LogisticRegression(C=self.options.c, max_iter=1000).fit(x.numpy(), labels.numpy())
+        weight, bias = torch.from_numpy(fitted.coef_), torch.from_numpy(fitted.intercept_)
+        if len(weight) == 1:  # two labels get one log-odds
+            return torch.cat([-weight, weight]) / 2, torch.cat([-bias, bias]) / 2
+        return weight, bias
