@@ -1,0 +1,155 @@
+"""Compare `extract` with SetFit's ABSA model: `python -m benchmarks.against_setfit --help`.
+
+SetFit needs transformers 4, and so an environment of its own:
+
+    python -m venv setfit-env
+    setfit-env/bin/pip install "setfit[absa]" "transformers<5"
+    setfit-env/bin/python -m spacy download en_core_web_sm
+"""
+
+import argparse
+import json
+import logging
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from random import Random
+from types import SimpleNamespace
+from typing import Any
+
+import torch
+
+import causalnlp
+from benchmarks.measure import seconds
+from causalnlp import Marks, Mention, Registry
+from causalnlp.data.marks import marked_texts, with_marks
+from causalnlp.data.rows import read_examples
+from causalnlp.data.tasks import ASPECT_SENTIMENT
+from causalnlp.devices.hardware import has_bfloat16
+from causalnlp.output.layout import is_finished
+from causalnlp_extraction.metrics import pair_f1, term_f1
+
+Row = Mapping[str, Any]
+
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+CPU = torch.device("cpu")
+SENTENCES, EPOCHS, LEARNING_RATE = 600, 8, 1e-4
+STEPS = 400
+"""For each of SetFit's two models, in the comparison with `extract`."""
+POLARITY_STEPS = 20
+"""For `setfit_predictions`: about two minutes of one core on whole reviews, and far short of
+SetFit's default, which is one pass over all pairs of rows."""
+
+
+def setfit_predictions(
+    python: str | Path,
+    train_rows: Sequence[Row],
+    test_rows: Sequence[Row],
+    seed: int,
+    steps: int = POLARITY_STEPS,
+) -> list[str]:
+    """Train SetFit's polarity model, and return its label for each test row's aspect.
+
+    Args:
+        python: The interpreter of SetFit's environment.
+        train_rows: Dicts with `text`, `start`, `end` and `label`.
+        test_rows: The same. Their labels are not passed on.
+        seed: For the order of the pairs, and for dropout.
+        steps: How many batches of 16 pairs the encoder is tuned on.
+    """
+    place = ("text", "start", "end")
+    rows = [{key: row[key] for key in (*place, "label")} for row in train_rows]
+    asked = [{key: row[key] for key in place} for row in test_rows]
+    return _ask(python, "judge", rows=rows, asked=asked, **_training(steps, seed))
+
+
+def _training(steps: int, seed: int) -> dict[str, Any]:
+    return {"encoder": ENCODER, "steps": steps, "seed": seed, "bf16": has_bfloat16(CPU)}
+
+
+def _ask(python: str | Path, task: str, **arguments: Any) -> Any:
+    """Call a function of `setfit_side` in SetFit's environment."""
+    with tempfile.TemporaryDirectory() as folder:
+        job, answer = Path(folder, "job.json"), Path(folder, "answer.json")
+        job.write_text(json.dumps({"task": task, **arguments}), "utf-8")
+        # -P keeps the files beside the script from hiding that environment's modules.
+        command = [python, "-P", Path(__file__).with_name("setfit_side.py"), job, answer]
+        subprocess.run(list(map(str, command)), check=True, stdout=sys.stderr)
+        return json.loads(answer.read_text("utf-8"))
+
+
+def _train(python: str, work: Path, registry: Registry) -> None:
+    """Train whichever of the two models the work folder lacks, on the same sentences."""
+    sentences = Random(0).sample(list(_laptop("train", registry)), SENTENCES)
+    if not is_finished(work / "extract"):
+        settings = {
+            "data": {"name": "laptop_xml", "train": sentences, "test": None},
+            "backbone.model": ENCODER,
+            "train": {"epochs": EPOCHS, "lr": LEARNING_RATE},
+            "device": "cpu",
+        }
+        causalnlp.run("extract", settings, out=work / "extract", resume=True, registry=registry)
+    if not (work / "setfit").is_dir():
+        rows = [
+            {"text": e.fields["text"], "start": e.span.start, "end": e.span.end, "label": e.label}
+            for e in read_examples(sentences, ASPECT_SENTIMENT, registry)
+            if e.span
+        ]
+        unfinished = work / "setfit.partial"
+        _ask(python, "train", rows=rows, folder=str(unfinished), **_training(STEPS, 0))
+        unfinished.rename(work / "setfit")
+
+
+def _laptop(split: str, registry: Registry) -> Any:
+    return registry.get("dataset", "laptop_xml").split(split)
+
+
+def _true_marks(split: str, registry: Registry) -> dict[str, Marks]:
+    """Return each sentence's marks, as `evaluate` reads them."""
+    read = read_examples(_laptop(split, registry), ASPECT_SENTIMENT, registry, whole_texts=True)
+    return marked_texts(with_marks(read, ("aspect", "text")), "text")
+
+
+def _ours(folder: Path, texts: list[str], repeats: int) -> dict[str, Any]:
+    """Return what `setfit_side.find` does, for one of our models."""
+    model, mentions = causalnlp.load(folder, device="cpu"), [list[Any]() for _ in texts]
+    for found in model.predict(texts):
+        if found["aspect"]:
+            mentions[found["row"] - 1].append([found["start"], found["end"], found["prediction"]])
+    times = [seconds(partial(model.predict, texts), CPU) for _ in range(repeats)]
+    return {"mentions": mentions, "seconds": min(times, default=None)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("python", help="the interpreter of SetFit's environment")
+    parser.add_argument("--work", type=Path, default=Path("runs/against-setfit"))
+    parser.add_argument("--split", choices=["dev", "test"], default="test")
+    parser.add_argument("--repeats", type=int, default=3, help="timed passes; the best counts")
+    arguments = parser.parse_args()
+    logging.disable()
+    registry, work, repeats = Registry(), arguments.work, arguments.repeats
+    _train(arguments.python, work, registry)
+    true = _true_marks(arguments.split, registry)
+    texts = list(true)
+    theirs = _ask(
+        arguments.python, "find", folder=str(work / "setfit"), texts=texts, repeats=repeats
+    )
+    results = {"SetFit": theirs, "`extract`": _ours(work / "extract", texts, repeats)}
+    versions = ", ".join(f"{name} {number}" for name, number in theirs["versions"].items())
+    print(f"{len(texts)} sentences; threads: {torch.get_num_threads()}; beside {versions}\n")
+    print("| | term_f1 | pair_f1 | reviews a second |\n|---|--:|--:|--:|")
+    for name, result in results.items():
+        found = [Marks(tuple(Mention(*each) for each in own)) for own in result["mentions"]]
+        pairs: Any = SimpleNamespace(texts=list(zip(true.values(), found, strict=True)))
+        rate = f"{len(texts) / result['seconds']:.0f}" if repeats else ""
+        print(f"| {name} | {term_f1(pairs):.1f} | {pair_f1(pairs):.1f} | {rate} |")
+
+
+if __name__ == "__main__":
+    main()
