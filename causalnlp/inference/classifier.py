@@ -15,6 +15,7 @@ from causalnlp.data.labels import CONFLICT, with_labels
 from causalnlp.data.marks import marked_texts, with_marks
 from causalnlp.data.readers.base import Row
 from causalnlp.data.rows import Parser, read_examples
+from causalnlp.data.slices import slice_columns, with_slices
 from causalnlp.data.sources import Source, source_name
 from causalnlp.data.tasks import Task
 from causalnlp.data.values import as_list, is_empty, is_scalar
@@ -216,7 +217,12 @@ class Classifier(ABC):
             write_rows(path, self._results(asked, keep_going, flat=is_table(path)))
 
     def evaluate(
-        self, source: Source, options: Overrides | None = None, *, progress: bool = False
+        self,
+        source: Source,
+        options: Overrides | None = None,
+        *,
+        progress: bool = False,
+        slices: Sequence[str] = (),
     ) -> Scores:
         """Score the model on labelled rows.
 
@@ -224,6 +230,7 @@ class Classifier(ABC):
             source: A file or rows, with labels that the model knows.
             options: How to read it.
             progress: Whether to show progress on standard error.
+            slices: Columns to break the accuracy down by.
 
         Returns:
             The scores that `causalnlp.score` gives, and `calibration_error`.
@@ -237,6 +244,7 @@ class Classifier(ABC):
         read = with_marks(read, mention) if finds and mention else read
         if not (examples := [example for example in read if example.label is not None]):
             raise UserError(f"{source_name(source)}: no row has a named aspect with a label.")
+        examples = with_slices(examples, slice_columns(slices), source_name(source))
         marks = marked_texts(read, self.task.document)
         texts = list(zip(marks.values(), find_mentions(list(marks), self._tag), strict=True))
         logits = self.logits(examples, Progress(progress))

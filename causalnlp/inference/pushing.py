@@ -1,6 +1,7 @@
 """`causalnlp.push`"""
 
 import re
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from causalnlp.errors import UserError
@@ -46,7 +47,6 @@ def push(
         ```
     """
     from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
-    from huggingface_hub.utils import filter_repo_objects
 
     if not re.fullmatch(REPOSITORY, name, re.ASCII):
         raise UserError(f"'{name}' is not a name for the Hub. Give it as owner/name.")
@@ -58,11 +58,12 @@ def push(
     api = HfApi()
     try:
         api.create_repo(name, private=not public, exist_ok=overwrite)
-        earlier = filter_repo_objects(api.list_repo_files(name), allow_patterns=PATTERNS)
-        changes = [
-            *(CommitOperationDelete(file) for file in earlier if file not in files),
-            *(CommitOperationAdd(file, content) for file, content in files.items()),
+        changes: list[CommitOperationAdd | CommitOperationDelete] = [
+            CommitOperationDelete(file)
+            for file in api.list_repo_files(name)
+            if file not in files and any(fnmatchcase(file, pattern) for pattern in PATTERNS)
         ]
+        changes += [CommitOperationAdd(file, content) for file, content in files.items()]
         return api.create_commit(name, changes, commit_message="Upload with causalnlp").oid
     except Exception as error:  # network errors come from whichever HTTP library the client uses
         raise UserError(f"cannot push to {name}: {_reason(error)}") from None
