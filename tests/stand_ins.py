@@ -7,6 +7,7 @@ import pytest
 import torch
 import transformers
 
+import causalnlp
 from causalnlp.recipes.loading import load_recipe
 from causalnlp_baselines.word_vectors import words_of
 from tests import tiny
@@ -77,6 +78,15 @@ class StandIns:
         """Made on demand, so that without spaCy only the tests that parse are skipped."""
         return [str(write_parser(self.folder / f"parser-{n}", n)) for n in (3, 4)]
 
+    @cached_property
+    def extractor(self):
+        """A run to start from, in place of `reviews_en`."""
+        data = {"data.train": tiny.sample("train")[:33], "data.hold_out": 0}
+        schedule = {"train": {"epochs": 1, "lr": 0.003, "precision": "fp32"}, "device": "cpu"}
+        overrides = self.overrides("extract") | data | schedule
+        options = {"out": self.folder / "extractor", "registry": tiny.REGISTRY, "progress": False}
+        return str(causalnlp.run("extract", overrides, **options).folder)
+
     def options(self, kind, name):
         """What a registered part needs, to be small and to work offline."""
         small = {"hidden": 8}
@@ -88,6 +98,8 @@ class StandIns:
             ("backbone", "transformer"): {"model": self.encoder},
             ("backbone", "word_vectors"): {"vectors": self.vectors},
             ("backbone", "language_model"): {"model": self.t5},
+            ("intervention", "adversarial"): small | {"column": "aspect"},
+            ("intervention", "leace"): {"column": "aspect"},
             ("intervention", "td_lstm"): small,
             ("intervention", "att_lstm"): small,
             ("intervention", "gated_cnn"): {"filters": 4},
@@ -97,6 +109,8 @@ class StandIns:
     def overrides(self, name):
         """The same for all the parts of a recipe."""
         recipe = load_recipe(name, {"data": {"train": "-"}}, None, tiny.REGISTRY)
+        if recipe.init:
+            return {"init": self.extractor, "backbone": {"max_length": 120}, "train.min_steps": 0}
         found = {"backbone": self.options("backbone", recipe.backbone.name)}
         if recipe.backbone.options.get("max_length", 0) > 120:  # which the tiny encoder lacks
             found["backbone"] |= {"max_length": 120, "revision": None}

@@ -2,8 +2,9 @@
 
 import json
 from functools import cache
+from types import SimpleNamespace
 
-from causalnlp import Example, Graph, Registry, Span
+from causalnlp import Example, Graph, Registry, Span, hookimpl
 from causalnlp.data.datasets.base import Sample
 from causalnlp.data.tasks import ASPECT_SENTIMENT
 from causalnlp.model.graph import Node
@@ -40,3 +41,17 @@ def examples(rows):
 def graph(width=4, labels=LABELS):
     inputs = {"fused": ("text", "aspect"), "aspect": ("aspect",), "review": ("text",)}
     return Graph(ASPECT_SENTIMENT, labels, {k: Node(v, width, 3) for k, v in inputs.items()})
+
+
+def registry_with(**kinds):
+    """A registry with more parts, as in `interventions={"mine": Mine}`."""
+
+    def hook(parts):
+        return hookimpl(lambda register: [register(name, part) for name, part in parts.items()])
+
+    return Registry([SimpleNamespace(**{f"register_{k}": hook(v) for k, v in kinds.items()})])
+
+
+def sourced(split, rows):
+    """Sample rows with a column `Source`, whose values are a and b."""
+    return [row | {"Source": "ab"[n % 2]} for n, row in enumerate(sample(split)[:rows])]

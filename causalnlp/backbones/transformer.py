@@ -73,9 +73,10 @@ class TransformerBackbone(Backbone):
         self.revisions = {source: self._commit} if self._commit else {}
         self.config, self.tokenizer = hub.config_and_tokenizer(source, self._commit)
         self.width, self.depth = self.config.hidden_size, self.config.num_hidden_layers
-        self.typed = "token_type_ids" in self.tokenizer.model_input_names
+        is_decoder = hub.is_decoder(self.config)
+        self.typed = "token_type_ids" in self.tokenizer.model_input_names and not is_decoder
         self.pad_id: int = self.tokenizer.pad_token_id or 0  # a decoder may have none
-        self._at_last = options.pooling == "last" or hub.is_decoder(self.config)
+        self._at_last = options.pooling == "last" or is_decoder
         self._check_options()
         if options.dropout is not None:
             for key, value in self.config.to_dict().items():

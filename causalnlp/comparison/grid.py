@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping
 from random import Random
 from typing import Any
@@ -45,7 +46,7 @@ def split_axes(
         elif not values:
             raise UserError(f"{key} has no values to try.")
         else:
-            axes[key] = list({_shown(value): value for value in values}.values())
+            axes[key] = list({_shown(value): value for value in map(_number, values)}.values())
     if not axes:
         raise UserError(
             "there is nothing to sweep over. Give a list, as in 'train.lr=[2e-5,5e-5]', and for a "
@@ -78,6 +79,12 @@ def point_name(point: Point, axes: Mapping[str, list[Any]]) -> str:
     ends = [key.rpartition(".")[2] for key in keys]
     names = (end if ends.count(end) == 1 else key for key, end in zip(keys, ends, strict=True))
     return " ".join(f"{name}={_shown(point[key])}" for name, key in zip(names, keys, strict=True))
+
+
+def _number(value: Any) -> Any:
+    """YAML reads 2e-5 as text, which only the recipe's own checks would turn into a number."""
+    is_number = isinstance(value, str) and re.fullmatch(r"\d+(\.\d*)?[eE][-+]?\d{1,2}", value)
+    return float(value) if is_number else value
 
 
 def _shown(value: object) -> str:

@@ -11,6 +11,7 @@ from causalnlp.data.datasets.base import Sample
 from causalnlp.data.tasks import DEFAULT_TASK
 from causalnlp.devices.hardware import Hardware
 from causalnlp.errors import Interrupted, UserError
+from causalnlp.model.intervention import Intervention
 from causalnlp.model.network import Model
 from causalnlp.output.progress import Progress
 from causalnlp.recipes import yaml_text
@@ -27,6 +28,7 @@ _TRAIN = {
     "epochs": 4,
     "batch_size": 16,
     "lr": 0.003,
+    "min_steps": 0,
     "warmup": 0,
     "select": "last",
     "precision": "fp32",
@@ -57,7 +59,7 @@ class Trial:
             written = load_recipe(source, overlay(setting, own), None, registry)
         except UserError as error:
             raise UserError(str(error).replace(source, name)) from None
-        if written.backbone.name == "transformer":
+        if written.backbone.name == "transformer" and written.init is None:
             setting["backbone"] = {"model": str(write_encoder(folder / "encoder"))}
         task, sample = registry.get("task", written.task), Sample()
         setting["data"] = {
@@ -69,6 +71,9 @@ class Trial:
         layer = overlay(override_layer(setting), own)
         self.recipe: Recipe = load_recipe(source, layer, None, registry)
         self.splits = recipe_splits(self.recipe, registry, layer)
+        parts = (registry.get("intervention", part.name) for part in self.recipe.interventions)
+        if not self.splits.dev and any(part.finish is not Intervention.finish for part in parts):
+            self.splits = replace(self.splits, dev=self.splits.train)  # for it to fit on
         self._plan = make_plan(name, None, self.recipe, self.splits, registry)
 
     def untrained(self) -> Model:

@@ -73,8 +73,8 @@ def test_every_row_is_checked_before_any_is_trained(compare, trained):
     Path("deep.yaml").write_text("extends: diner\ninterventions: {context_tde: {layers: 9}}")
     with pytest.raises(UserError, match="layers is 9, but the backbone has only 3"):
         compare(["bert", "deep.yaml"])
-    with pytest.raises(UserError, match="no test data"):
-        compare(["bert"], {"data.test": None})
+    with pytest.raises(UserError, match="no test or dev data"):
+        compare(["bert"], {"data.test": None, "data.dev": None})
     with pytest.raises(UserError, match="Did you mean 'bert'"):
         compare(["bert", "diner"], reference="bret")
     assert not trained

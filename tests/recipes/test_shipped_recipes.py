@@ -21,10 +21,13 @@ def test_trains_saves_loads_and_predicts_the_same(
     parts = stand_ins.overrides(name)
     if name.startswith(("diner_", "rob", "nads")):
         parts["backbone"] = {"model": encoders["roberta"]}
-    (key, source), *_ = parts["backbone"].items()
+    owner, key = (
+        (parts, "init") if "init" in parts else (parts["backbone"], next(iter(parts["backbone"])))
+    )
+    source = owner[key]
     copy = shutil.copytree if Path(source).is_dir() else shutil.copy
     Path("source").mkdir()
-    parts["backbone"][key] = copy(source, Path("source/part").resolve())
+    owner[key] = copy(source, Path("source/part").resolve())
     if name.startswith("nli"):
         overrides = {"data.columns": {"premise": "text", "hypothesis": "aspect"}}
     run = train(name, parts | overrides | {"train.epochs": 1})

@@ -9,6 +9,7 @@ import pytest
 import torch
 
 from causalnlp import Finder, Intervention, Registry, UserError, hookimpl, testing
+from tests import tiny
 from tests.tiny import REGISTRY
 
 CHOSEN = {"inputs": ["text"], "column": "source", "temperature": 0.5}
@@ -29,7 +30,9 @@ BASELINES = (
 def test_every_registered_part_conforms(kind, entry, stand_ins):
     known = entry.part.Options.model_fields if kind == "intervention" else ()
     options = {key: value for key, value in CHOSEN.items() if key in known}
-    options |= stand_ins.options(kind, entry.name)
+    options = stand_ins.options(kind, entry.name) | options
+    if entry.name == "dfr":
+        options["column"] = ["label", "source"]
     finds = issubclass(entry.part, Finder) if kind == "intervention" else False
     overrides = {"branches.fused.inputs": ["text"]} if finds else None
     report = testing.check(kind, entry.name, options, overrides=overrides, registry=REGISTRY)
@@ -48,6 +51,18 @@ def test_a_whole_recipe_conforms_with_rewritten_rows_and_a_teacher():
         "recipe", "robust", overrides=["interventions.reweighting.inputs=[text]"]
     )
     assert set(report.values()) == {"passed"}
+
+
+class GradientPenalty(Intervention):
+    def loss(self, losses, step):
+        feature = step.outputs.encoded[self.graph.main].feature
+        (slope,) = torch.autograd.grad(losses.sum(), feature, create_graph=True)
+        return losses + slope.square().sum(dim=1)
+
+
+def test_a_loss_may_take_gradients():
+    registry = tiny.registry_with(interventions={"penalty": GradientPenalty})
+    assert set(testing.check("intervention", "penalty", registry=registry).values()) == {"passed"}
 
 
 class LaxOptions(Intervention):

@@ -1,0 +1,150 @@
+"""`adapt` on a few labels: `python -m benchmarks.adapting choose`, or `report SETFIT_PYTHON`.
+
+`choose` scores schedules on SemEval's and MAMS's dev rows. `report` scores the shipped recipe and
+its rivals on DMASTE's test rows. Each score is appended to a file, and is not computed again.
+"""
+
+import argparse
+import json
+import logging
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from itertools import product
+from pathlib import Path
+from random import Random
+from statistics import fmean
+from typing import Any
+
+import causalnlp
+from benchmarks.against_setfit import setfit_predictions
+from causalnlp import Registry
+from causalnlp.data.datasets.dmaste import Dmaste
+from causalnlp.data.rows import read_examples
+from causalnlp.data.sources import Source
+from causalnlp.data.tasks import ASPECT_SENTIMENT
+from causalnlp.evaluation.scores import Outcome, Scores, headline_scores
+from causalnlp.output import markdown
+from causalnlp.output.writers import json_line
+
+Rows = list[dict[str, Any]]
+Trial = tuple[dict[str, Any], Callable[[], Scores]]
+"""What names a score (`data`, `rows`, `draw` and `model`), and the function that computes it."""
+
+_SIZES, _DRAWS = (50, 200), range(3)
+_SCHEDULES = [{"train.lr": lr, "train.min_steps": n} for lr in (3e-4, 1e-3) for n in (30, 80)]
+_REGISTRY = Registry()
+
+
+def _rows(source: Source) -> Rows:
+    """Return a row for each aspect that stands in its text."""
+    return [
+        {**e.fields, "start": e.span.start, "end": e.span.end, "label": e.label}
+        for e in read_examples(source, ASPECT_SENTIMENT, _REGISTRY)
+        if e.span
+    ]
+
+
+def _scores(test: Rows, said: Sequence[str]) -> Scores:
+    pairs = zip(test, said, strict=True)
+    return headline_scores([Outcome("", None, None, row["label"], label) for row, label in pairs])
+
+
+def _predicted(model: str | Path, test: Rows) -> Scores:
+    return _scores(test, [row["prediction"] for row in causalnlp.load(model).predict(test)])
+
+
+def _adapted(train: Rows, test: Rows, seed: int, schedule: dict[str, Any]) -> Scores:
+    overrides = {"data.train": train, "data.test": test, "seed": seed, **schedule}
+    with tempfile.TemporaryDirectory() as out:
+        return causalnlp.run("adapt", overrides, out=out, progress=False).metrics["test"]
+
+
+def _from_scratch(train: Rows, test: Rows, seed: int) -> Scores:
+    overrides = {"data.train": train, "data.hold_out": 0, "seed": seed}
+    with tempfile.TemporaryDirectory() as out:
+        causalnlp.run("robust", overrides, preset="small", out=out, progress=False)
+        return _predicted(out, test)
+
+
+def _suggested(pool: Rows, test: Rows, size: int, seed: int) -> Scores:
+    chosen = causalnlp.suggest("reviews_en", pool, n=size, seed=seed, progress=False)
+    return _adapted([{key: row[key] for key in pool[0]} for row in chosen], test, seed, {})
+
+
+def _setfit(python: str, train: Rows, test: Rows, seed: int) -> Scores:
+    return _scores(test, setfit_predictions(python, train, test, seed))
+
+
+def choosing() -> Iterator[Trial]:
+    for name in ("laptop", "restaurant", "mams"):
+        pool, dev = (_rows(_REGISTRY.get("dataset", name).split(s)) for s in ("train", "dev"))
+        untouched = cache(partial(_predicted, "reviews_en", dev))
+        for size in _SIZES:
+            key, train = {"data": name, "rows": size, "draw": 0}, Random(0).sample(pool, size)
+            yield key | {"model": "reviews_en"}, untouched
+            for schedule in _SCHEDULES:
+                title = "lr {}, {} steps".format(*schedule.values())
+                yield key | {"model": title}, partial(_adapted, train, dev, 0, schedule)
+
+
+def reporting(setfit_python: str) -> Iterator[Trial]:
+    for domain in ("book", "grocery"):
+        pool, test = (_rows(Dmaste().domain(domain, split)) for split in ("dev", "test"))
+        untouched = cache(partial(_predicted, "reviews_en", test))
+        for size, draw in product(_SIZES, _DRAWS):
+            key, train = (
+                {"data": domain, "rows": size, "draw": draw},
+                Random(draw).sample(pool, size),
+            )
+            yield key | {"model": "from scratch"}, partial(_from_scratch, train, test, draw)
+            yield key | {"model": "reviews_en"}, untouched
+            yield key | {"model": "adapt"}, partial(_adapted, train, test, draw, {})
+            if size == min(_SIZES):
+                yield key | {"model": "suggest, adapt"}, partial(_suggested, pool, test, size, draw)
+            else:
+                yield key | {"model": "SetFit"}, partial(_setfit, setfit_python, train, test, draw)
+
+
+def read_scores(file: Path) -> Rows:
+    return list(map(json.loads, file.read_text("utf-8").splitlines())) if file.exists() else []
+
+
+def table(file: Path, score: str) -> str:
+    """Return Markdown: each model's mean score over the draws, with the lowest and the highest."""
+    cells: dict[str, dict[str, list[float]]] = {}
+    for line in read_scores(file):
+        column = f"{line['data']}, {line['rows']} rows"
+        cells.setdefault(line["model"], {}).setdefault(column, []).append(line[score])
+
+    def cell(values: Sequence[float]) -> str:
+        spread = f" ({min(values):.1f} to {max(values):.1f})" if len(set(values)) > 1 else ""
+        return f"{fmean(values):.1f}{spread}" if values else ""
+
+    columns = list(dict.fromkeys(column for own in cells.values() for column in own))
+    lines = [[model, *(cell(own.get(c, ())) for c in columns)] for model, own in cells.items()]
+    return markdown.table([[score.replace("_f1", "-F1"), *columns], *lines])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("purpose", choices=["choose", "report"])
+    parser.add_argument("setfit_python", nargs="?", help="the Python of SetFit's environment")
+    parser.add_argument("--results", type=Path, default=Path("results"))
+    arguments = parser.parse_args()
+    logging.disable()
+    file = arguments.results / f"adapt-{arguments.purpose}.jsonl"
+    trials = choosing() if arguments.purpose == "choose" else reporting(arguments.setfit_python)
+    for key, compute in trials:
+        is_done = any(key.items() <= line.items() for line in read_scores(file))
+        if not is_done and (key["model"] != "SetFit" or arguments.setfit_python):
+            scores = compute()
+            with file.open("a", encoding="utf-8") as out:
+                out.write(
+                    json_line(key | {s: round(scores[s], 2) for s in ("accuracy", "macro_f1")})
+                )
+    print(table(file, "macro_f1"))
+
+
+if __name__ == "__main__":
+    main()
