@@ -81,26 +81,29 @@ def _ask(python: str | Path, task: str, **arguments: Any) -> Any:
         return json.loads(answer.read_text("utf-8"))
 
 
-def _train(python: str, work: Path, registry: Registry) -> None:
+def _train(python: str, work: Path, steps: int, registry: Registry) -> None:
     """Train whichever of the two models the work folder lacks, on the same sentences."""
-    sentences = Random(0).sample(list(_laptop("train", registry)), SENTENCES)
+    # SetFit cannot learn from a sentence without aspects, so neither model gets one.
+    marked = [row for row in _laptop("train", registry) if row["aspect"]]
+    texts = set(Random(0).sample(sorted({row["text"] for row in marked}), SENTENCES))
+    chosen = [row for row in marked if row["text"] in texts]
     if not is_finished(work / "extract"):
         settings = {
-            "data": {"name": "laptop_xml", "train": sentences, "test": None},
+            "data": {"name": "laptop_xml", "train": chosen, "test": None},
             "backbone.model": ENCODER,
             "train": {"epochs": EPOCHS, "lr": LEARNING_RATE},
             "device": "cpu",
         }
         causalnlp.run("extract", settings, out=work / "extract", resume=True, registry=registry)
-    if not (work / "setfit").is_dir():
+    if not (work / f"setfit-{steps}").is_dir():
         rows = [
             {"text": e.fields["text"], "start": e.span.start, "end": e.span.end, "label": e.label}
-            for e in read_examples(sentences, ASPECT_SENTIMENT, registry)
+            for e in read_examples(chosen, ASPECT_SENTIMENT, registry)
             if e.span
         ]
         unfinished = work / "setfit.partial"
-        _ask(python, "train", rows=rows, folder=str(unfinished), **_training(STEPS, 0))
-        unfinished.rename(work / "setfit")
+        _ask(python, "train", rows=rows, folder=str(unfinished), **_training(steps, 0))
+        unfinished.rename(work / f"setfit-{steps}")
 
 
 def _laptop(split: str, registry: Registry) -> Any:
@@ -130,17 +133,21 @@ def main() -> None:
     parser.add_argument("python", help="the interpreter of SetFit's environment")
     parser.add_argument("--work", type=Path, default=Path("runs/against-setfit"))
     parser.add_argument("--split", choices=["dev", "test"], default="test")
+    parser.add_argument("--steps", type=int, default=STEPS, help="for each of SetFit's two models")
     parser.add_argument("--repeats", type=int, default=3, help="timed passes; the best counts")
     arguments = parser.parse_args()
     logging.disable()
-    registry, work, repeats = Registry(), arguments.work, arguments.repeats
-    _train(arguments.python, work, registry)
+    registry, work = Registry(), arguments.work
+    steps, repeats = arguments.steps, arguments.repeats
+    _train(arguments.python, work, steps, registry)
     true = _true_marks(arguments.split, registry)
     texts = list(true)
-    theirs = _ask(
-        arguments.python, "find", folder=str(work / "setfit"), texts=texts, repeats=repeats
-    )
-    results = {"SetFit": theirs, "`extract`": _ours(work / "extract", texts, repeats)}
+    folder = str(work / f"setfit-{steps}")
+    theirs = _ask(arguments.python, "find", folder=folder, texts=texts, repeats=repeats)
+    results = {
+        f"SetFit, {steps} steps": theirs,
+        "`extract`": _ours(work / "extract", texts, repeats),
+    }
     versions = ", ".join(f"{name} {number}" for name, number in theirs["versions"].items())
     print(f"{len(texts)} sentences; threads: {torch.get_num_threads()}; beside {versions}\n")
     print("| | term_f1 | pair_f1 | reviews a second |\n|---|--:|--:|--:|")
