@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+import causalnlp
 from causalnlp.registration.registry import Registry
 from causalnlp.serving.limits import Limits
 from causalnlp_cli import display
@@ -50,8 +51,6 @@ def push(
 
     Only the model and its card go. The token is that of HF_TOKEN or `hf auth login`.
     """
-    from causalnlp.inference import pushing
-
     registry = Registry(plugins or ())
-    commit = pushing.push(run, name, public=public, overwrite=overwrite, registry=registry)
+    commit = causalnlp.push(run, name, public=public, overwrite=overwrite, registry=registry)
     display.show(f"The model is on the Hub as {name}, and this version as {name}@{commit}")

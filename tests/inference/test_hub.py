@@ -8,9 +8,8 @@ import pytest
 from huggingface_hub import constants
 
 import causalnlp
-from causalnlp import UserError
+from causalnlp import UserError, push
 from causalnlp.inference.loading import named_folder
-from causalnlp.inference.pushing import push
 from tests import tiny
 from tests.inference.local_hub import TOKEN, LocalHub
 

@@ -45,7 +45,7 @@ def test_ray_data_scores_a_parquet_folder_with_two_workers(finished, tmp_path):
     local["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # on any system: use only the loopback address
     sign_in = f"os.mkdir(f'{tmp_path}/worker-{{os.getpid()}}'); "
     watched = program("Ray Data").replace("self.model = ", f"{sign_in}self.model = ")
-    watched = watched.replace("batch_size=256", "batch_size=15")  # so that both get rows
+    watched = watched.replace("batch_size=256", "batch_size=5")  # so that there are several tasks
     command = [sys.executable, "-c", f"import os\n{watched}"]
     subprocess.run(command, env=os.environ | local, check=True, timeout=600)
     assert len(list(tmp_path.glob("worker-*"))) == 2
