@@ -12,10 +12,14 @@ nav:
   - First steps:
       - Overview: index.md
       - analyse.md
+      - few-labels.md
       - own-data.md
   - Guides:
       - extraction.md
+      - labelling.md
+      - serving.md
       - robust.md
+      - slices.md
       - plugins.md
       - gpu.md
   - Reference:

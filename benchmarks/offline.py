@@ -23,6 +23,7 @@ HOST_HAS = {
     *("accelerate", "filelock", "jinja2", "lazy-loader", "numpy", "pluggy", "pyarrow", "pyyaml"),
     *("rich", "safetensors", "scikit-learn", "scipy", "tokenizers", "torch", "transformers"),
     *(
+        "huggingface-hub",
         "peft",
         "python-dateutil",
         "typer",
@@ -35,7 +36,12 @@ HOST_HAS = {
     ),
 }
 """What a PyTorch and transformers image brings. The tests also need pytest and hypothesis."""
-NOT_NEEDED = {"datasets", "defusedxml", "openpyxl"}  # readers of formats that these runs never see
+NOT_NEEDED = {
+    "datasets",
+    "defusedxml",
+    "openpyxl",
+    "pandas",
+}  # for formats that these runs never see
 MEGABYTES = 50
 _ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -34,6 +35,11 @@ def pytest_configure(config):
     if "PYTEST_XDIST_WORKER" in os.environ:  # the workers already fill the cores
         os.environ["OMP_NUM_THREADS"] = "1"
         torch.set_num_threads(1)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the libraries' objects, which each full collection would otherwise walk
+    gc.set_threshold(20_000)
 
 
 def pytest_runtest_setup(item):

@@ -4,6 +4,8 @@ import json
 from functools import cache
 from types import SimpleNamespace
 
+import pytest
+
 from causalnlp import Example, Graph, Registry, Span, hookimpl
 from causalnlp.data.datasets.base import Sample
 from causalnlp.data.tasks import ASPECT_SENTIMENT
@@ -55,3 +57,8 @@ def registry_with(**kinds):
 def sourced(split, rows):
     """Sample rows with a column `Source`, whose values are a and b."""
     return [row | {"Source": "ab"[n % 2]} for n, row in enumerate(sample(split)[:rows])]
+
+
+def case(name, *values, quick):
+    """A case of a test that covers a whole registry. Unless `quick`, only `test-all` runs it."""
+    return pytest.param(*values, id=name, marks=() if quick else pytest.mark.slow)

@@ -86,7 +86,9 @@ def export(
         from causalnlp.exporting.quantising import quantise
     registry, run = registry or Registry(), Path(run).expanduser()
     source, weights = model_folder(named_folder(run, registry)), "int8" if int8 else "float32"
-    default = run / EXPORTS[weights] if run.exists() else Path(f"{run}-{EXPORTS[weights]}")
+    default = (
+        run / EXPORTS[weights] if run.exists() else Path(f"{Path(run).name}-{EXPORTS[weights]}")
+    )
     folder = default if out is None else Path(out).expanduser()
     _check_target(folder, overwrite)
     trained = TrainedClassifier(source, "cpu", registry)

@@ -10,11 +10,14 @@ import typer
 from causalnlp.errors import UserError
 
 RunFolder = Annotated[
-    Path, typer.Argument(help="A run folder, its model folder, or a shipped model's name.")
+    Path,
+    typer.Argument(help="A run or model folder, a shipped model's name, or OWNER/NAME on the Hub."),
 ]
 AnyModel = Annotated[
     Path,
-    typer.Argument(help="A run folder, its model folder, an export, or a shipped model's name."),
+    typer.Argument(
+        help="A run or model folder, an export, a shipped model's name, or OWNER/NAME on the Hub."
+    ),
 ]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
 TaskName = Annotated[str, typer.Option("--task", help="The task whose fields the rows have.")]

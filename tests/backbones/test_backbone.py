@@ -167,8 +167,8 @@ def test_a_folder_that_holds_no_encoder_is_refused(tmp_path):
         backbone(tmp_path / "absent")
     with pytest.raises(UserError, match="cannot load"):
         backbone(tmp_path)
-    (tmp_path / "config.json").write_text('{"model_type": "gpt2"}')
-    with pytest.raises(UserError, match="not a bidirectional text encoder"):
+    (tmp_path / "config.json").write_text('{"model_type": "t5"}')
+    with pytest.raises(UserError, match="neither a bidirectional text encoder"):
         backbone(tmp_path)
     (tmp_path / "config.json").write_text('{"model_type": "bert"}')
     with pytest.raises(UserError, match="tokenizer"):

@@ -112,9 +112,13 @@ def test_each_job_gets_a_gpu_of_its_own(monkeypatch):
 
 
 @pytest.fixture
-def ray_cluster(monkeypatch):
+def ray_cluster(monkeypatch, tmp_path):
     """The address of a cluster of two workers, which outlives the sweep."""
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # only the loopback address
     ray = pytest.importorskip("ray")
+    # Even with its statistics off, Ray asks cloud metadata addresses unless it finds this file.
+    (tmp_path / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n", "utf-8")
+    monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
     context = ray.init("local", num_cpus=2, include_dashboard=False, object_store_memory=10**8)
     yield context.address_info["address"]

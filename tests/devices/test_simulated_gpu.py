@@ -44,7 +44,9 @@ def reading(name):
 
 def on_gpu(name, stand_ins):
     short = {"train.epochs": 1, "train.checkpoint_minutes": 0}
-    short["train.batch_size"] = 5 if name.startswith("extract") else 11  # a row for each text
+    short["train.batch_size"] = (
+        5 if name.startswith(("extract", "adapt")) else 11
+    )  # a row for each text
     return (
         stand_ins.overrides(name)
         | reading(name)
@@ -53,7 +55,9 @@ def on_gpu(name, stand_ins):
     )
 
 
-@pytest.mark.parametrize("name", RECIPES)
+@pytest.mark.parametrize(
+    "name", [tiny.case(name, name, quick=not name.startswith("diner_")) for name in RECIPES]
+)
 def test_every_recipe_trains_resumes_and_predicts(
     name, train, quick, stand_ins, offline, monkeypatch
 ):

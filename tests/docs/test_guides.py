@@ -5,6 +5,7 @@ import json
 import re
 import shlex
 import shutil
+import socket
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ import pytest
 import causalnlp
 from benchmarks import pages
 from causalnlp.output.writers import write_rows
+from causalnlp.serving import server
 from tests import tiny
 from tests.releases import interface
 
@@ -27,8 +29,10 @@ def follow(cli, encoders):
                 exec(block, names)
                 continue
             for program, *words in map(shlex.split, block.splitlines()):
-                if words[0] == "run":
+                if words[0] in ("run", "compare", "sweep") and words[1] != "adapt":
                     words += [f"backbone.model={encoders['bert']}", "train.epochs=1", *overrides]
+                elif words[0] == "run":
+                    words += overrides
                 code, _, err = cli(*words)
                 assert (program, code) == ("causalnlp", 0), err
         return names
@@ -36,6 +40,7 @@ def follow(cli, encoders):
     return run
 
 
+@pytest.mark.slow
 def test_your_own_data(follow):
     def table(split, *columns):
         names = dict(zip(("text", "aspect", "label"), columns, strict=False))
@@ -56,6 +61,34 @@ def test_finding_and_removing_shortcuts(follow):
     Path("dev.json").write_text(json.dumps(tiny.sample("dev")), "utf-8")
     follow("robust.md", "data=sample")
     assert causalnlp.load("guide").evaluate("harder.jsonl")["groups"] == 45
+
+
+def test_finding_the_worst_slice(follow):
+    kept = ("text", "aspect", "label", "Source")
+    write_rows(Path("rated.csv"), [{k: row[k] for k in kept} for row in tiny.sourced("train", 120)])
+    follow("slices.md")
+    assert "Δ worst slice" in Path("slices.md").read_text("utf-8")
+    assert "source: b, label: positive" in Path("slices.md").read_text("utf-8")
+    assert causalnlp.run("tuned/best.yaml", ["train.epochs=0"]).metrics["test"]["worst_slice"]
+
+
+@pytest.mark.slow
+def test_from_raw_reviews_to_a_service(follow, small_encoder, monkeypatch):
+    uvicorn, testclient = map(pytest.importorskip, ("uvicorn", "fastapi.testclient"))
+    shutil.copytree(DOCS.parent / "examples", "examples")
+    answers = []
+
+    def ask_once(running, sockets):
+        with testclient.TestClient(running.config.app, base_url="http://127.0.0.1") as client:
+            answers.append(client.post("/predict", json={"text": "The lid leaks."}).json())
+
+    monkeypatch.setattr(uvicorn.Server, "run", ask_once)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    monkeypatch.setattr(server, "bound_socket", lambda host, _: socket.create_server((host, 0)))
+    follow("few-labels.md", "train.epochs=1", "train.min_steps=0")
+    assert causalnlp.Run.open("mine").metrics["cross_validation"]["examples"] == 50
+    (said,) = answers[0]["results"]
+    assert (said["aspect"], said["prediction"]) == ("lid", "negative")
 
 
 @pytest.mark.parametrize("page", pages.PAGES, ids=lambda page: page.name)

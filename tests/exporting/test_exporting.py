@@ -53,6 +53,7 @@ def test_onnx_agrees_with_torch(train, encoders, recipe, family, overrides, enco
     assert sum(tensor.dims == [words, 16] for tensor in weights) == encoders_needed
 
 
+@pytest.mark.slow
 def test_int8_is_close_and_no_row_depends_on_its_neighbours(cli, finished, quick):
     arguments = ["export", finished.folder, "--onnx", "--int8", "--out", "small"]
     code, out, _ = cli(*arguments, "--check", quick["data.test"])
@@ -86,6 +87,7 @@ main(["predict", "moved", {quick["data.test"]!r}])
         assert str(Path(causalnlp.__file__).parent).encode() not in file.read_bytes()
 
 
+@pytest.mark.slow
 def test_nothing_is_replaced_unasked(exported, finished, train, caplog):
     with pytest.raises(UserError, match="holds an export"):
         causalnlp.export(finished.folder, out=exported)
@@ -120,6 +122,7 @@ class ByLength(Head):
         register("by_length", ByLength)
 
 
+@pytest.mark.slow
 def test_a_graph_that_differs_from_the_model_is_not_kept(train):
     registry = Registry([ByLength])
     train("bert", {"interventions": ["by_length"], "data.dev": None}, registry=registry)

@@ -19,6 +19,8 @@ from causalnlp.data.splits import load_splits
 from causalnlp.data.tasks import ASPECT_SENTIMENT
 from causalnlp.model.graph import Node
 from causalnlp.recipes.loading import load_recipe
+from causalnlp.recipes.schema import Architecture
+from causalnlp.recipes.stored import with_added_options
 from causalnlp_extraction.metrics import pair_f1, term_f1
 from causalnlp_extraction.tagger import AspectTagger
 from causalnlp_robust.resampling import ContextResampling
@@ -263,6 +265,8 @@ def test_the_shipped_model_is_a_small_adapter_of_its_recipe():
     assert sum(file.stat().st_size for file in folder.iterdir()) < 3e6
     description = json.loads((folder / "model.json").read_bytes())
     recipe = load_recipe("extract_reviews", {}, None, tiny.REGISTRY).to_dict()
+    stored = with_added_options(Architecture(**description["architecture"]), tiny.REGISTRY)
+    stored = stored.model_dump(mode="json")
     for key in ("backbone", "branches", "interventions"):
-        assert description["architecture"][key] == recipe[key]
+        assert stored[key] == recipe[key]
     assert description["language"] == "en"

@@ -34,7 +34,7 @@ def weights(folder):
 
 def test_each_branch_continues_the_one_of_its_name(train, finished):
     overrides = {"init": str(finished.folder), "backbone": {}, "train.epochs": 0}
-    overrides["interventions.context_tde"] = None
+    overrides["interventions"] = []
     run = train({"data": "sample"}, overrides)
     ours, theirs = weights(run.folder), weights(finished.folder)
     encoders = [name for name in theirs if name.startswith("backbones.")]

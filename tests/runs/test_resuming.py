@@ -130,7 +130,8 @@ def test_a_finished_run_is_replaced_only_when_asked_and_only_by_a_whole_one(trai
         train("bert", new, overwrite=True)
     assert content("run").items() >= before.items()
     assert train("bert", new, resume=True).recipe["seed"] == 1
-    assert sorted(p.name for p in Path("run").iterdir()) == ["metrics.json", "model", "recipe.yaml"]
+    left = ["metrics.json", "model", "predictions.dev.jsonl", "recipe.yaml"]
+    assert sorted(p.name for p in Path("run").iterdir()) == left
 
 
 @pytest.mark.parametrize("name", FILES)

@@ -20,13 +20,19 @@ OURS = [
     if entry.distribution == "causalnlp-debias"
     and not getattr(entry.part, "gives_logits", False)  # see test_prompting
 ]
+QUICK = (  # one of each kind of part, and one user of each hook
+    *("transformer", "word_vectors", "sum_tanh", "aspect_sentiment", "context_tde"),
+    *("counterfactual", "aspect_tagger", "opinion_reversal", "dfr", "vrex"),
+)
 BASELINES = (
     *("td_lstm", "att_lstm", "gated_cnn", "memnet", "gcn", "caps_bert", "graph_merge", "nads"),
     *("distill", "bert_pt", "senta_pt", "distill_pt"),
 )
 
 
-@pytest.mark.parametrize(("kind", "entry"), OURS, ids=[entry.name for _, entry in OURS])
+@pytest.mark.parametrize(
+    ("kind", "entry"), [tiny.case(e.name, kind, e, quick=e.name in QUICK) for kind, e in OURS]
+)
 def test_every_registered_part_conforms(kind, entry, stand_ins):
     known = entry.part.Options.model_fields if kind == "intervention" else ()
     options = {key: value for key, value in CHOSEN.items() if key in known}
@@ -39,7 +45,7 @@ def test_every_registered_part_conforms(kind, entry, stand_ins):
     assert set(report.values()) == {"passed"}
 
 
-@pytest.mark.parametrize("name", BASELINES)
+@pytest.mark.parametrize("name", [tiny.case(n, n, quick=n in BASELINES[:4]) for n in BASELINES])
 def test_every_baseline_conforms(name, stand_ins):
     overrides = stand_ins.overrides(name)
     report = testing.check("recipe", name, overrides=overrides, registry=REGISTRY)

@@ -152,7 +152,7 @@ def test_a_plugin_acts_at_every_point(train):
     lead = math.log(result["probabilities"]["neutral"] / result["probabilities"]["negative"])
     assert lead * run.metrics["calibration"]["temperature"] == pytest.approx(seen["rows"], abs=1)
     with pytest.raises(UserError, match="the model needs the intervention 'mine'"):
-        run.load()
+        causalnlp.load(run.folder)
 
 
 def test_a_backbone_never_sees_a_label_and_a_frozen_model_is_not_trained(train):
