@@ -32,7 +32,10 @@ Trial = tuple[dict[str, Any], Callable[[], Scores]]
 """What names a score (`data`, `rows`, `draw` and `model`), and the function that computes it."""
 
 _SIZES, _DRAWS = (50, 200), range(3)
-_SCHEDULES = [{"train.lr": lr, "train.min_steps": n} for lr in (3e-4, 1e-3) for n in (30, 80)]
+_SCHEDULES = [
+    {"train.lr": lr, "train.min_steps": steps}
+    for lr, steps in [(1e-4, 80), (3e-4, 30), (3e-4, 80), (1e-3, 30), (1e-3, 80)]
+]
 _REGISTRY = Registry()
 
 

@@ -34,6 +34,11 @@ _SETTINGS = {
     ],
 }
 """The overrides of each setting that is not a preset."""
+_NAMED_TESTS = {
+    "restaurant": ["data.tests.mams=mams"],
+    "laptop_xml": ["data.tests.arts=laptop"],
+    "restaurant_xml": ["data.tests.arts=restaurant"],
+}
 _FIRST_STAGES = {
     "senta": "bert",
     "distill": "bert",
@@ -83,8 +88,8 @@ def jobs(results: Path) -> Iterator[Job]:
 def train(job: Job) -> Run:
     """Train through `compare`, so that a finished plain run serves as a first stage."""
     rows = [_FIRST_STAGES[job.recipe], job.recipe] if job.recipe in _FIRST_STAGES else [job.recipe]
-    natural = ["data.tests.mams=mams"] if job.domain == "restaurant" else []
-    (run,) = causalnlp.compare(rows, job.overrides + natural, preset=job.preset).runs[job.recipe]
+    overrides = job.overrides + _NAMED_TESTS.get(job.domain, [])
+    (run,) = causalnlp.compare(rows, overrides, preset=job.preset).runs[job.recipe]
     return run
 
 

@@ -1,7 +1,9 @@
 """Training runs on a Ray cluster, whose machines all see the working folder."""
 
 import os
+import sys
 from collections.abc import Iterable, Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -15,34 +17,44 @@ def on_ray(waves: Iterable[Sequence[Job]], address: str, most: int | None, repor
         import ray
 
     is_ours = not ray.is_initialized()
-    if is_ours:
+    with redirect_stdout(sys.stderr):  # Ray prints its own messages, and those are no results
         try:
-            ray.init(address, **({"include_dashboard": False} if address == "local" else {}))
-        except (ConnectionError, ValueError) as error:
-            raise UserError(f"cannot reach a Ray cluster at '{address}': {error}") from None
+            if is_ours:
+                _connect(ray, address)
+            for wave in waves:
+                _train_wave(ray, list(wave), most or len(wave), report)
+        except KeyboardInterrupt:
+            raise Interrupted("Stopped. The runs can be resumed.") from None
+        finally:
+            if is_ours:
+                ray.shutdown()
+
+
+def _connect(ray: Any, address: str) -> None:
+    try:
+        ray.init(address, **({"include_dashboard": False} if address == "local" else {}))
+    except (ConnectionError, ValueError) as error:
+        raise UserError(f"cannot reach a Ray cluster at '{address}': {error}") from None
+
+
+def _train_wave(ray: Any, waiting: list[Job], most: int, report: Report) -> None:
+    has_gpus = ray.cluster_resources().get("GPU", 0) > 0
     running: dict[Any, Job] = {}
     try:
-        has_gpus = ray.cluster_resources().get("GPU", 0) > 0
-        for wave in waves:
-            waiting = list(wave)
-            while waiting or running:
-                while waiting and len(running) < (most or len(wave)):
-                    running[_submit(ray, waiting[0], has_gpus)] = waiting[0]
-                    del waiting[0]
-                (ended,), _ = ray.wait(list(running))
-                job = running.pop(ended)
-                try:
-                    failure = ray.get(ended)
-                except (ray.exceptions.WorkerCrashedError, ray.exceptions.OutOfMemoryError):
-                    failure = UserError(f"the worker for {job.folder} keeps dying.")
-                report(job, failure)
-    except KeyboardInterrupt:
-        raise Interrupted("Stopped. The runs can be resumed.") from None
+        while waiting or running:
+            while waiting and len(running) < most:
+                job = waiting.pop(0)
+                running[_submit(ray, job, has_gpus)] = job
+            (ended,), _ = ray.wait(list(running))
+            job = running.pop(ended)
+            try:
+                failure = ray.get(ended)
+            except (ray.exceptions.WorkerCrashedError, ray.exceptions.OutOfMemoryError):
+                failure = UserError(f"the worker for {job.folder} keeps dying.")
+            report(job, failure)
     finally:
         for task in running:
             ray.cancel(task)
-        if is_ours:
-            ray.shutdown()
 
 
 def _submit(ray: Any, job: Job, has_gpus: bool) -> Any:

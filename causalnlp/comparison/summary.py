@@ -26,7 +26,7 @@ def summarise(runs: Mapping[str, Sequence[Run]], reference: str, registry: Regis
     rows, notes = [], mismatch_notes(runs, registry)
     for name, found in runs.items():
         others = None if name == reference else runs[reference]
-        row = {"name": name, "seeds": [run.recipe["seed"] for run in found]}
+        row: dict[str, Any] = {"name": name, "seeds": [run.recipe["seed"] for run in found]}
         row |= _summary(found, others, split)
         names = [n for n in found[0].metrics.get("tests", ()) if all(r.scores_on(n) for r in found)]
         row["tests"] = {test: _summary(found, others, test) for test in names}

@@ -85,11 +85,9 @@ def load_splits(
         if source is not None:
             parts.append((split, source_name(source), read(source, task, registry, options, split)))
     for name, given in data.tests.items():
-        source, options = named_source(
-            (in_memory or {}).get(f"tests.{name}", given), data, registry
-        )
-        examples = read(source, task, registry, options, "test")
-        parts.append((f"tests.{name}", source_name(source), examples))
+        rows, reading = named_source((in_memory or {}).get(f"tests.{name}", given), data, registry)
+        examples = read(rows, task, registry, reading, "test")
+        parts.append((f"tests.{name}", source_name(rows), examples))
     warn_of_unused_keys(
         " and ".join(dict.fromkeys(name for _, name, _ in parts)), data.labels, used
     )

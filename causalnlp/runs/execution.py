@@ -89,7 +89,7 @@ class Execution:
         finally:
             workspace.release()
             for callback in callbacks:
-                callback.end(done and done.metrics)
+                callback.end(done.metrics if done else None)
         return done
 
     def run_stages(self, folder: Path) -> Stages:

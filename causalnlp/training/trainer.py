@@ -71,7 +71,7 @@ class Trainer:
         settings, position = self._settings, self._position
         if position.epoch or position.step:
             self._progress.say(f"resuming after {position.epoch} epochs and {position.step} steps")
-        batches = self._batches(position.epoch) if not self._finished else [()]
+        batches: Batches = self._batches(position.epoch) if not self._finished else [()]
         done = position.epoch + position.step / len(batches)
         with (
             stop_requests(self._progress, insistent=self._hardware.processes == 1) as self._stop,

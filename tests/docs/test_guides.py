@@ -87,8 +87,16 @@ def test_from_raw_reviews_to_a_service(follow, small_encoder, monkeypatch):
     monkeypatch.setattr(server, "bound_socket", lambda host, _: socket.create_server((host, 0)))
     follow("few-labels.md", "train.epochs=1", "train.min_steps=0")
     assert causalnlp.Run.open("mine").metrics["cross_validation"]["examples"] == 50
-    (said,) = answers[0]["results"]
+    said = answers[0]["results"][0]
     assert (said["aspect"], said["prediction"]) == ("lid", "negative")
+
+
+@pytest.mark.slow
+def test_choosing_what_to_label(follow, small_encoder):
+    shutil.copytree(DOCS.parent / "examples", "examples")
+    rows = follow("labelling.md", "data.folds=null", "train.epochs=0")["rows"]
+    assert len(rows) == 5
+    assert causalnlp.inspect("round_2.xlsx")["examples"] == 50
 
 
 @pytest.mark.parametrize("page", pages.PAGES, ids=lambda page: page.name)
