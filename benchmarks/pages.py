@@ -11,6 +11,7 @@ from pathlib import Path
 from statistics import fmean, stdev
 
 import causalnlp
+from benchmarks import adapting
 from benchmarks.results import jobs
 from benchmarks.verdicts import polar, verdicts
 from causalnlp import Registry, Run
@@ -113,6 +114,11 @@ def _worst_slices(patterns: Sequence[str]) -> str:
     return markdown.table(lines) + (f"\n{comparison.caveat}\n" if comparison.caveat else "")
 
 
+def _adapted(arguments: Sequence[str]) -> str:
+    file, score = arguments
+    return adapting.table(RESULTS / file, score)
+
+
 def _fusions(patterns: Sequence[str]) -> str:
     """Each row under Eq. 5's subtraction, and with nothing subtracted."""
     lines = [["model", "accuracy, Eq. 5", "ARS, Eq. 5", "accuracy, remove=[]", "ARS, remove=[]"]]
@@ -140,6 +146,7 @@ _KINDS: dict[str, Callable[[Sequence[str]], str]] = {
     "headline": _headline,
     "fusions": _fusions,
     "slices": _worst_slices,
+    "adapted": _adapted,
     "verdicts": lambda _: verdicts(RESULTS),
 }
 
