@@ -39,7 +39,7 @@ from causalnlp.output.progress import Progress
 from causalnlp.output.writers import write_rows
 
 SCORES = Path(__file__).parents[1] / "results" / "ablation.jsonl"
-STRENGTHS = (0, 1, 2)  # of label_prior
+STRENGTHS = (0, 0.5, 1, 2)  # of label_prior
 
 _EXCERPTS = ["interventions.context_resampling={excerpts: true, categories: true}"]
 ROWS: dict[str, tuple[str, list[str]]] = {  # a row's title, and its changes to `robust`

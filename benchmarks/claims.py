@@ -96,4 +96,8 @@ CLAIMS: dict[str, list[Claim]] = {
     "robust beats them all on natural MAMS sentences": [
         Claim("restaurant", "robust_roberta-short", f"{name}-short", "mams") for name in _RIVALS
     ],
+    "DINER and SENTA gain more on MAMS than dividing by the label prior does": [
+        Claim("restaurant", f"{name}-short", "label_prior-short", "mams")
+        for name in ("diner", "senta")
+    ],
 }

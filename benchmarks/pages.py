@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import fmean, stdev
 
 import causalnlp
-from benchmarks import adapting
+from benchmarks import ablation, adapting
 from benchmarks.results import jobs
 from benchmarks.verdicts import polar, verdicts
 from causalnlp import Registry, Run
@@ -147,6 +147,7 @@ _KINDS: dict[str, Callable[[Sequence[str]], str]] = {
     "fusions": _fusions,
     "slices": _worst_slices,
     "adapted": _adapted,
+    "ablation": lambda _: ablation.table(ablation.recorded(ablation.SCORES)).rstrip() + "\n",
     "verdicts": lambda _: verdicts(RESULTS),
 }
 

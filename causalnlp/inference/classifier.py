@@ -265,7 +265,8 @@ class Classifier(ABC):
 
         Returns:
             The `prediction` and `probabilities`, those of each of the `branches`, those before and
-            after each of the `interventions`, and the effect of leaving out each of the `words`.
+            after each of the `interventions`, the effect of leaving out each of the `words`, and
+            each word's `shapley` share of the probability.
         """
 
     @abstractmethod

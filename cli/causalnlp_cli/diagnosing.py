@@ -23,7 +23,7 @@ def perturb(
     out: Annotated[Path, typer.Option(help="A .jsonl, .csv, .xlsx or .parquet file.")],
     options: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[KEY=VALUE]...", help="As in positive=5 negative=1."),
+        typer.Argument(metavar="[KEY=VALUE]...", help="As in positive=5 negative=1 absent=none."),
     ] = None,
     seed: int = 0,
     task: TaskName = DEFAULT_TASK,
