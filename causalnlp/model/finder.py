@@ -33,6 +33,9 @@ class Finder(Head, ABC):
         graph: The model's task, labels and branches.
     """
 
+    partial_marks: bool = False
+    """Whether the training file may leave mentions unmarked. Its rows then score no finding."""
+
     def __init__(self, options: Head.Options, graph: Graph) -> None:
         super().__init__(options, graph)
         if graph.task.mention is None:

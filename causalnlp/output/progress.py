@@ -1,5 +1,6 @@
 """Progress on standard error: a bar in a terminal, and a line now and then anywhere else."""
 
+import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -66,3 +67,15 @@ class Progress:
 
     def _titled(self, text: str) -> str:
         return printable(f"{self.title}: {text}" if self.title else text)
+
+
+@contextmanager
+def without_warnings() -> Iterator[None]:
+    """Hide our warnings, for work that would only repeat those of a run."""
+    log = logging.getLogger("causalnlp")
+    level = log.level
+    log.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        log.setLevel(level)

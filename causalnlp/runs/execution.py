@@ -14,7 +14,7 @@ from causalnlp.evaluation.evaluator import evaluate, evaluate_split
 from causalnlp.model.network import Model
 from causalnlp.model.storage import load_model
 from causalnlp.output.layout import MODEL
-from causalnlp.output.progress import Progress
+from causalnlp.output.progress import Progress, without_warnings
 from causalnlp.recipes.starting import starting_folder
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.cross_validation import out_of_fold
@@ -119,12 +119,17 @@ class Execution:
         part = replace(self, plan=plan, progress=progress, is_part=True, callbacks=())
         return part.run(folder, resume=True, overwrite=True)
 
+    def _run_folds(self, folder: Path) -> dict[str, Run]:
+        count = len(self.plan.folds)
+        with without_warnings():
+            return {
+                f"fold-{n}": self._run_part(plan, f"fold {n}/{count}", folder / str(n))
+                for n, (plan, _) in enumerate(self.plan.folds, 1)
+            }
+
     def _train_and_score(self, work: Path, hardware: Hardware) -> Result:
         splits, progress = self.plan.splits, self.progress
-        folds = {
-            f"fold-{n}": self._run_part(plan, f"fold {n}/{splits.folds}", work / "folds" / str(n))
-            for n, (plan, _) in enumerate(self.plan.folds, 1)
-        }
+        folds = self._run_folds(work / "folds")
         stages = self.run_stages(work / "stages")
         started = time.monotonic()
         model = self.prepare(stages, hardware)
@@ -140,6 +145,10 @@ class Execution:
         if folds:
             models = [run.folder / MODEL for run in folds.values()]
             unseen = out_of_fold(self.plan, models, self.registry, hardware)
+        if model.finder and model.finder.partial_marks:  # what it finds cannot be scored on those
+            unseen = unseen and replace(unseen, texts=())
+            if splits.held_out:
+                dev, test = (rows and replace(rows, texts=()) for rows in (dev, test))
         return Result(
             plan=self.plan,
             model=model,

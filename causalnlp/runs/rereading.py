@@ -1,8 +1,6 @@
 """Reading a finished run's data again, where it is still at hand. Nothing here needs torch."""
 
-import logging
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 from causalnlp.data.datasets.downloads import no_downloads
@@ -10,6 +8,7 @@ from causalnlp.data.example import Example
 from causalnlp.data.schema import SPLITS
 from causalnlp.data.splits import load_splits
 from causalnlp.errors import UserError
+from causalnlp.output.progress import without_warnings
 from causalnlp.recipes.schema import Recipe
 from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry
@@ -23,20 +22,8 @@ def scored_examples(run: Run, split: str, registry: Registry) -> Sequence[Exampl
     for file in filter(None, (getattr(data, name) for name in SPLITS)):
         if not Path(file).expanduser().exists():  # or it would be looked for on the Hub
             raise UserError(f"{Path(file).name} is not where the run found it.")
-    with no_downloads(), _without_warnings():
+    with no_downloads(), without_warnings():
         splits = load_splits(data, recipe.task, registry, known_labels=run.metrics["labels"])
     if splits.hashes[split] != run.metrics["data_hashes"][split]:
         raise UserError(f"the {split} data has changed since the run.")
     return getattr(splits, split) or splits.train  # the out-of-fold rows stand for a dev set
-
-
-@contextmanager
-def _without_warnings() -> Iterator[None]:
-    """Hide warnings about the data, which the user already saw during the run."""
-    log = logging.getLogger("causalnlp")
-    level = log.level
-    log.setLevel(logging.ERROR)
-    try:
-        yield
-    finally:
-        log.setLevel(level)

@@ -88,6 +88,17 @@ def test_what_is_unmarked_keeps_the_starting_models_tags():
     assert logits.grad[0].tolist() == approx([0, 0, 0], abs=1e-7)  # no pull towards "outside"
 
 
+@pytest.mark.parametrize("complete", [None, True])
+def test_finding_is_scored_only_on_complete_marks_and_folds_repeat_no_warning(
+    complete, adapt, caplog
+):
+    overrides = {"data": {"folds": 2, "dev": None, "test": None}, "train.epochs": 0}
+    overrides["interventions.aspect_tagger.complete"] = complete
+    run = adapt(overrides | {"interventions.context_resampling.max_words": 1})
+    assert ("term_f1" in run.metrics["cross_validation"]) == bool(complete)
+    assert caplog.text.count("context_resampling cannot apply") == 1
+
+
 def test_folds_score_every_row_with_a_model_that_never_saw_its_text(train, monkeypatch):
     trained, own = [], Execution._train
 

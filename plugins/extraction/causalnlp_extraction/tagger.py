@@ -66,7 +66,8 @@ class AspectTagger(Finder):
         complete = self.options.complete
         if complete is False and not preparation.continued:
             raise UserError("aspect_tagger: complete=false needs a model to start from, as init.")
-        if preparation.continued and not complete:
+        self.partial_marks = preparation.continued and not complete
+        if self.partial_marks:
             self._tags_at_start = partial(_tags_of, deepcopy(preparation.model).freeze())
         if any(_marks(example).unnamed for example in preparation.examples):
             self.unnamed_shift.zero_()
