@@ -11,7 +11,7 @@ from causalnlp.training.trainer import Trainer
 from tests import tiny
 
 ROOT = Path(__file__).parents[2]
-FILES = ["metrics.json", "model", "predictions.jsonl", "recipe.yaml"]
+FILES = ["metrics.json", "model", "predictions.dev.jsonl", "predictions.jsonl", "recipe.yaml"]
 
 
 def content(folder):
