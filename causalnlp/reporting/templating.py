@@ -1,12 +1,6 @@
 """The templates. Every value that goes into one is escaped."""
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from causalnlp.output.html import templates_of
 
-TEMPLATES = Environment(
-    loader=PackageLoader("causalnlp.reporting"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+TEMPLATES = templates_of("causalnlp.reporting")
 TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}

@@ -3,18 +3,12 @@
 import secrets
 
 from fastapi.responses import HTMLResponse
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from causalnlp.inference.classifier import Classifier
+from causalnlp.output.html import templates_of
 from causalnlp.serving.openapi import required_fields
 
-_TEMPLATES = Environment(
-    loader=PackageLoader("causalnlp.serving"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_TEMPLATES = templates_of("causalnlp.serving")
 
 
 def page(model: Classifier, name: str, *, needs_key: bool) -> HTMLResponse:
