@@ -26,7 +26,7 @@ from causalnlp.output.progress import Progress
 from causalnlp.recipes.layers import override_layer
 from causalnlp.recipes.loading import load_recipe
 from causalnlp.recipes.schema import Recipe
-from causalnlp.training.preparation import prepared_model
+from causalnlp.training.preparation import Preparer
 from causalnlp.training.trainer import Trainer
 
 Batch = Sequence[Example]
@@ -84,7 +84,9 @@ def time_product(job: Job) -> Speed:
     hardware, quiet = Hardware(recipe.device, recipe.train.precision), Progress(shown=False)
     # Preparing sees other objects than the timed steps, which so include tokenising.
     copies = [replace(example) for example in splits.train]
-    model = prepared_model(recipe, replace(splits, train=copies), {}, Registry(), hardware, quiet)
+    model = Preparer(
+        recipe, replace(splits, train=copies), {}, Registry(), hardware, quiet
+    ).new_model()
     del copies
     with tempfile.TemporaryDirectory() as folder:
         trainer = Trainer(model, recipe, splits, Path(folder), hardware, quiet, Registry())

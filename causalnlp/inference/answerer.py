@@ -9,8 +9,8 @@ from causalnlp.data.faults import BadRow
 from causalnlp.data.readers.base import Row
 from causalnlp.data.rows import Parser
 from causalnlp.errors import UserError
-from causalnlp.inference.classifier import Classifier, Result, batches
-from causalnlp.inference.questions import Question, about_aspects, about_text
+from causalnlp.inference.classifier import Classifier, Result
+from causalnlp.inference.questions import Question, about_aspects, about_text, batches
 
 
 class RefusedRow(UserError):

@@ -5,29 +5,29 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from itertools import chain, product
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from causalnlp.data.cells import PLACE, without_clashes
+from causalnlp.data.cells import without_clashes
 from causalnlp.data.example import Example, Span
-from causalnlp.data.labels import CONFLICT, with_labels
-from causalnlp.data.marks import marked_texts, with_marks
+from causalnlp.data.marks import marked_texts
 from causalnlp.data.readers.base import Row
-from causalnlp.data.rows import Parser, read_examples
+from causalnlp.data.rows import Parser
+from causalnlp.data.scored_rows import read_test_set
 from causalnlp.data.slices import slice_columns, with_slices
 from causalnlp.data.sources import Source, source_name
 from causalnlp.data.tasks import Task
-from causalnlp.data.values import as_list, is_empty, is_scalar
 from causalnlp.diagnosis.perturbation import warn_of_rules
-from causalnlp.errors import UserError, suggest
-from causalnlp.evaluation.answers import BATCH, Answer, Evaluation, Found, Logits, answers
+from causalnlp.errors import UserError
+from causalnlp.evaluation.answers import Answer, Evaluation, Found, Logits, answers
 from causalnlp.evaluation.calibration import calibration_errors
 from causalnlp.evaluation.finding import Tagged, find_mentions
 from causalnlp.evaluation.metrics import all_scores
 from causalnlp.evaluation.scores import Scores
+from causalnlp.inference.arguments import parser_of
 from causalnlp.inference.language import LanguageCount
-from causalnlp.inference.questions import Question, questions
+from causalnlp.inference.questions import Question, batches, questions
 from causalnlp.output.layout import refuse_run_file
 from causalnlp.output.progress import Progress
 from causalnlp.output.writers import (
@@ -235,13 +235,8 @@ class Classifier(ABC):
         Returns:
             The scores that `causalnlp.score` gives, and `calibration_error`.
         """
-        reading = reading_options(options)
-        if CONFLICT in map(str.casefold, self.labels):
-            reading = reading.model_copy(update={"keep_conflict": True})
-        finds, mention = self.finds_mentions, self.task.mention
-        read = read_examples(source, self.task, self._registry, reading, "test", whole_texts=finds)
-        read = with_labels(read, self.labels, source_name(source))
-        read = with_marks(read, mention) if finds and mention else read
+        reading, finds = reading_options(options), self.finds_mentions
+        read = read_test_set(source, self.task, self._registry, reading, self.labels, marked=finds)
         if not (examples := [example for example in read if example.label is not None]):
             raise UserError(f"{source_name(source)}: no row has a named aspect with a label.")
         examples = with_slices(examples, slice_columns(slices), source_name(source))
@@ -377,53 +372,12 @@ class Classifier(ABC):
     def _parser(
         self, source: Source | None, options: Overrides | None, fields: Mapping[str, Any]
     ) -> tuple[Parser, list[str]]:
-        """Return the parser of what `predict` was given, and any terms to look for."""
-        task, reading, wanted = self.task, reading_options(options), []
-        if unknown := [name for name in fields if name not in (*task.fields, *PLACE)]:
-            raise UserError(f"unknown field '{unknown[0]}'. {suggest(unknown[0], task.fields)}")
-        lists = {name: _values(given) for name, given in fields.items()}
-        needed = set(task.fields)
-        if task.mention and (self.finds_mentions or self.categories):
-            needed.remove(task.mention[0])
-        if source is None and fields.keys() >= needed:
-            source = [dict(zip(fields, values, strict=True)) for values in product(*lists.values())]
-        elif source is not None and task.mention and list(fields) == [task.mention[0]]:
-            terms = lists[task.mention[0]]
-            if strange := [x for x in terms if not (is_scalar(x) or is_empty(x))]:
-                kind = type(strange[0]).__name__
-                raise UserError(f"'{task.mention[0]}' must be text, not a {kind}.")
-            wanted = ["" if is_empty(x) else str(x).strip() for x in terms]
-            if not (wanted and all(wanted)):
-                raise UserError(f"the {task.mention[0]} to look for is empty.")
-            if self.categories:
-                log.warning(
-                    "this model has fixed categories (%s), and only texts that hold these very "
-                    "words get a result. To answer every category for every row, give no %s.",
-                    ", ".join(self.categories), task.mention[0],
-                )  # fmt: skip
-            unread = dict.fromkeys([task.mention[0], *PLACE])
-            reading = reading.model_copy(update={"columns": reading.columns | unread})
-        elif source is None or fields:
-            raise UserError(f"give either rows or the fields {' and '.join(task.fields)}.")
-        return Parser(source, task, self._registry, reading, "test", "unread"), wanted
-
-
-def _values(given: Any) -> list[Any]:
-    """Return the values that were given for a field: one, or a list, a Series or an array."""
-    values = as_list(given)
-    return [given] if values is None else values
-
-
-def batches(asked: Iterable[Question]) -> Iterator[list[Question]]:
-    """Yield the questions in batches. Those before a bad row are yielded before its error."""
-    batch = []
-    try:
-        for question in asked:
-            batch.append(question)
-            if len(batch) == BATCH:
-                yield batch
-                batch = []
-    except UserError:
-        yield batch
-        raise
-    yield batch
+        return parser_of(
+            source,
+            options,
+            fields,
+            task=self.task,
+            registry=self._registry,
+            finds=self.finds_mentions,
+            categories=self.categories,
+        )

@@ -1,6 +1,6 @@
 """What the rows of a source ask a model: one question for each result to be given."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from causalnlp.data.cells import without_clashes
@@ -12,6 +12,7 @@ from causalnlp.data.rows import WITHOUT_ASPECTS, Parser
 from causalnlp.data.spans import locate, mentions
 from causalnlp.data.tasks import Task
 from causalnlp.errors import UserError
+from causalnlp.evaluation.answers import BATCH
 
 
 class Question(NamedTuple):
@@ -113,3 +114,18 @@ def _about_mentions(parser: Parser, row: Row, wanted: Sequence[str]) -> list[Que
         example = Example(fields={**fields, inner: term}, span=Span(outer, start, end))
         asked.append(Question(without_clashes(own, row.values) | own, example))
     return asked
+
+
+def batches(asked: Iterable[Question]) -> Iterator[list[Question]]:
+    """Yield the questions in batches. Those before a bad row are yielded before its error."""
+    batch = []
+    try:
+        for question in asked:
+            batch.append(question)
+            if len(batch) == BATCH:
+                yield batch
+                batch = []
+    except UserError:
+        yield batch
+        raise
+    yield batch

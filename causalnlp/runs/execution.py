@@ -26,7 +26,7 @@ from causalnlp.runs.scorer import Scorer
 from causalnlp.runs.workspace import Workspace
 from causalnlp.training.callbacks import Callback, callbacks_of
 from causalnlp.training.checkpoints import Position
-from causalnlp.training.preparation import StageFolders, call_interventions, prepared_model
+from causalnlp.training.preparation import Preparer
 from causalnlp.training.trainer import Trainer
 
 log = logging.getLogger(__name__)
@@ -103,9 +103,13 @@ class Execution:
 
     def prepare(self, stages: Stages, hardware: Hardware) -> Model:
         """Return a new model, ready to be trained."""
-        recipe, splits, folders = self.plan.recipe, self.plan.splits, _model_folders(stages)
         with hardware.computing(_MEMORY_ADVICE):
-            return prepared_model(recipe, splits, folders, self.registry, hardware, self.progress)
+            return self._preparer(stages, hardware).new_model()
+
+    def _preparer(self, stages: Stages, hardware: Hardware) -> Preparer:
+        folders = {key: [run.folder / MODEL for run in runs] for key, runs in stages.items()}
+        plan = self.plan
+        return Preparer(plan.recipe, plan.splits, folders, self.registry, hardware, self.progress)
 
     def _run_part(self, plan: Plan, title: str, folder: Path) -> Run:
         hashes = {key: digest for key, digest in plan.hashes.items() if key != "test"}
@@ -135,7 +139,8 @@ class Execution:
         model = self.prepare(stages, hardware)
         prepared = time.monotonic()
         position = self._train(model, work, hardware)
-        self._finish(model, stages, hardware)
+        with hardware.computing(_MEMORY_ADVICE):
+            self._preparer(stages, hardware).finish(model)
         trained = time.monotonic()
         dev = test = unseen = None
         if splits.dev:
@@ -149,14 +154,13 @@ class Execution:
             unseen = unseen and replace(unseen, texts=())
             if splits.held_out:
                 dev, test = (rows and replace(rows, texts=()) for rows in (dev, test))
-        return Result(
+        result = Result(
             plan=self.plan,
             model=model,
             position=position,
             dev=dev,
             test=test,
             out_of_fold=unseen,
-            start=self._evaluate_start(test or unseen or dev, hardware),
             is_part=self.is_part,
             stages=folds
             | {
@@ -168,10 +172,12 @@ class Execution:
             preparing_seconds=prepared - started,
             scoring_seconds=time.monotonic() - trained,
         )
+        return replace(result, start=self._evaluate_start(result))
 
-    def _evaluate_start(self, rows: Evaluation | None, hardware: Hardware) -> Evaluation | None:
-        if self.is_part or rows is None or (init := self.plan.recipe.init) is None:
+    def _evaluate_start(self, result: Result) -> Evaluation | None:
+        if self.is_part or result.judged is None or (init := self.plan.recipe.init) is None:
             return None
+        (_, rows), hardware = result.judged, result.hardware
         model = load_model(starting_folder(init, self.registry), self.registry, hardware.device)
         return evaluate(model, rows.examples, hardware, Progress(shown=False))
 
@@ -184,22 +190,6 @@ class Execution:
                 model, recipe, splits, work, hardware, self.progress, self.registry, self.callbacks
             )
         return trainer.train()
-
-    def _finish(self, model: Model, stages: Stages, hardware: Hardware) -> None:
-        given = (
-            self.plan.recipe,
-            self.plan.splits,
-            _model_folders(stages),
-            self.registry,
-            hardware,
-            self.progress,
-        )
-        with hardware.computing(_MEMORY_ADVICE):
-            call_interventions("finish", model, *given)
-
-
-def _model_folders(stages: Stages) -> StageFolders:
-    return {key: [run.folder / MODEL for run in runs] for key, runs in stages.items()}
 
 
 def _fold_titles(name: str, folds: int) -> list[str]:

@@ -50,7 +50,7 @@ class Result:
     test: Evaluation | None
     out_of_fold: Evaluation | None
     """What each fold's model said of the training rows that it never saw."""
-    start: Evaluation | None
+    start: Evaluation | None = None
     """What the model that `init` names says of the rows of `judged`."""
     is_part: bool
     """Whether this is a stage or a fold of another run."""

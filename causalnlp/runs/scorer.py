@@ -6,10 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from causalnlp.data.example import Example
-from causalnlp.data.labels import CONFLICT, with_labels
-from causalnlp.data.marks import with_marks
-from causalnlp.data.rows import read_examples
 from causalnlp.data.schema import Scoring
+from causalnlp.data.scored_rows import read_test_set
 from causalnlp.data.slices import with_slices
 from causalnlp.data.sources import Source, source_name
 from causalnlp.data.splits import labelled_hash, named_source
@@ -51,13 +49,9 @@ class Scorer:
         recipe, labels = validate(Recipe, self.run.recipe), self.run.metrics["labels"]
         task, marked = self.registry.get("task", recipe.task), finds_mentions(recipe, self.registry)
         source, options = named_source(given, data, self.registry)
-        if CONFLICT in map(str.casefold, labels):
-            options = options.model_copy(update={"keep_conflict": True})
-        name = source_name(source)
-        rows = read_examples(source, task, self.registry, options, "test", whole_texts=marked)
+        rows = read_test_set(source, task, self.registry, options, labels, marked=marked)
         slices = data.slices or recipe.data.slices
-        rows = with_labels(with_slices(rows, slices, name, required=False), labels, name)
-        return with_marks(rows, task.mention) if marked else rows
+        return with_slices(rows, slices, source_name(source), required=False)
 
     def score(self, examples: Sequence[Example]) -> tuple[Evaluation, dict[str, Any]]:
         """Return what the model says of some rows, and its scores."""

@@ -34,65 +34,71 @@ StageFolders = Mapping[tuple[int, str], Sequence[Path]]
 """Each fold's model folder, by the intervention's position and the stage's name."""
 
 
-def prepared_model(
-    recipe: Recipe,
-    splits: Splits,
-    stages: StageFolders,
-    registry: Registry,
-    hardware: Hardware,
-    progress: Progress,
-) -> Model:
-    """Build a model, read the weights that it starts from, and let each intervention prepare."""
-    seed_torch(recipe.seed)
-    model = new_model(recipe, splits.labels, registry)
-    if recipe.init is None:
-        for branch in recipe.branches:
-            model.backbone(branch).load_pretrained()
-            seed_torch(recipe.seed, "backbone")
-            model.backbone(branch).prepare(splits.train, splits.labels)
-    else:
+@dataclass(frozen=True)
+class Preparer:
+    """Makes a run's model ready for training, and lets its interventions finish it afterwards."""
+
+    recipe: Recipe
+    splits: Splits
+    stages: StageFolders
+    registry: Registry
+    hardware: Hardware
+    progress: Progress
+
+    def new_model(self) -> Model:
+        """Build a model, read its starting weights, and let each intervention prepare."""
+        model = self._with_starting_weights()
+        declared = _own_tensors(model)
+        self._call_interventions("prepare", model)
+        if changed := sorted(declared ^ _own_tensors(model)):
+            log.warning(
+                "an intervention's `prepare` added or removed %s. It does not run when a model is "
+                "loaded, so whatever prediction needs must be declared in `__init__`: a tensor "
+                "whose size depends on the data as nn.Parameter(torch.empty(0)), or as such a "
+                "buffer.",
+                changed[0],
+            )
+        return model
+
+    def finish(self, model: Model) -> None:
+        """Let each intervention finish the trained model."""
+        self._call_interventions("finish", model)
+
+    def _with_starting_weights(self) -> Model:
+        recipe, splits, registry = self.recipe, self.splits, self.registry
+        seed_torch(recipe.seed)
+        model = new_model(recipe, splits.labels, registry)
+        if recipe.init is None:
+            for branch in recipe.branches:
+                model.backbone(branch).load_pretrained()
+                seed_torch(recipe.seed, "backbone")
+                model.backbone(branch).prepare(splits.train, splits.labels)
+            return model
         if starting_description(recipe.init, registry).get("adapter_only"):
             for branch in recipe.branches:
                 model.backbone(branch).load_pretrained()
         start = load_model(starting_folder(recipe.init, registry), registry, torch.device("cpu"))
         take_weights(model, start, recipe, registry)
-        del start
-    declared = _own_tensors(model)
-    call_interventions("prepare", model, recipe, splits, stages, registry, hardware, progress)
-    if changed := sorted(declared ^ _own_tensors(model)):
-        log.warning(
-            "an intervention's `prepare` added or removed %s. It does not run when a model is "
-            "loaded, so whatever prediction needs must be declared in `__init__`: a tensor whose "
-            "size depends on the data as nn.Parameter(torch.empty(0)), or as such a buffer.",
-            changed[0],
-        )
-    return model
+        return model
 
-
-def call_interventions(
-    hook: Literal["prepare", "finish"],
-    model: Model,
-    recipe: Recipe,
-    splits: Splits,
-    stages: StageFolders,
-    registry: Registry,
-    hardware: Hardware,
-    progress: Progress,
-) -> None:
-    """Call each intervention's `prepare` or `finish`, with dropout and gradients off."""
-    dev, continued = [e for e in splits.dev if e.label is not None], recipe.init is not None
-    for number, intervention in enumerate(model.get_interventions()):
-        own = {name: folds for (owner, name), folds in stages.items() if owner == number}
-        given = _Preparation(splits.train, dev, model, continued, own, registry, hardware, progress)
-        model.to(hardware.device).eval()
-        seed_torch(recipe.seed, hook, number)
-        with torch.no_grad():
-            getattr(intervention, hook)(given)
-        for name, child in list(intervention.named_children()):
-            if child is model:  # as a submodule, it would contain itself
-                delattr(intervention, name)
-                vars(intervention)[name] = model
-    model.to(hardware.device)
+    def _call_interventions(self, hook: Literal["prepare", "finish"], model: Model) -> None:
+        """Call the hook of each, with dropout and gradients off."""
+        train, dev = self.splits.train, [e for e in self.splits.dev if e.label is not None]
+        continued, device = self.recipe.init is not None, self.hardware.device
+        for number, intervention in enumerate(model.get_interventions()):
+            own = {name: folds for (owner, name), folds in self.stages.items() if owner == number}
+            given = _Preparation(
+                train, dev, model, continued, own, self.registry, self.hardware, self.progress
+            )
+            model.to(device).eval()
+            seed_torch(self.recipe.seed, hook, number)
+            with torch.no_grad():
+                getattr(intervention, hook)(given)
+            for name, child in list(intervention.named_children()):
+                if child is model:  # as a submodule, it would contain itself
+                    delattr(intervention, name)
+                    vars(intervention)[name] = model
+        model.to(device)
 
 
 def _own_tensors(model: Model) -> set[str]:
