@@ -4,4 +4,11 @@ extends: bert
 backbone: {pooling: pooler}
 branches:
   fused: {inputs: [aspect, text]}
-train: {lr: 3.0e-5, epochs: 4, batch_size: 32, select: loss}
+train:
+  lr: 3.0e-5
+  epochs: 4
+  batch_size: 32
+  select: loss
+  optimizer: bert_adam
+  warmup: 0.1
+  schedule: quadratic  # their code applies the linear one twice

@@ -53,9 +53,9 @@ class Train(Options):
     batch_size: PositiveInt = 256
     lr: PositiveFloat = 5e-5
     weight_decay: NonNegativeFloat = 0.01
-    optimizer: Literal["adamw", "adam", "adagrad", "sgd"] = "adamw"
+    optimizer: Literal["adamw", "adam", "bert_adam", "adagrad", "sgd"] = "adamw"
     warmup: Annotated[float, Field(ge=0, le=1)] = 0.2
-    schedule: Literal["linear", "constant"] = "linear"
+    schedule: Literal["linear", "quadratic", "constant"] = "linear"
     clip: PositiveFloat | None = 1.0
     select: str = "last"
     patience: PositiveInt | None = None

@@ -1,6 +1,7 @@
 """The optimiser and its schedule."""
 
 from collections.abc import Collection, Mapping
+from functools import partial
 from typing import Any
 
 import torch
@@ -8,12 +9,14 @@ from torch import Tensor, nn
 
 from causalnlp.devices.hardware import Hardware
 from causalnlp.recipes.schema import Train
+from causalnlp.training.bert_adam import BertAdam
 
 _KINDS: dict[str, Any] = {
-    "adamw": torch.optim.AdamW,
-    "adam": torch.optim.Adam,
+    "adamw": partial(torch.optim.AdamW, fused=True),
+    "adam": partial(torch.optim.Adam, fused=True),
+    "bert_adam": BertAdam,
     "adagrad": torch.optim.Adagrad,
-    "sgd": torch.optim.SGD,
+    "sgd": partial(torch.optim.SGD, fused=True),
 }
 
 
@@ -21,10 +24,13 @@ def rate(settings: Train, step: int, steps: int) -> float:
     """Return the learning rate of a step, counted from 0. No step has a rate of 0."""
     warmup = int(settings.warmup * steps)
     if step < warmup:
-        return settings.lr * (step + 1) / (warmup + 1)
-    if settings.schedule == "constant":
+        part, whole = step + 1, warmup + 1
+    elif settings.schedule == "constant":
         return settings.lr
-    return settings.lr * (steps - step) / (steps - warmup)
+    else:
+        part, whole = steps - step, steps - warmup
+    power = 2 if settings.schedule == "quadratic" else 1
+    return float(settings.lr * part**power / whole**power)
 
 
 class Optimiser:
@@ -39,8 +45,7 @@ class Optimiser:
         self._parameters = dict(model.named_parameters())
         self._at_first = {name: p.requires_grad for name, p in self._parameters.items()}
         groups = self._groups(trained=True)
-        fused = settings.optimizer != "adagrad"
-        self._torch_optimiser = _KINDS[settings.optimizer](groups, lr=settings.lr, fused=fused)
+        self._torch_optimiser = _KINDS[settings.optimizer](groups, lr=settings.lr)
         for group in self._groups(trained=False):  # torch passes over those with no gradient
             self._torch_optimiser.add_param_group(group)
         self._gather_gradients()
@@ -63,7 +68,7 @@ class Optimiser:
         norm = torch.stack([block.dot(block) for block in gradients.split(2**24)]).sum().sqrt()
         if self._settings.clip is not None:
             excess = ((norm + 1e-6) / self._settings.clip).clamp(min=1)
-            if self._torch_optimiser.defaults["fused"]:
+            if self._torch_optimiser.defaults.get("fused"):
                 # The fused kernel divides as it reads, which saves a pass over the gradients.
                 self._torch_optimiser.grad_scale = excess
             else:

@@ -69,6 +69,7 @@ def test_xus_recipes_take_the_aspect_first_and_the_epoch_of_least_loss(name):
     assert recipe.backbone.options["pooling"] == "pooler"
     train = recipe.train
     assert (train.epochs, train.batch_size, train.lr, train.select) == (4, 32, 3e-5, "loss")
+    assert (train.optimizer, train.warmup, train.schedule) == ("bert_adam", 0.1, "quadratic")
 
 
 def test_sentas_plain_row_serves_as_its_first_stage_and_as_distills(quick, capsys):

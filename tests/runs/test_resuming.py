@@ -87,6 +87,7 @@ def test_a_stopped_run_resumes_to_the_same_bytes(
         ("bert", {"train": {"select": "macro_f1", "epochs": 6, "lr": 0.01}}, 28),
         ("bert", {"train.optimizer": "adagrad"}, 7),
         ("bert", {"train.optimizer": "sgd"}, 7),
+        ("bert", {"train.optimizer": "bert_adam"}, 7),
     ],
 )
 def test_other_settings_resume_exactly(recipe, overrides, fail, train, steps):

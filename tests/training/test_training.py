@@ -69,7 +69,7 @@ def test_training_equals_a_plain_loop(train, micro_batch):
     assert_close(run.load("cpu").model(test).fused, model.eval()(test).fused, atol=1e-3, rtol=0)
 
 
-@pytest.mark.parametrize("optimizer", ["adamw", "adam", "adagrad", "sgd"])
+@pytest.mark.parametrize("optimizer", ["adamw", "adam", "bert_adam", "adagrad", "sgd"])
 def test_each_optimiser_lowers_the_loss(train, optimizer):
     lr = 0.1 if optimizer == "sgd" else 0.01
     settings = {"train": {"optimizer": optimizer, "epochs": 6, "lr": lr}, "backbone.dropout": 0}
