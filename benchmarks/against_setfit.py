@@ -10,6 +10,7 @@ SetFit needs transformers 4, and so an environment of its own:
 import argparse
 import json
 import logging
+import re
 import subprocess
 import sys
 import tempfile
@@ -38,32 +39,35 @@ ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 CPU = torch.device("cpu")
 SENTENCES, EPOCHS, LEARNING_RATE = 600, 8, 1e-4
 STEPS = 400
-"""For each of SetFit's two models, in the comparison with `extract`."""
-POLARITY_STEPS = 20
-"""For `setfit_predictions`: about two minutes of one core on whole reviews, and far short of
-SetFit's default, which is one pass over all pairs of rows."""
+"""For each of SetFit's two models. Its default, one pass over all pairs of rows, takes hours."""
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[MD]r\.)(?<!\bMrs\.)\s+")
 
 
 def setfit_predictions(
-    python: str | Path,
-    train_rows: Sequence[Row],
-    test_rows: Sequence[Row],
-    seed: int,
-    steps: int = POLARITY_STEPS,
+    python: str | Path, train_rows: Sequence[Row], test_rows: Sequence[Row], seed: int
 ) -> list[str]:
     """Train SetFit's polarity model, and return its label for each test row's aspect.
+
+    It is made for sentences, so it gets only the aspect's own.
 
     Args:
         python: The interpreter of SetFit's environment.
         train_rows: Dicts with `text`, `start`, `end` and `label`.
         test_rows: The same. Their labels are not passed on.
         seed: For the order of the pairs, and for dropout.
-        steps: How many batches of 16 pairs the encoder is tuned on.
     """
-    place = ("text", "start", "end")
-    rows = [{key: row[key] for key in (*place, "label")} for row in train_rows]
-    asked = [{key: row[key] for key in place} for row in test_rows]
-    return _ask(python, "judge", rows=rows, asked=asked, **_training(steps, seed))
+    rows = [own_sentence(row) | {"label": row["label"]} for row in train_rows]
+    asked = list(map(own_sentence, test_rows))
+    return _ask(python, "judge", rows=rows, asked=asked, **_training(STEPS, seed))
+
+
+def own_sentence(row: Row) -> dict[str, Any]:
+    """Return the sentence that holds a row's aspect, and the aspect's place in it."""
+    text, start, end = row["text"], row["start"], row["end"]
+    breaks = list(_SENTENCE_END.finditer(text))
+    first = max((each.end() for each in breaks if each.end() <= start), default=0)
+    last = min((each.start() for each in breaks if each.start() >= end), default=len(text))
+    return {"text": text[first:last], "start": start - first, "end": end - first}
 
 
 def _training(steps: int, seed: int) -> dict[str, Any]:
