@@ -40,7 +40,11 @@ def override_layer(overrides: Overrides | None) -> Layer:
         # A label may hold a dot, as in data.labels.4.5=positive.
         for step in reversed(key.split(".", 2 if key.startswith("data.labels.") else -1)):
             value = {step: value}
-        layer = _deep_merge(layer, _expand_names(_to_builtins(value)))
+        own = _expand_names(_to_builtins(value))
+        listed, changes = layer.get("interventions"), own.get("interventions")
+        if isinstance(listed, list) and isinstance(changes, dict):
+            own["interventions"] = _merge_interventions(listed, changes)
+        layer = _deep_merge(layer, own)
     for _, owner, key in _sources(layer):
         if not isinstance(rows := owner[key], str | None):
             owner[key] = _InMemory("in-memory")

@@ -57,6 +57,14 @@ def test_interventions_are_changed_by_name_or_position():
     assert [part.name for part in swapped.interventions] == ["counterfactual", "ipw"]
 
 
+def test_a_later_override_changes_the_list_that_an_earlier_one_gave():
+    changed = load("diner", "interventions=[nwgm, context_tde]", "interventions.1.layers=2")
+    assert [part.name for part in changed.interventions] == ["nwgm", "context_tde"]
+    assert changed.interventions[1].options["layers"] == 2
+    alone = load("diner", "interventions=[]", "interventions.context_tde={}")
+    assert [part.name for part in alone.interventions] == ["context_tde"]
+
+
 def test_own_training_data_is_not_tested_on_the_benchmark():
     own = load("bert", "data.train=2024 #1.csv").data
     assert (own.train, own.inherits("dev"), own.inherits("test")) == ("2024 #1.csv", False, False)
