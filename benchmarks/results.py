@@ -27,6 +27,7 @@ from causalnlp.output.writers import json_line
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _SETTINGS = {
     "paper": [],
+    "own": [],
     "minilm": [f"backbone.model={SMALL_ENCODER}"],
     "slices": [
         f"backbone.model={SMALL_ENCODER}",

@@ -119,18 +119,8 @@ def test_another_aspect_is_not_reversed_if_the_target_shares_its_opinion(marked)
         Reverser(examples, POLARITIES, "strict").others(target, Random(0), only_agreeing=True)
 
 
-def test_bold_rules_take_the_nearest_agreeing_word():
-    marked, expected = "We loved every bite of the [+soup]", "We <loved> every bite of the soup"
-    with pytest.raises(Unsure):
-        reverse(marked, "plain")
-    assert re.fullmatch(pattern(expected), reverse(marked, "bold").fields["text"])
-    for other in ("We had the [+soup], and loved the [+tea]", "We had the [+soup]. Loved May"):
-        with pytest.raises(Unsure):
-            reverse(other, "bold")
-
-
 @settings(max_examples=100)
-@given(REVIEWS, st.sampled_from(["strict", "bold"]))
+@given(REVIEWS, st.sampled_from(["plain", "strict"]))
 def test_every_rule_keeps_the_span_on_the_aspect(examples, rules):
     reverser = Reverser(examples, POLARITIES, rules)
     for example in examples:

@@ -7,14 +7,18 @@ from causalnlp import Register, hookimpl, shipped_recipes
 def register_interventions(register: Register) -> None:
     from causalnlp_robust.anchoring import AspectAnchoring
     from causalnlp_robust.averaging import WeightAveraging
+    from causalnlp_robust.bystanders import Bystanders
     from causalnlp_robust.consistency import Consistency
+    from causalnlp_robust.contrast import ContrastWeighting
     from causalnlp_robust.label_prior import LabelPrior
     from causalnlp_robust.resampling import ContextResampling
     from causalnlp_robust.reversal import OpinionReversal
 
     register("aspect_anchoring", AspectAnchoring)
+    register("bystanders", Bystanders)
     register("consistency", Consistency)
     register("context_resampling", ContextResampling)
+    register("contrast_weighting", ContrastWeighting)
     register("label_prior", LabelPrior)
     register("opinion_reversal", OpinionReversal)
     register("weight_averaging", WeightAveraging)

@@ -30,7 +30,7 @@ class OpinionReversal(Intervention):
         others: Annotated[float, Field(ge=0, le=1)] = 0.5
         """In the remaining rows, of trying to reverse the other aspects' opinions."""
         rules: Rules = "plain"
-        """`strict` are the more careful rules of `perturb`, and `bold` ones reverse more rows."""
+        """`strict` are the more careful rules of `perturb`."""
 
     imitates = ("revtgt", "revnon")
 

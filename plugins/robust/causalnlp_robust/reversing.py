@@ -8,7 +8,7 @@ from random import Random
 from typing import Literal
 
 from causalnlp import Example, Marks, Options, Span, Unsure, UserError
-from causalnlp_robust import clauses, nearest, opinions
+from causalnlp_robust import clauses, opinions
 from causalnlp_robust.categories import find_categories
 from causalnlp_robust.clauses import Clause
 from causalnlp_robust.editing import Edit, edited
@@ -19,7 +19,7 @@ _USUAL = (("positive", "negative"), ("pos", "neg"), ("good", "bad"))
 _REVIEWS_KEPT = 64
 NO_OPPOSITES = "it does not know which labels are opposites"
 
-Rules = Literal["plain", "strict", "bold"]
+Rules = Literal["plain", "strict"]
 
 
 class Opposites(Options):
@@ -72,8 +72,7 @@ class Reverser:
         examples: The data.
         polarities: 1 for the label of praise, and -1 for that of blame.
         rules: `plain` looks only at the clauses around the aspect. `strict` leaves more rows alone,
-            and takes out the other sentences that may speak of a reversed target. `bold` takes
-            the nearest opinion words where `plain` is unsure of the target's.
+            and takes out the other sentences that may speak of a reversed target.
         absent: The label of a category that a text does not speak of.
     """
 
@@ -84,7 +83,7 @@ class Reverser:
         rules: Rules = "plain",
         absent: str | None = None,
     ) -> None:
-        self._polarities, self._bold = polarities, rules == "bold"
+        self._polarities = polarities
         self._strict = None
         if rules == "strict":
             self._strict = Strict(examples, find_categories(examples, absent))
@@ -102,14 +101,8 @@ class Reverser:
         if not polarity:
             raise Unsure("the label has no opposite")
         assert example.span is not None
-        try:
-            reversal = review.reverse(example.span, polarity, random)
-            opinions.check_decisive(review.clauses, example.span, reversal)
-        except Unsure:
-            if not self._bold:
-                raise
-            planned = nearest.plan(review.clauses, example.span, polarity)
-            reversal = opinions.reverse(review.text, planned, random)
+        reversal = review.reverse(example.span, polarity, random)
+        opinions.check_decisive(review.clauses, example.span, reversal)
         edits = [*reversal.edits, *review.conjunctions(reversal.clauses)]
         if self._strict:
             self._strict.check_target(example, review.clauses, reversal.clauses)

@@ -1,0 +1,130 @@
+"""Bystanders: neutral rows for things that are only mentioned beside an opinion."""
+
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from random import Random
+from typing import Annotated
+
+from pydantic import Field
+
+import causalnlp
+from causalnlp import Example, Graph, Intervention, Preparation, Span, UserError
+from causalnlp_robust import words
+from causalnlp_robust.categories import find_categories
+from causalnlp_robust.editing import require_aspects
+
+log = logging.getLogger("causalnlp.robust")
+
+_USUAL = ("neutral", "neu")
+_MOST_USES = 5  # of one noun or phrase in an epoch, on average
+_PLACING = "at|on|in|for|with|from|after|before|during"
+_PREPOSITIONS = f"{_PLACING}|to|of|by|near|into"
+_DETERMINERS = "the|a|my|our|your|their"
+_NOUN_END = rf"\s*[.,;!?)]|\s*$| (?:{_PREPOSITIONS}|and|but|is|was|are|were|that|which|I|we)\b"
+_OBJECT = re.compile(rf"\b(?:{_PREPOSITIONS}) (?:{_DETERMINERS}) ([a-z]{{3,}})(?={_NOUN_END})")
+_LEAD = re.compile(rf"\b(?:{_PLACING}) (?:(?:{_DETERMINERS}) )?$", re.I)
+_LONGEST_LEAD = len("during their ")
+_ROOM_FOR_A_PHRASE = re.compile(r"\s*[.,!]|\s+(is|was|are|were|and|but)\b")
+
+
+class Bystanders(Intervention):
+    """Adds rows such as "the waiter at the *bar* was rude", in which the aspect is neutral.
+
+    Nearly every marked aspect that stands near an opinion has that opinion, so a model learns that
+    being near is enough. Half of the new rows ask about an unmarked noun after a preposition. The
+    others put a neutral aspect, with its preposition, after an aspect that has an opinion. English
+    only.
+    """
+
+    class Options(causalnlp.Options):
+        share: Annotated[float, Field(ge=0, le=1)] = 0.2
+        """At most this many rows are added in each epoch, as a share of the training rows."""
+        neutral: str | int | None = None
+        """The label of an aspect that gets no opinion. If left out: neutral or neu."""
+
+    def __init__(self, options: Options, graph: Graph) -> None:
+        super().__init__(options, graph)
+        require_aspects(graph.task)
+        names = {label.casefold(): label for label in graph.labels}
+        wanted = _USUAL if options.neutral is None else [str(options.neutral).casefold()]
+        self.neutral = next((names[name] for name in wanted if name in names), None)
+        if options.neutral is not None and self.neutral is None:
+            raise UserError(f"neutral must name one of the labels: {', '.join(graph.labels)}.")
+
+    def prepare(self, preparation: Preparation) -> None:
+        if find_categories(preparation.examples, None):
+            return  # a category has no bystanders, and nothing is amiss
+        if self.neutral is None:
+            log.warning(
+                "bystanders cannot apply: no label is called neutral. If one means that, name it "
+                "with interventions.bystanders.neutral=LABEL."
+            )
+        elif self.options.share and not self._new_rows(preparation.examples, Random(0)):
+            log.warning(
+                "bystanders cannot apply: it found no noun after a preposition. It knows English "
+                "only, and is not for a model that finds aspects."
+            )
+
+    def examples(self, examples: Sequence[Example], random: Random) -> Sequence[Example]:
+        return [*examples, *self._new_rows(examples, random)]
+
+    def _new_rows(self, examples: Sequence[Example], random: Random) -> list[Example]:
+        if self.neutral is None or find_categories(examples, None):
+            return []
+        placed = [(row, row.span) for row in examples if row.span and row.marks is None]
+        nouns = list(self._unmarked_nouns(placed))
+        terms = [row.fields["aspect"] for row, _ in placed if row.fields["aspect"].count(" ") < 2]
+        phrases, hosts = [], []
+        for row, span in placed:
+            text = row.fields["text"]
+            if row.label != self.neutral:
+                hosts += [(row, span.end)] if _ROOM_FOR_A_PHRASE.match(text, span.end) else []
+            elif lead := _LEAD.search(text, max(span.start - _LONGEST_LEAD, 0), span.start):
+                phrases.append((f" {lead[0].lower()}", row.fields["aspect"]))
+
+        half, new = int(self.options.share * len(examples) / 2), []
+        for _ in range(min(half, _MOST_USES * len(nouns))):
+            host, noun = random.choice(nouns)
+            # Often an aspect takes the noun's place, so that the word does not give the label away.
+            term = random.choice(terms) if terms and random.random() < 0.5 else noun[1]
+            if term == noun[1] or not _names(host, term):
+                new.append(self._row(host, *noun.span(1), "", term))
+        for _ in range(min(half, _MOST_USES * len(phrases)) if hosts else 0):
+            (host, place), (opening, term) = random.choice(hosts), random.choice(phrases)
+            if not _names(host, term):
+                new.append(self._row(host, place, place, opening, term))
+        return new
+
+    def _unmarked_nouns(
+        self, placed: Sequence[tuple[Example, Span]]
+    ) -> Iterator[tuple[Example, re.Match[str]]]:
+        """Yield the unmarked objects of prepositions, in texts that hold an opinion."""
+        marked: dict[str, set[int]] = {}
+        for row, span in placed:
+            marked.setdefault(row.fields["text"], set()).update(range(span.start, span.end))
+        hosts = {row.fields["text"]: row for row, _ in placed if row.label != self.neutral}
+        for text, host in hosts.items():
+            for noun in _OBJECT.finditer(text):
+                judges = noun[1] in words.valences() or noun[1] in words.HEDGES
+                if not judges and marked[text].isdisjoint(range(*noun.span(1))):
+                    yield host, noun
+
+    def _row(self, host: Example, start: int, end: int, opening: str, term: str) -> Example:
+        """Return a neutral row for a term that replaces these characters of the host's text."""
+        text = host.fields["text"]
+        before = text[:start] + opening
+        return replace(
+            host,
+            fields={**host.fields, "text": before + term + text[end:], "aspect": term},
+            label=self.neutral,
+            id=f"{host.id} bystander",
+            span=Span("text", len(before), len(before) + len(term)),
+            twin=None,
+        )
+
+
+def _names(host: Example, term: str) -> bool:
+    """Return whether a text holds the term already, and so may have an opinion of it."""
+    return term.casefold() in host.fields["text"].casefold()
