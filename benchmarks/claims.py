@@ -33,6 +33,8 @@ def _small(row: str, reference: str, published: float) -> Iterator[Claim]:
 _DINER = ("diner_roberta-short", "roberta-short")
 _DINER_PAPER = ("diner_roberta-paper", "roberta-paper")
 _SENTA_PAPER = ("senta_paper-paper", "senta_paper_plain-paper")
+_ROBUST2 = ("robust2_roberta-own", "robust_roberta-short")
+_ROBUST2_SMALL = ("robust2-small", "robust-small")
 _OTHER_FUSIONS = {
     "sum_sigmoid": 0.54,
     "sum_vanilla": 2.19,
@@ -95,6 +97,17 @@ CLAIMS: dict[str, list[Claim]] = {
     ],
     "robust beats them all on natural MAMS sentences": [
         Claim("restaurant", "robust_roberta-short", f"{name}-short", "mams") for name in _RIVALS
+    ],
+    "robust2 beats robust": [
+        Claim("cebab", *_ROBUST2_SMALL, "ars"),
+        Claim("restaurant", *_ROBUST2_SMALL, "mams"),
+        Claim("restaurant", *_ROBUST2_SMALL, "ars"),
+        Claim("restaurant", *_ROBUST2, "mams"),
+        *_both(*_ROBUST2, "ars"),
+    ],
+    "robust2 keeps the plain model's accuracy on the original rows, within 1 point": [
+        claim._replace(margin=1)
+        for claim in _both("robust2_roberta-own", "roberta-paper", "original")
     ],
     "DINER and SENTA gain more on MAMS than dividing by the label prior does": [
         Claim("restaurant", f"{name}-short", "label_prior-short", "mams")

@@ -25,7 +25,7 @@ from causalnlp.reporting.templating import TEMPLATES
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "results"
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
-CHARTS = {ROOT / "docs" / "laptop.svg": ["laptop/*-short", "laptop/*-paper"]}
+CHARTS = {ROOT / "docs" / "laptop.svg": ["laptop/*-short", "laptop/*-paper", "laptop/*-own"]}
 _PART = re.compile(r"(<!-- (?!end)(\w+) (.*?)-->\n).*?(<!-- end -->)", re.DOTALL)
 _LANGUAGES = {".py": "python", ".toml": "toml", ".yaml": "yaml"}
 _REGISTRY = Registry()

@@ -234,7 +234,7 @@ def _advice(report: dict[str, Any], task: Task, adapt: str | None) -> Iterable[s
         # A text's mood is a shortcut only if it says more than the majority class does.
         has_mood = report["alone"][task.document] - report["majority"] > noise
         mood = ", so the overall mood is nearly always right" if has_mood else ""
-        remedy = "Label" if adapt else "Train the recipe `robust`, or label"
+        remedy = "Label" if adapt else "Train the recipe `robust2`, or label"
         yield (
             f"Only {mixed['share']:.1f}% of texts have aspects that disagree{mood}. {remedy} more "
             "such texts, which teach a model to tell aspects apart."

@@ -137,7 +137,7 @@ def test_audit_names_imbalance_and_tiny_labels_and_recommends_adapt_for_few_rows
     assert "adapt" not in str(causalnlp.audit(categories, [option])["advice"])
     monkeypatch.setattr(auditing, "_SMALL_BELOW", 40)
     (_, mood, _) = causalnlp.audit(rows(says=True)[28:68], [option])["advice"]
-    assert "overall mood is nearly always right. Train the recipe `robust`" in mood
+    assert "overall mood is nearly always right. Train the recipe `robust2`" in mood
 
 
 def test_explain_agrees_with_predict(cli, finished):

@@ -84,6 +84,11 @@ def test_the_neutral_label_can_be_named(caplog):
         part("bystanders", stars, neutral="meh")
 
 
+def test_two_opposite_labels_get_no_warning(caplog):
+    part("bystanders", ("negative", "positive")).prepare(SimpleNamespace(examples=[RUDE]))
+    assert not caplog.messages
+
+
 def test_fixed_categories_get_no_bystanders_and_no_warning(caplog):
     rows = [RUDE, AT_THE_BAR, tiny.example("Rude to my friend.", "service", "negative")]
     part("bystanders").prepare(SimpleNamespace(examples=rows))

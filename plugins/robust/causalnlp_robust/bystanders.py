@@ -54,8 +54,9 @@ class Bystanders(Intervention):
             raise UserError(f"neutral must name one of the labels: {', '.join(graph.labels)}.")
 
     def prepare(self, preparation: Preparation) -> None:
-        if find_categories(preparation.examples, None):
-            return  # a category has no bystanders, and nothing is amiss
+        only_opposites = self.neutral is None and len(self.graph.labels) == 2
+        if only_opposites or find_categories(preparation.examples, None):
+            return  # such data has no bystanders, and nothing is amiss
         if self.neutral is None:
             log.warning(
                 "bystanders cannot apply: no label is called neutral. If one means that, name it "

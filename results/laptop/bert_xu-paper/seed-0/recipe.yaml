@@ -2,7 +2,7 @@ description: Plain BERT as Xu et al. 2019 trained it, which is the BERT that ART
 task: aspect_sentiment
 data: laptop
 backbone: {name: transformer, model: google-bert/bert-base-uncased, revision: null, pooling: pooler, max_length: 120,
-  dropout: null, unpad: true}
+  dropout: null, lora: null, freeze: false, unpad: true}
 branches:
   fused:
     inputs: [aspect, text]
@@ -10,7 +10,21 @@ branches:
     dropout: 0.1
 fusion: sum_tanh
 interventions: []
-train: {epochs: 4, batch_size: 32, lr: 3.0e-05, weight_decay: 0.01, optimizer: adamw, warmup: 0.2, schedule: linear,
-  clip: 1.0, select: loss, patience: null, precision: bf16, micro_batch: null, checkpoint_minutes: 5.0}
+train:
+  epochs: 4
+  min_steps: 0
+  batch_size: 32
+  lr: 3.0e-05
+  weight_decay: 0.01
+  optimizer: bert_adam
+  warmup: 0.1
+  schedule: quadratic
+  clip: 1.0
+  select: loss
+  patience: null
+  precision: bf16
+  micro_batch: null
+  checkpoint_minutes: 5.0
+  log_to: []
 seed: 0
 device: auto
