@@ -10,10 +10,11 @@ from typing import Annotated
 from pydantic import Field
 
 import causalnlp
-from causalnlp import Example, Graph, Intervention, Preparation, Span, UserError
+from causalnlp import Example, Graph, Intervention, Preparation, Span
 from causalnlp_robust import words
 from causalnlp_robust.categories import find_categories
 from causalnlp_robust.editing import require_aspects
+from causalnlp_robust.labels import find_label
 
 log = logging.getLogger("causalnlp.robust")
 
@@ -47,11 +48,7 @@ class Bystanders(Intervention):
     def __init__(self, options: Options, graph: Graph) -> None:
         super().__init__(options, graph)
         require_aspects(graph.task)
-        names = {label.casefold(): label for label in graph.labels}
-        wanted = _USUAL if options.neutral is None else [str(options.neutral).casefold()]
-        self.neutral = next((names[name] for name in wanted if name in names), None)
-        if options.neutral is not None and self.neutral is None:
-            raise UserError(f"neutral must name one of the labels: {', '.join(graph.labels)}.")
+        self.neutral = find_label(graph.labels, "neutral", options.neutral, _USUAL)
 
     def prepare(self, preparation: Preparation) -> None:
         only_opposites = self.neutral is None and len(self.graph.labels) == 2
@@ -81,7 +78,8 @@ class Bystanders(Intervention):
         for row, span in placed:
             text = row.fields["text"]
             if row.label != self.neutral:
-                hosts += [(row, span.end)] if _ROOM_FOR_A_PHRASE.match(text, span.end) else []
+                if _ROOM_FOR_A_PHRASE.match(text, span.end):
+                    hosts.append((row, span.end))
             elif lead := _LEAD.search(text, max(span.start - _LONGEST_LEAD, 0), span.start):
                 phrases.append((f" {lead[0].lower()}", row.fields["aspect"]))
 

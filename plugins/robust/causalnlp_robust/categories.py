@@ -6,7 +6,8 @@ A text can speak of a category without naming it, as "the chef was wonderful" do
 import re
 from collections.abc import Sequence
 
-from causalnlp import Example, Options, UserError
+from causalnlp import Example, Options
+from causalnlp_robust.labels import find_label
 
 _MOST = 100  # categories
 _UNNAMED_SHARE = 0.2  # of the rows, whose aspect is not in the text
@@ -20,12 +21,7 @@ class Absence(Options):
 
     def absent_among(self, labels: Sequence[str]) -> str | None:
         """Return the label that means "not mentioned", if there is one."""
-        names = {label.casefold(): label for label in labels}
-        if self.absent is None:
-            return next((names[name] for name in _USUAL if name in names), None)
-        if str(self.absent).casefold() not in names:
-            raise UserError(f"absent must name one of the labels: {', '.join(labels)}.")
-        return names[str(self.absent).casefold()]
+        return find_label(labels, "absent", self.absent, _USUAL)
 
 
 class Categories:
