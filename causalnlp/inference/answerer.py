@@ -9,7 +9,8 @@ from causalnlp.data.faults import BadRow
 from causalnlp.data.readers.base import Row
 from causalnlp.data.rows import Parser
 from causalnlp.errors import UserError
-from causalnlp.inference.classifier import Classifier, Result
+from causalnlp.inference.answering import Result, answer_batch
+from causalnlp.inference.classifier import Classifier
 from causalnlp.inference.questions import Question, about_aspects, about_text, batches
 
 
@@ -62,7 +63,7 @@ class Answerer:
         results: list[list[Result]] = [[] for _ in requests]
         try:
             for batch in batches(question for asked in requests for question in asked):
-                for pairs in self._classifier._answer(batch):
+                for pairs in answer_batch(self._classifier, batch):
                     own = results[next(owners)]
                     for question, answer in pairs:
                         assert answer

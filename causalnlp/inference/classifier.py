@@ -1,16 +1,13 @@
 """What a trained model and an exported one both do. Nothing here needs torch."""
 
-import logging
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
-from itertools import chain
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from causalnlp.data.cells import without_clashes
-from causalnlp.data.example import Example, Span
+from causalnlp.data.example import Example
 from causalnlp.data.marks import marked_texts
 from causalnlp.data.readers.base import Row
 from causalnlp.data.rows import Parser
@@ -20,14 +17,14 @@ from causalnlp.data.sources import Source, source_name
 from causalnlp.data.tasks import Task
 from causalnlp.diagnosis.perturbation import warn_of_rules
 from causalnlp.errors import UserError
-from causalnlp.evaluation.answers import Answer, Evaluation, Found, Logits, answers
+from causalnlp.evaluation.answers import Evaluation, Logits
 from causalnlp.evaluation.calibration import calibration_errors
 from causalnlp.evaluation.finding import Tagged, find_mentions
 from causalnlp.evaluation.metrics import all_scores
 from causalnlp.evaluation.scores import Scores
+from causalnlp.inference.answering import Result, answer_all, result_of
 from causalnlp.inference.arguments import parser_of
-from causalnlp.inference.language import LanguageCount
-from causalnlp.inference.questions import Question, batches, questions
+from causalnlp.inference.questions import Question, questions
 from causalnlp.output.layout import refuse_run_file
 from causalnlp.output.progress import Progress
 from causalnlp.output.writers import (
@@ -41,11 +38,6 @@ from causalnlp.output.writers import (
 from causalnlp.output.xlsx import SheetSize
 from causalnlp.recipes.layers import Overrides, reading_options
 from causalnlp.registration.registry import Registry
-
-log = logging.getLogger(__name__)
-
-Result = dict[str, Any]
-Answered = tuple[Question, Answer | None]
 
 
 @dataclass(eq=False, repr=False)
@@ -179,7 +171,7 @@ class Classifier(ABC):
         )
         return result_frame(
             frame,
-            self._answered(asked),
+            answer_all(self, asked),
             self.task,
             self.labels,
             replaced=[name for name in found if names_aspects and found[name] == name],
@@ -282,67 +274,12 @@ class Classifier(ABC):
     def _results(
         self, asked: Iterable[Question], keep_going: bool, *, flat: bool = False
     ) -> Iterator[Result]:
-        for question, answer in self._answered(asked):
-            yield self._result(question, answer, keep_going, flat=flat)
-
-    def _answered(self, asked: Iterable[Question]) -> Iterator[Answered]:
-        """Yield each result's question and answer, and at the end log what the user should know."""
-        languages, nothing_found = LanguageCount(), 0
-        for batch in batches(asked):
-            if self.language == "en":
-                languages.add(q.example.fields[self.task.document] for q in batch if q.example)
-            answered = self._answer(batch)
-            nothing_found += answered.count([])
-            yield from chain.from_iterable(answered)
-        if nothing_found:
-            log.info("texts in which no aspect was found: %d.", nothing_found)
-        languages.warn_unless_english()
-        self._warn_of_cut_inputs()
-
-    def _answer(self, batch: Sequence[Question]) -> list[list[Answered]]:
-        """Return each question's one answer, or for a whole text, one for each mention found."""
-        given = [q.example for q in batch if q.example and q.row is None]
-        unmarked = [q.example for q in batch if q.example and q.row is not None]
-        said = iter(answers(self.logits(given), self.labels, self.temperature) if given else ())
-        found = iter(find_mentions([e.fields[self.task.document] for e in unmarked], self._tag))
-        answered: list[list[Answered]] = []
-        for question in batch:
-            if question.row is None:
-                answered.append([(question, next(said) if question.example else None)])
-            else:
-                answered.append([self._found(question, each) for each in next(found)])
-        return answered
-
-    def _found(self, question: Question, found: Found) -> Answered:
-        """Return a mention that was found as a question of its own, with its answer."""
-        assert self.task.mention and question.example
-        inner, outer = self.task.mention
-        start, end, logits = found
-        span = None if start is None or end is None else Span(outer, start, end)
-        term = question.example.fields[outer][start:end] if span else None
-        own = {"row": question.row, inner: term, "start": start, "end": end}
-        fields = {**question.example.fields, inner: term or ""}
-        example = replace(question.example, fields=fields, span=span)
-        columns = without_clashes(own, question.columns) | own
-        (answer,) = answers(logits[None], self.labels, self.temperature)
-        return Question(columns, example, number=question.number), answer
+        for question, answer in answer_all(self, asked):
+            yield result_of(question, answer, self.labels, with_error=keep_going, flat=flat)
 
     def _tag(self, texts: list[str]) -> list[Tagged]:
         """Return the finder's tags for a batch of texts. Only a model that has one is asked."""
         raise NotImplementedError
-
-    def _result(
-        self, question: Question, answer: Answer | None, keep_going: bool, *, flat: bool
-    ) -> Result:
-        prediction, probabilities = answer or (None, None)
-        ours: Result = {"prediction": prediction}
-        if flat:
-            ours |= {f"probability_{k}": (probabilities or {}).get(k) for k in self.labels}
-        else:
-            ours["probabilities"] = probabilities
-        if keep_going:
-            ours["error"] = question.error
-        return without_clashes(ours, question.columns) | ours
 
     def _fitting_a_sheet(self, asked: Iterable[Question], keep_going: bool) -> Iterator[Question]:
         """Yield the questions as plain values, and raise if their results cannot fit a sheet."""
@@ -350,7 +287,7 @@ class Classifier(ABC):
         for each in asked:
             example = each.example and each.example.blind
             question = each._replace(columns=table_cells(each.columns), example=example)
-            size.add(self._result(question, None, keep_going, flat=True))
+            size.add(result_of(question, None, self.labels, with_error=keep_going, flat=True))
             yield question
 
     def _questions(

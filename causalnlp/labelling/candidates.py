@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from causalnlp.data.example import Example
 from causalnlp.data.sources import Source
-from causalnlp.inference.classifier import Classifier, Result
+from causalnlp.inference.answering import Result, answer_all, result_of
+from causalnlp.inference.classifier import Classifier
 from causalnlp.output.progress import Progress
 from causalnlp.recipes.layers import Overrides, reading_options
 
@@ -41,10 +42,10 @@ def candidates(
     """
     keep_going = keep_going or reading_options(options).skip_bad
     asked = (q for q in model._questions(source, options, {}, keep_going) if q.example)
-    for number, (question, answer) in enumerate(model._answered(asked), 1):
+    for number, (question, answer) in enumerate(answer_all(model, asked), 1):
         if number % _REPORT_EVERY == 0:
             progress.say(f"predictions so far: {number:,}")
         assert question.example
         if all(question.example.fields.values()):
-            result = model._result(question, answer, keep_going=False, flat=False)
+            result = result_of(question, answer, model.labels)
             yield Candidate(question.example, result)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from causalnlp.errors import UserError
 from causalnlp.evaluation.answers import BATCH
 from causalnlp.inference.answerer import Answerer
-from causalnlp.inference.classifier import Result
+from causalnlp.inference.answering import Result
 from causalnlp.inference.questions import Question
 
 log = logging.getLogger(__name__)
