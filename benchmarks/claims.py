@@ -43,6 +43,7 @@ _OTHER_FUSIONS = {
     "mul_tanh": 24.41,
 }
 _RIVALS = ("bert", "senta", "diner", "roberta", "diner_roberta")
+_PAPER_RIVALS = ("bert-paper", "diner-paper", "senta_paper-paper", *_DINER_PAPER)
 
 CLAIMS: dict[str, list[Claim]] = {
     "DINER beats its baseline": [
@@ -93,7 +94,7 @@ CLAIMS: dict[str, list[Claim]] = {
     ],
     "robust beats them all on ARTS": [
         *(c for name in _RIVALS for c in _both("robust_roberta-short", f"{name}-short", "ars")),
-        *(Claim("laptop", "robust_roberta-short", name, "ars") for name in _DINER_PAPER),
+        *(Claim("laptop", "robust_roberta-short", name, "ars") for name in _PAPER_RIVALS),
     ],
     "robust beats them all on natural MAMS sentences": [
         Claim("restaurant", "robust_roberta-short", f"{name}-short", "mams") for name in _RIVALS

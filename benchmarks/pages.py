@@ -99,7 +99,7 @@ def _headline(patterns: Sequence[str]) -> str:
             _cell([r.metrics["test"][s] for r in runs], paper.get(s)) for s in ("accuracy", "ars")
         ]
         epochs = f"{runs[0].recipe['train']['epochs']} epochs"
-        schedule = f"{epochs}, as published" if setting == "paper" else epochs
+        schedule = f"the paper's, {epochs}" if setting == "paper" else epochs
         lines.append([recipe, schedule, str(len(runs)), *scores])
     return markdown.table(lines)
 
