@@ -7,13 +7,12 @@ import pandas
 
 from causalnlp.data.cells import without_clashes
 from causalnlp.data.tasks import Task
-from causalnlp.evaluation.answers import Answer
-from causalnlp.inference.questions import Question
+from causalnlp.inference.answering import Answered
 
 
 def result_frame(
     frame: Any,
-    answered: Iterable[tuple[Question, Answer | None]],
+    answered: Iterable[Answered],
     task: Task,
     labels: Sequence[str],
     *,
