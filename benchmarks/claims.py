@@ -108,7 +108,8 @@ CLAIMS: dict[str, list[Claim]] = {
     ],
     "robust2 keeps the plain model's accuracy on the original rows, within 1 point": [
         claim._replace(margin=1)
-        for claim in _both("robust2_roberta-own", "roberta-paper", "original")
+        for plain in ("roberta-paper", "roberta-short")
+        for claim in _both("robust2_roberta-own", plain, "original")
     ],
     "DINER and SENTA gain more on MAMS than dividing by the label prior does": [
         Claim("restaurant", f"{name}-short", "label_prior-short", "mams")
