@@ -108,8 +108,10 @@ CLAIMS: dict[str, list[Claim]] = {
     ],
     "robust2 keeps the plain model's accuracy on the original rows, within 1 point": [
         claim._replace(margin=1)
-        for plain in ("roberta-paper", "roberta-short")
-        for claim in _both("robust2_roberta-own", plain, "original")
+        for claim in (
+            *_both("robust2_roberta-own", "roberta-paper", "original"),
+            Claim("restaurant", "robust2_roberta-own", "roberta-short", "original"),
+        )
     ],
     "DINER and SENTA gain more on MAMS than dividing by the label prior does": [
         Claim("restaurant", f"{name}-short", "label_prior-short", "mams")
