@@ -1,7 +1,8 @@
 description: Plain RoBERTa on the review and the aspect as a pair.
 task: aspect_sentiment
 data: laptop
-backbone: {name: transformer, model: FacebookAI/roberta-base, max_length: 120, dropout: null, unpad: true}
+backbone: {name: transformer, model: FacebookAI/roberta-base, revision: null, pooling: first, max_length: 120,
+  dropout: null, lora: null, freeze: false, unpad: true}
 branches:
   fused:
     inputs: [text, aspect]
@@ -9,7 +10,21 @@ branches:
     dropout: 0.1
 fusion: sum_tanh
 interventions: []
-train: {epochs: 20, batch_size: 256, lr: 5.0e-05, weight_decay: 0.01, optimizer: adamw, warmup: 0.2, schedule: linear,
-  clip: 1.0, select: last, patience: null, precision: bf16, micro_batch: null, checkpoint_minutes: 5.0}
+train:
+  epochs: 20
+  min_steps: 0
+  batch_size: 256
+  lr: 5.0e-05
+  weight_decay: 0.01
+  optimizer: adamw
+  warmup: 0.2
+  schedule: linear
+  clip: 1.0
+  select: last
+  patience: null
+  precision: fp32
+  micro_batch: null
+  checkpoint_minutes: 5.0
+  log_to: []
 seed: 0
 device: auto
