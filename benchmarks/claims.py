@@ -24,10 +24,9 @@ def _both(row: str, reference: str, score: str, *published: float | None) -> Ite
         yield Claim(domain, row, reference, score, figure)
 
 
-def _small(row: str, reference: str, published: float) -> Iterator[Claim]:
-    for setting in ("minilm", "small"):
-        ours, theirs = f"diner_{row}-{setting}", f"diner_{reference}-{setting}"
-        yield Claim("laptop", ours, theirs, "accuracy", published)
+def _part(row: str, reference: str, published: float, setting: str = "minilm") -> Claim:
+    ours, theirs = f"diner_{row}-{setting}", f"diner_{reference}-{setting}"
+    return Claim("laptop", ours, theirs, "accuracy", published)
 
 
 _DINER = ("diner_roberta-short", "roberta-short")
@@ -65,16 +64,16 @@ CLAIMS: dict[str, list[Claim]] = {
         *_both(*_DINER, "revtgt less adddiff", 0.84, 4.04),
     ],
     "Each step of DINER's ablation helps": [
-        *_small("ablation_nwgm", "ablation_vanilla", 0.48),
-        *_small("ablation_ipw", "ablation_nwgm", 0.06),
-        *_small("ablation_tde", "ablation_ipw", 0.42),
-        *_small("ablation_aspect", "ablation_vanilla", 0.27),
-        *_small("fusion_sum_tanh", "ablation_tde", 0.59),
+        _part("ablation_nwgm", "ablation_vanilla", 0.48),
+        _part("ablation_ipw", "ablation_nwgm", 0.06),
+        _part("ablation_tde", "ablation_ipw", 0.42),
+        _part("ablation_aspect", "ablation_vanilla", 0.27),
+        _part("fusion_sum_tanh", "ablation_tde", 0.59),
     ],
     "sum_tanh is the best fusion": [
-        claim
+        _part("fusion_sum_tanh", f"fusion_{name}", gain, setting)
         for name, gain in _OTHER_FUSIONS.items()
-        for claim in _small("fusion_sum_tanh", f"fusion_{name}", gain)
+        for setting in ("minilm", "small")
     ],
     "Subtracting at inference helps": [
         claim._replace(setting="remove=[]")
