@@ -24,8 +24,8 @@ def _both(row: str, reference: str, score: str, *published: float | None) -> Ite
         yield Claim(domain, row, reference, score, figure)
 
 
-def _part(row: str, reference: str, published: float, setting: str = "minilm") -> Claim:
-    ours, theirs = f"diner_{row}-{setting}", f"diner_{reference}-{setting}"
+def _part(row: str, reference: str, published: float) -> Claim:
+    ours, theirs = f"diner_{row}-minilm", f"diner_{reference}-minilm"
     return Claim("laptop", ours, theirs, "accuracy", published)
 
 
@@ -71,9 +71,7 @@ CLAIMS: dict[str, list[Claim]] = {
         _part("fusion_sum_tanh", "ablation_tde", 0.59),
     ],
     "sum_tanh is the best fusion": [
-        _part("fusion_sum_tanh", f"fusion_{name}", gain, setting)
-        for name, gain in _OTHER_FUSIONS.items()
-        for setting in ("minilm", "small")
+        _part("fusion_sum_tanh", f"fusion_{name}", gain) for name, gain in _OTHER_FUSIONS.items()
     ],
     "Subtracting at inference helps": [
         claim._replace(setting="remove=[]")

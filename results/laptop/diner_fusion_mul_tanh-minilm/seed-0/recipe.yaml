@@ -1,8 +1,8 @@
 description: 'DINER''s Table 4: the fusion mul_tanh.'
 task: aspect_sentiment
 data: laptop
-backbone: {name: transformer, model: sentence-transformers/all-MiniLM-L6-v2, max_length: 120, dropout: null,
-  unpad: true}
+backbone: {name: transformer, model: sentence-transformers/all-MiniLM-L6-v2, revision: null, pooling: first,
+  max_length: 120, dropout: null, lora: null, freeze: false, unpad: true}
 branches:
   fused:
     inputs: [text, aspect]
@@ -23,7 +23,21 @@ interventions:
 - name: counterfactual
   remove: [aspect, review]
   void: 0.0
-train: {epochs: 4, batch_size: 32, lr: 0.0001, weight_decay: 0.01, optimizer: adamw, warmup: 0.2, schedule: linear,
-  clip: 1.0, select: last, patience: null, precision: auto, micro_batch: null, checkpoint_minutes: 5.0}
+train:
+  epochs: 20
+  min_steps: 0
+  batch_size: 256
+  lr: 5.0e-05
+  weight_decay: 0.01
+  optimizer: adamw
+  warmup: 0.2
+  schedule: linear
+  clip: 1.0
+  select: last
+  patience: null
+  precision: fp32
+  micro_batch: null
+  checkpoint_minutes: 5.0
+  log_to: []
 seed: 0
 device: auto
