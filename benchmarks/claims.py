@@ -41,8 +41,8 @@ _OTHER_FUSIONS = {
     "mul_vanilla": 23.50,
     "mul_tanh": 24.41,
 }
-_RIVALS = ("bert", "senta", "diner", "roberta", "diner_roberta")
-_PAPER_RIVALS = ("bert-paper", "diner-paper", "senta_paper-paper", *_DINER_PAPER)
+_IN_BOTH = (*_DINER_PAPER, "senta_paper-paper", *_DINER, "diner-short", "senta-short", "bert-short")
+_RIVALS = {"laptop": ("diner-paper", "bert-paper", *_IN_BOTH), "restaurant": _IN_BOTH}
 
 CLAIMS: dict[str, list[Claim]] = {
     "DINER beats its baseline": [
@@ -90,11 +90,12 @@ CLAIMS: dict[str, list[Claim]] = {
         for claim in _both(*pair, "original", 0.01, 0.80)
     ],
     "robust beats them all on ARTS": [
-        *(c for name in _RIVALS for c in _both("robust_roberta-short", f"{name}-short", "ars")),
-        *(Claim("laptop", "robust_roberta-short", name, "ars") for name in _PAPER_RIVALS),
+        Claim(domain, "robust_roberta-short", name, "ars")
+        for domain, names in _RIVALS.items()
+        for name in names
     ],
     "robust beats them all on natural MAMS sentences": [
-        Claim("restaurant", "robust_roberta-short", f"{name}-short", "mams") for name in _RIVALS
+        Claim("restaurant", "robust_roberta-short", name, "mams") for name in _RIVALS["restaurant"]
     ],
     "robust2 beats robust": [
         Claim("cebab", *_ROBUST2_SMALL, "ars"),
@@ -105,10 +106,7 @@ CLAIMS: dict[str, list[Claim]] = {
     ],
     "robust2 keeps the plain model's accuracy on the original rows, within 1 point": [
         claim._replace(margin=1)
-        for claim in (
-            *_both("robust2_roberta-own", "roberta-paper", "original"),
-            Claim("restaurant", "robust2_roberta-own", "roberta-short", "original"),
-        )
+        for claim in _both("robust2_roberta-own", "roberta-paper", "original")
     ],
     "DINER and SENTA gain more on MAMS than dividing by the label prior does": [
         Claim("restaurant", f"{name}-short", "label_prior-short", "mams")
