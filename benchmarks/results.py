@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 import causalnlp
 from causalnlp import Run
+from causalnlp.errors import Interrupted
 from causalnlp.output.layout import (
     ALTERNATIVES,
     METRICS,
@@ -128,7 +129,10 @@ def main() -> None:
         if job.precision == "bf16" and not has_bfloat16(find_device("auto")):
             print(f"{folder} waits for a processor that has bfloat16.")
             continue
-        run = train(job)
+        try:
+            run = train(job)
+        except Interrupted as stop:
+            parser.exit(130, f"{stop} Run the same command again.\n")
         folder.mkdir(parents=True, exist_ok=True)
         copy_without_weights(run, folder)
         print(f"{folder} is done.")

@@ -8,8 +8,9 @@ import pytest
 
 import causalnlp
 from benchmarks.claims import CLAIMS
-from benchmarks.results import jobs
+from benchmarks.results import jobs, main
 from benchmarks.verdicts import difference, polar, verdict
+from causalnlp.errors import Interrupted
 from causalnlp.evaluation.scores import Outcome
 from causalnlp.recipes.layers import override_layer
 from causalnlp.recipes.loading import load_recipe
@@ -57,6 +58,23 @@ def test_every_claim_has_its_runs_listed():
     listed = {job.place.parent for job in jobs(RESULTS)}
     claims = [claim for each in CLAIMS.values() for claim in each]
     assert {Path(c.domain, name) for c in claims for name in (c.row, c.reference)} <= listed
+
+
+def test_a_stopped_queue_says_how_to_go_on_and_starts_no_other_run(tmp_path, monkeypatch, capsys):
+    started = []
+
+    def stopping(job):
+        started.append(job.seed)
+        raise Interrupted("Stopped.")
+
+    (tmp_path / "runs.txt").write_text("laptop bert paper 0 fp32\nlaptop bert paper 1 fp32\n")
+    monkeypatch.setattr("benchmarks.results.train", stopping)
+    monkeypatch.setattr("sys.argv", ["results", "--results", str(tmp_path)])
+    with pytest.raises(SystemExit) as stopped:
+        main()
+    assert (stopped.value.code, started) == (130, ["0"])
+    assert capsys.readouterr().err == "Stopped. Run the same command again.\n"
+    assert not (tmp_path / "laptop").exists()
 
 
 def test_differences_and_verdicts():
