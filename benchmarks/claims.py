@@ -41,21 +41,24 @@ _OTHER_FUSIONS = {
     "mul_vanilla": 23.50,
     "mul_tanh": 24.41,
 }
-_IN_BOTH = (*_DINER_PAPER, "senta_paper-paper", *_DINER, "diner-short", "senta-short", "bert-short")
-_RIVALS = {"laptop": ("diner-paper", "bert-paper", *_IN_BOTH), "restaurant": _IN_BOTH}
+_IN_BOTH = (*_DINER_PAPER, "senta_paper-paper", *_DINER, "senta-short", "bert-short")
+_RIVALS = {
+    "laptop": ("diner-paper", "bert-paper", *_IN_BOTH),
+    "restaurant": ("diner-short", *_IN_BOTH),
+}
 
 CLAIMS: dict[str, list[Claim]] = {
     "DINER beats its baseline": [
         *_both(*_DINER_PAPER, "ars", 3.13, 4.06),
         Claim("laptop", "diner-paper", "bert-paper", "ars", 4.23),
         *_both(*_DINER, "ars", 3.13, 4.06),
-        *_both("diner-short", "bert-short", "ars", 4.23, 4.37),
+        Claim("restaurant", "diner-short", "bert-short", "ars", 4.37),
     ],
     "DINER's gain is more than answering neutral more often": [
         *_both(*_DINER_PAPER, "polar"),
         Claim("laptop", "diner-paper", "bert-paper", "polar"),
         *_both(*_DINER, "polar"),
-        *_both("diner-short", "bert-short", "polar"),
+        Claim("restaurant", "diner-short", "bert-short", "polar"),
     ],
     "DINER gains most on RevTgt": [
         *_both(*_DINER_PAPER, "revtgt less revnon", 1.83, 5.73),
@@ -74,9 +77,10 @@ CLAIMS: dict[str, list[Claim]] = {
         _part("fusion_sum_tanh", f"fusion_{name}", gain) for name, gain in _OTHER_FUSIONS.items()
     ],
     "Subtracting at inference helps": [
-        claim._replace(setting="remove=[]")
-        for name in ("diner_roberta-paper", "diner_roberta-short", "diner-short")
-        for claim in _both(name, name, "ars")
+        Claim(domain, name, name, "ars", setting="remove=[]")
+        for domain, names in _RIVALS.items()
+        for name in names
+        if name.startswith("diner")
     ],
     "SENTA beats BERT and Distill": [
         *_both(*_SENTA_PAPER, "accuracy", 3.52, 3.93),

@@ -1,7 +1,8 @@
 description: DINER (Wu et al. 2024) on BERT.
 task: aspect_sentiment
 data: laptop
-backbone: {name: transformer, model: google-bert/bert-base-uncased, max_length: 120, dropout: null, unpad: true}
+backbone: {name: transformer, model: google-bert/bert-base-uncased, revision: null, pooling: first, max_length: 120,
+  dropout: null, lora: null, freeze: false, unpad: true}
 branches:
   fused:
     inputs: [text, aspect]
@@ -22,7 +23,21 @@ interventions:
 - name: counterfactual
   remove: [aspect, review]
   void: 0.0
-train: {epochs: 3, batch_size: 32, lr: 4.0e-05, weight_decay: 0.01, optimizer: adamw, warmup: 0.2, schedule: linear,
-  clip: 1.0, select: last, patience: null, precision: auto, micro_batch: null, checkpoint_minutes: 5.0}
+train:
+  epochs: 20
+  min_steps: 0
+  batch_size: 256
+  lr: 5.0e-05
+  weight_decay: 0.01
+  optimizer: adamw
+  warmup: 0.2
+  schedule: linear
+  clip: 1.0
+  select: last
+  patience: null
+  precision: bf16
+  micro_batch: null
+  checkpoint_minutes: 5.0
+  log_to: []
 seed: 0
 device: auto
