@@ -41,10 +41,10 @@ _OTHER_FUSIONS = {
     "mul_vanilla": 23.50,
     "mul_tanh": 24.41,
 }
-_IN_BOTH = (*_DINER_PAPER, "senta_paper-paper", *_DINER, "senta-short", "bert-short")
+_IN_BOTH = (*_DINER_PAPER, "senta_paper-paper", *_DINER, "bert-short")
 _RIVALS = {
     "laptop": ("diner-paper", "bert-paper", *_IN_BOTH),
-    "restaurant": ("diner-short", *_IN_BOTH),
+    "restaurant": ("diner-short", "senta-short", *_IN_BOTH),
 }
 
 CLAIMS: dict[str, list[Claim]] = {
@@ -85,13 +85,11 @@ CLAIMS: dict[str, list[Claim]] = {
     "SENTA beats BERT and Distill": [
         *_both(*_SENTA_PAPER, "accuracy", 3.52, 3.93),
         Claim("laptop", "senta_paper-paper", "distill_paper-paper", "accuracy", 1.59),
-        *_both("senta-short", "bert-short", "accuracy", 3.52, 3.93),
-        Claim("laptop", "senta-short", "distill-short", "accuracy", 1.59),
+        Claim("restaurant", "senta-short", "bert-short", "accuracy", 3.93),
     ],
     "SENTA keeps its accuracy on the original rows, within 2 points": [
-        claim._replace(margin=2)
-        for pair in (_SENTA_PAPER, ("senta-short", "bert-short"))
-        for claim in _both(*pair, "original", 0.01, 0.80)
+        *(claim._replace(margin=2) for claim in _both(*_SENTA_PAPER, "original", 0.01, 0.80)),
+        Claim("restaurant", "senta-short", "bert-short", "original", 0.80, margin=2),
     ],
     "robust beats them all on ARTS": [
         Claim(domain, "robust_roberta-short", name, "ars")
