@@ -1,7 +1,8 @@
-"""`python -m tests.releases.record FOLDER`: what a release stores, and its interface.
+"""`python -m tests.releases.record CHECKOUT FOLDER`: what a release stores, and what its docs show.
 
-Run it from outside the checkout's root with the release's wheel installed, so that the release
-itself writes the files. They are never edited afterwards.
+CHECKOUT is a checkout of the release, whose wheel must be the installed one, so that the release
+itself writes the files. They are never edited afterwards. The runs below are those of the newest
+release: for the next, replace them by what it newly stores.
 """
 
 import contextlib
@@ -10,27 +11,21 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
-
-import numpy as np
+from unittest import mock
 
 import causalnlp
 from causalnlp.testing import write_encoder
 from causalnlp.training.trainer import Trainer
-from tests.releases import interface
+from tests.releases import documented
 
 ROWS = {"train": 33, "dev": 9, "test": 25}
-TRANSFORMER = [*interface.TINY, "backbone.model=encoder"]
+TRANSFORMER = [*documented.TINY, "backbone.model=encoder", "train.precision=fp32"]
+ADAPT = ["init=extract", "data.train=sheet.xlsx", "data.folds=2", "train.min_steps=0", "device=cpu"]
 RUNS = {
-    # Without the encoder's dropout, a resumed run can be held to the unbroken one's answers.
-    "diner": [*TRANSFORMER, "backbone.dropout=0"],
-    "senta": [*TRANSFORMER, "interventions.senta.alpha=confounder"],
-    "robust": TRANSFORMER,
-    "bert": TRANSFORMER,
-    "nads": TRANSFORMER,
-    "td_lstm": [*interface.TINY, "backbone.vectors=vectors.txt", "interventions.td_lstm.hidden=8"],
+    "extract": [*TRANSFORMER, "backbone.lora=2", "backbone.max_length=120"],
+    "robust": [*TRANSFORMER, "interventions.opinion_reversal.rules=plain"],
 }
-UNFINISHED = [*RUNS["diner"], "train.checkpoint_minutes=0"]
-"""`diner` again, stopped in its second epoch."""
+SWEEP = [*TRANSFORMER, "train.epochs=1", "train.lr=[0.001,0.01]"]
 
 
 def write_inputs():
@@ -39,56 +34,63 @@ def write_inputs():
     for split, count in ROWS.items():
         lines = sample.split(split).read_text("utf-8").splitlines(keepends=True)
         Path(f"{split}.jsonl").write_text("".join(lines[:count]), "utf-8")
-    words = sorted(json.loads(Path("encoder/tokenizer.json").read_bytes())["model"]["vocab"])
-    table = np.random.default_rng(0).normal(size=(len(words), 8)).round(2)
-    lines = (f"{word} {' '.join(map(str, row))}\n" for word, row in zip(words, table, strict=True))
-    Path("vectors.txt").write_text("".join(lines), "utf-8")
 
 
 def write_unfinished_run():
+    """`robust` again, stopped after seven of its ten steps."""
     step, steps = Trainer.step, []
 
     def stopping(*arguments):
         steps.append(None)
-        if len(steps) == 5 + 5 + 3:  # the warm-up stage and each epoch have five
+        if len(steps) == 8:
             raise KeyboardInterrupt
         return step(*arguments)
 
-    Trainer.step = stopping
-    with contextlib.suppress(KeyboardInterrupt):
-        causalnlp.run("diner", UNFINISHED, out="unfinished")
-    Trainer.step = step
+    with mock.patch.object(Trainer, "step", stopping), contextlib.suppress(KeyboardInterrupt):
+        causalnlp.run("robust", [*RUNS["robust"], "train.checkpoint_minutes=0"], out="unfinished")
+
+
+def write_documented(checkout):
+    with tempfile.TemporaryDirectory() as scratch:
+        shutil.copytree(".", scratch, dirs_exist_ok=True)
+        with contextlib.chdir(scratch):
+            json_keys = documented.json_keys()
+    python = documented.shown_in(checkout, documented.members_and_parameters())
+    shown = {
+        "python": python | set(documented.public_names()),
+        "flags": documented.flags(),
+        "parts": documented.shown_in(checkout, documented.parts_and_options()),
+        "json": documented.shown_in(checkout, json_keys),
+    }
+    write_json("documented.json", {kind: sorted(names) for kind, names in shown.items()})
 
 
 def write_json(name, value):
     Path(name).write_text(json.dumps(value, indent=0) + "\n", "utf-8")
 
 
-def main(folder):
+def main(checkout, folder):
     folder.mkdir()
     with contextlib.chdir(folder):
         write_inputs()
         for recipe, overrides in RUNS.items():
             causalnlp.run(recipe, overrides, out=recipe)
+        causalnlp.suggest("extract", "train.jsonl", n=20, out="sheet.xlsx")
+        causalnlp.run("adapt", ADAPT, out="adapt")
+        causalnlp.sweep("bert", SWEEP, out="sweep")
         write_unfinished_run()
-        causalnlp.export("robust", out="export")
+        causalnlp.export("extract", out="export")
+        reviews = checkout / "examples/reviews.csv"
+        documented.output(["analyse", str(reviews), "--rating", "stars", "--out", "findings"])
+        for name in ("report.html", "mentions.csv"):  # nothing opens these again
+            Path("findings", name).unlink()
         probabilities = {
             name: [row["probabilities"] for row in causalnlp.load(name).predict("test.jsonl")]
-            for name in (*RUNS, "export")
+            for name in (*RUNS, "adapt", "export")
         }
         write_json("probabilities.json", probabilities)
-        with tempfile.TemporaryDirectory() as scratch:
-            shutil.copytree(".", scratch, dirs_exist_ok=True)
-            with contextlib.chdir(scratch):
-                json_keys = interface.json_keys()
-        pinned = {
-            "python": interface.python_interface(),
-            "abstract": interface.abstract_methods(),
-            "names": interface.names(),
-            "json": json_keys,
-        }
-        write_json("interface.json", pinned)
+        write_documented(checkout)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve())
+    main(*(Path(word).resolve() for word in sys.argv[1:]))
