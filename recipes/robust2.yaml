@@ -5,5 +5,5 @@ interventions:
   - {name: bystanders, share: 0.2}
   - {name: aspect_anchoring}
   - {name: opinion_reversal, probability: 0.5, others: 0.5}
-  - {name: context_resampling, probability: 0.5, sentences: 2, excerpts: true, categories: true}
+  - {name: context_resampling, probability: 0.5, sentences: 2, excerpts: true}
 train: {epochs: 8, batch_size: 32, lr: 4.0e-5}

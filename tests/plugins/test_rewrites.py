@@ -49,7 +49,7 @@ def mentioned(example):
         ("The [+soup] wasn’t bad", "The soup was bad"),  # noqa: RUF001
         ("I don't like the [-soup]", "I do like the soup"),
         ("The [+soup] is never bland", "The soup is always bland"),
-        ("Low [+price]", "(Not low|High) price"),
+        ("Low [+price]", "High price"),
         ("I loved the [+soup]", "I <loved> the soup"),
         ("I recommend the [+soup]", "I do not recommend the soup"),
         ("The [+soup] is a joy", "The soup is not a joy"),
@@ -59,12 +59,15 @@ def mentioned(example):
             "The [+soup] is fresh and tasty",
             "The soup is (not fresh|<fresh>) and (not tasty|<tasty>)",
         ),
-        ("Slow, rude [-staff]", "(Not slow|<slow>), (not rude|<rude>) staff"),
+        ("Slow, rude [-staff]", "<slow>, <rude> staff"),
         (
             "I loved the [+soup], and our [+cook] is good",
             "I <loved> the soup, but our cook is good",
         ),
         ("I loved the [+soup] but the [-tea] is bad", "I <loved> the soup and the tea is bad"),
+        ("The [+soup] is perfect", "The soup is <perfect>"),
+        ("The [-soup] is terrible", "The soup is (?!fine|decent)<terrible>"),
+        ("The [+soup] is good", "The soup is (not good|(?!mediocre)<good>)"),
         ("I loved the [+good earth tea]", "I <loved> the good earth tea"),
     ],
 )
@@ -93,6 +96,20 @@ def test_the_targets_opinion_is_reversed(marked, expected):
         "The [+soup] is good, I can't get enough of it",
         "We adored the [+soup] and the [+tea] is good",
         "The [+soup] came with a good [+roll]",
+        "We were ignored by the [-waiter]",
+        "The [-waiter] was abusive",
+        "Thankfully the [+soup] came",
+        "We ordered the love [+cake]",
+        "Generous [+portions] hit the spot",
+        "The [+show] was great they dance on the tables",
+        "We keep dreaming of meeting the great [+staff]",
+        "We came back because of the good [+soup]",
+        "Try the great [+soup]",
+        "The [+darts] are sturdy, but small",
+        "I didn't like the [-soup] at all",
+        "The [+app] is great, it takes sharp [+pictures]",
+        "The [+price] is fair (a [0soup] is two dollars)",
+        "Die [-Suppe] kam kalt",
     ],
 )
 def test_a_doubtful_row_is_left_alone(marked):
@@ -159,7 +176,7 @@ def test_joining_keeps_the_span_the_label_and_the_words(examples, seed, before):
 @pytest.mark.parametrize("aspect", ["Burger", "fries", "red wine", "price", "batteries"])
 def test_a_joined_sentence_never_mentions_the_target(aspect):
     donors, random = Donors(DONORS, 14), Random(0)
-    target = tiny.example("Fine.", aspect)
+    target = tiny.example(f"Fine {aspect}.", aspect)
     drawn = {donors.draw(target, tiny.LABELS, random).fields["text"] for _ in range(500)}
     stem = aspect.lower().split()[-1][:5]
     assert any(stem in donor.fields["text"] for donor in DONORS)

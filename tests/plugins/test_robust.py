@@ -1,5 +1,4 @@
 from dataclasses import replace
-from hashlib import sha256
 from math import log
 from pathlib import Path
 from random import Random
@@ -97,11 +96,18 @@ def test_anchoring_needs_a_branch_that_reads_the_review(train):
         train("aspect_only", {"interventions": ["aspect_anchoring"]})
 
 
-def test_the_default_options_give_the_rows_that_stored_runs_were_trained_on():
-    epoch = part("opinion_reversal").examples(tiny.examples(tiny.sample("train")), Random(0))
-    epoch = part("context_resampling").examples(epoch, Random(1))
-    rows = repr([(row.fields["text"], row.label) for row in epoch])
-    assert sha256(rows.encode()).hexdigest()[:16] == "39b526d1058c4925"
+@pytest.mark.parametrize(
+    ("option", "said"),
+    [
+        ("opinion_reversal.rules=plain", "one set of rules"),
+        ("context_resampling.categories=false", "always used"),
+    ],
+)
+def test_a_removed_option_is_dropped_with_a_message(train, caplog, option, said):
+    key, value = option.split("=")
+    run = train("robust", {f"interventions.{key}": value, "train.epochs": 0})
+    assert said in caplog.text
+    assert f"{key.split('.')[1]}:" not in (run.folder / "recipe.yaml").read_text("utf-8")
 
 
 def test_a_rewrite_that_keeps_its_label_gets_its_original_as_a_twin(caplog):

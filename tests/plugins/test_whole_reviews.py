@@ -8,13 +8,13 @@ from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import causalnlp
 from causalnlp import Marks, Mention, Unsure, UserError
 from causalnlp_robust.categories import find_categories
 from causalnlp_robust.donors import Donors
 from causalnlp_robust.excerpts import excerpts
+from causalnlp_robust.label_roles import Opposites
 from causalnlp_robust.reversing import Reverser
 from tests import tiny
 from tests.plugins.test_rewrites import POLARITIES, REVIEWS, mentioned, pattern, rows
@@ -26,9 +26,10 @@ FILLER = "We had been meaning to come for many years, and at last found a free e
 CONTEXT = rows("The [+price] is fair, the price is low, and what a price. I use this kettle daily.")
 
 
-def reverse(marked, rules, seed=0):
-    target, *_ = examples = rows(marked)
-    return Reverser([*examples, *CONTEXT], POLARITIES, rules).target(target, Random(seed))
+def reverse(marked, seed=0):
+    examples = rows(marked)
+    target = next(row for row in examples if row.label != "neutral")
+    return Reverser([*examples, *CONTEXT], POLARITIES).target(target, Random(seed))
 
 
 def categorised(text, **labels):
@@ -46,10 +47,9 @@ DINERS = [
 
 def test_and_between_two_words_of_a_phrase_stays():
     examples = rows("I love the [+scarf] in blue and crimson [+wool] is a joy")
-    for rules, link in (("plain", "but"), ("strict", "and")):
-        result = Reverser(examples, POLARITIES, rules).target(examples[1], Random(0))
-        assert result.fields["text"].endswith(f"blue {link} crimson wool is not a joy")
-    clauses = reverse("I loved the [+soup] here and the [+tea] is good", "strict").fields["text"]
+    result = Reverser(examples, POLARITIES).others(examples[0], Random(0), only_agreeing=True)
+    assert result.fields["text"].endswith("blue and crimson wool is not a joy")
+    clauses = reverse("I loved the [+soup] here and the [+tea] is good").fields["text"]
     assert clauses.endswith("here but the tea is good")
 
 
@@ -64,42 +64,86 @@ def test_and_between_two_words_of_a_phrase_stays():
     ],
 )
 def test_a_row_is_left_alone_if_only_part_of_its_opinion_would_be_reversed(marked):
-    assert reverse(marked, "plain").label != rows(marked)[0].label
     with pytest.raises(Unsure):
-        reverse(marked, "strict")
+        reverse(marked)
 
 
 @pytest.mark.parametrize(
     ("marked", "expected"),
     [
         ("Boils fast. I loved the [+kettle]. Buy two!", "I <loved> the kettle."),
-        ("Boils fast. I loved the [+price]. We saved a lot.", "Boils fast. I <loved> the price."),
+        ("A steal. I loved the [+price]. We saved a lot.", "I <loved> the price."),
         ("Such a price! But I loved the [+price].", "But I <loved> the price."),
         (
             "I loved the [+price]. We saved. (The [-lid] sticks.) Buy two!",
             r"I <loved> the price. \(The lid sticks.\)",
         ),
+        (
+            "This [-cable] is terrible. The cable broke in a day and I want a refund.",
+            "This cable is <terrible>.",
+        ),
+        ("The [0lid] is red. I loved the [+price].", "The lid is red. I <loved> the price."),
+        ("It has a [0lid]. I loved the [+price].", "I <loved> the price."),
         ("I hated the [-price]. We paid a lot. The [-tax] came on top.", "I <hated> the price."),
     ],
 )
 def test_other_sentences_that_may_hold_the_old_opinion_are_taken_out(marked, expected):
-    result = reverse(marked, "strict")
-    assert re.fullmatch(pattern(expected), result.fields["text"])
-    assert mentioned(result) == result.fields["aspect"]
+    for seed in range(20):
+        result = reverse(marked, seed)
+        assert re.fullmatch(pattern(expected), result.fields["text"])
+        assert mentioned(result) == result.fields["aspect"]
+
+
+def test_training_reverses_a_whole_review_as_perturb_does():
+    (row,) = rows("This [-cable] is terrible. The cable broke in a day and I want a refund.")
+    reversal = part("opinion_reversal", probability=1)
+    trained = [reversal.examples([row, *CONTEXT], Random(seed))[0] for seed in range(40)]
+    given = [{**each.fields, "label": each.label} for each in (row, *CONTEXT)]
+    tested = next(each for each in causalnlp.perturb(given).rows if each["variant"] == "revtgt")
+    for text, label in [
+        (tested["text"], tested["label"]),
+        *((each.fields["text"], each.label) for each in trained),
+    ]:
+        assert re.fullmatch(pattern("This cable is <terrible>."), text)
+        assert label == "positive"
+
+
+@pytest.mark.parametrize(("rest", "label"), [("", "negative"), (" We saved a lot.", None)])
+def test_another_aspects_mark_is_swapped_only_if_nothing_else_holds_its_opinion(rest, label):
+    examples = rows(f"The [+lid] is good. I loved the [+price].{rest}")
+    marks = Marks(tuple(Mention(e.span.start, e.span.end, e.label) for e in examples))
+    target = replace(examples[0], marks=marks)
+    result = Reverser([target, *CONTEXT], POLARITIES).others(target, Random(0), only_agreeing=True)
+    assert [mention.label for mention in result.marks.mentions] == ["positive", label]
+
+
+def test_no_part_is_reversed_where_the_target_is_the_reviewed_thing():
+    target, *_ = examples = rows("I love this [+kettle]. The [+lid] is good.")
+    reverser = Reverser(examples, POLARITIES)
+    assert reverser.others(examples[1], Random(0), only_agreeing=True).label == "positive"
+    with pytest.raises(Unsure):
+        reverser.others(target, Random(0), only_agreeing=True)
+
+
+def test_opposites_are_not_guessed_among_grades():
+    grades = ("very negative", "negative", "positive", "very_positive")
+    assert Opposites().among(grades) == {}
+    assert Opposites(positive="positive", negative="negative").among(grades) == POLARITIES
+    assert Opposites().among(("negative", "mixed", "positive")) == POLARITIES
 
 
 def test_mentions_go_with_the_sentences_that_are_taken_out():
     examples = rows("The [+lid] fits. I loved the [+kettle]. The [-cord] frays.")
     marks = Marks(tuple(Mention(e.span.start, e.span.end, e.label) for e in examples))
     target = replace(examples[1], marks=marks)
-    result = Reverser([target], POLARITIES, "strict").target(target, Random(0))
+    result = Reverser([target], POLARITIES).target(target, Random(0))
     assert result.marks.mentions == (Mention(result.span.start, result.span.end, "negative"),)
 
 
 def test_a_category_keeps_only_sentences_whose_words_occur_without_it():
     text = "I loved the food. The chef was wonderful. Our waiter was rude. We will be back."
     target, *_ = examples = [*categorised(text, food="positive", service="negative"), *DINERS]
-    result = Reverser(examples, POLARITIES, "strict", ABSENT).target(target, Random(0))
+    result = Reverser(examples, POLARITIES, ABSENT).target(target, Random(0))
     expected = "I <loved> the food. Our waiter was rude. We will be back."
     assert re.fullmatch(pattern(expected), result.fields["text"])
 
@@ -116,13 +160,13 @@ def test_another_aspect_is_not_reversed_if_the_target_shares_its_opinion(marked)
     examples = rows(marked)
     target = next(row for row in examples if row.fields["aspect"] == "staff")
     with pytest.raises(Unsure):
-        Reverser(examples, POLARITIES, "strict").others(target, Random(0), only_agreeing=True)
+        Reverser(examples, POLARITIES).others(target, Random(0), only_agreeing=True)
 
 
 @settings(max_examples=100)
-@given(REVIEWS, st.sampled_from(["plain", "strict"]))
-def test_every_rule_keeps_the_span_on_the_aspect(examples, rules):
-    reverser = Reverser(examples, POLARITIES, rules)
+@given(REVIEWS)
+def test_every_rule_keeps_the_span_on_the_aspect(examples):
+    reverser = Reverser(examples, POLARITIES)
     for example in examples:
         with suppress(Unsure):
             assert mentioned(reverser.target(example, Random(0))) == example.fields["aspect"]
@@ -174,6 +218,7 @@ def test_perturb_adds_to_long_reviews_and_takes_a_name_for_not_mentioned():
     first, second = perturbed(reviews)
     assert first.lower().count("the tea is cold") == second.lower().count("the soup is hot") == 1
     assert "waiter was rude" in perturbed(DINERS, "absent=n/a")[0]
+    assert perturbed(DINERS) == perturbed(DINERS, "absent=n/a")
     with pytest.raises(UserError, match="absent must name one of the labels: n/a, negative"):
         perturbed(DINERS, "absent=gone")
 
@@ -188,15 +233,54 @@ def test_resampling_draws_on_long_reviews_only_if_asked(caplog):
         assert ("excerpts=true" in caplog.text) != cut
 
 
-def test_resampling_uses_the_labels_of_categories_only_if_asked():
-    def joined_to_food(**options):
-        component = tiny.REGISTRY.get("intervention", "context_resampling")
-        graph = tiny.graph(labels=("negative", ABSENT, "positive"))
-        resampling = component(component.Options(probability=1, **options), graph)
-        resampling.prepare(SimpleNamespace(examples=DINERS))
-        return " ".join(resampling.examples(DINERS, Random(n))[0].fields["text"] for n in range(20))
+def joined_to(target, examples):
+    """The texts that resampling, with its default options, makes of one row."""
+    component = tiny.REGISTRY.get("intervention", "context_resampling")
+    graph = tiny.graph(labels=tuple(sorted({row.label for row in examples})))
+    resampling, place = component(component.Options(), graph), examples.index(target)
+    resampling.prepare(SimpleNamespace(examples=examples))
+    epochs = (resampling.examples(examples, Random(seed)) for seed in range(60))
+    return {epoch[place].fields["text"].lower() for epoch in epochs} - {
+        target.fields["text"].lower()
+    }
 
-    assert "cold soup" in joined_to_food()
-    careful = joined_to_food(categories=True)
-    assert "waiter" in careful
-    assert "cold soup" not in careful
+
+@pytest.mark.parametrize("absent", [ABSENT, "Not-Mentioned", "N/A"])
+def test_nothing_that_may_speak_of_a_category_is_joined_to_a_row_without_it(absent):
+    examples = [replace(row, label=row.label.replace(ABSENT, absent)) for row in DINERS]
+    texts = joined_to(examples[4], examples)  # food, in "We will be back."
+    assert texts
+    assert all("waiter was rude" in text for text in texts)
+    assert not any(re.search("chef|soup|seat", text) for text in texts)
+
+
+@pytest.mark.parametrize(
+    "examples",
+    [
+        [replace(row, label=row.label.replace(ABSENT, "x")) for row in DINERS],
+        [DINERS[0], DINERS[3], DINERS[7]],  # the last speaks of food too, and has no row for it
+    ],
+)
+def test_a_missing_row_is_no_proof_of_silence_in_partly_labelled_categories(examples, caplog):
+    assert joined_to(examples[0], examples) == set()
+    assert "the labels do not show" in caplog.text
+
+
+def test_among_terms_nothing_is_joined_that_speaks_of_the_whole_or_names_no_aspect():
+    said = ("The [+soup] is hot.", "The [-lid] sticks.", "Awful [-product].", "[-Ruins] it all.")
+    terms = [row for each in said for row in rows(each)]
+    unnamed = [
+        *categorised("Never again!", general="negative"),
+        *categorised("Yum.", food="positive"),
+    ]
+    examples = [*terms, *unnamed]
+    texts = joined_to(terms[0], examples)
+    assert texts
+    assert not any(re.search("awful|ruins|never|yum", text) for text in texts)
+    assert joined_to(unnamed[1], examples) == set()
+
+
+def test_terms_with_a_category_where_none_is_named_are_not_fixed_categories():
+    terms = rows("The [+soup], [+tea] and [+bun] are good")
+    assert find_categories([*terms, *categorised("Yum.", food="positive")], None) is None
+    assert find_categories(DINERS, ABSENT) is not None

@@ -26,9 +26,16 @@ def register_interventions(register: Register) -> None:
 
 @hookimpl
 def register_added_options(register: Register) -> None:
-    resampling = {"absent": None, "excerpts": False, "categories": False}
-    register("intervention.context_resampling", resampling)
-    register("intervention.opinion_reversal", {"absent": None, "rules": "plain"})
+    register("intervention.context_resampling", {"absent": None, "excerpts": False})
+    register("intervention.opinion_reversal", {"absent": None})
+
+
+@hookimpl
+def register_removed_options(register: Register) -> None:
+    categories = "The labels of fixed categories are now always used."
+    register("intervention.context_resampling", {"categories": categories})
+    rules = "There is now one set of rules, which grew out of the strict ones."
+    register("intervention.opinion_reversal", {"rules": rules})
 
 
 @hookimpl

@@ -2,9 +2,11 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from random import Random
+from statistics import fmean
 from typing import Annotated
 
 from pydantic import Field
@@ -14,17 +16,23 @@ from causalnlp import Example, Graph, Intervention, Preparation, Span
 from causalnlp_robust import words
 from causalnlp_robust.categories import find_categories
 from causalnlp_robust.editing import require_aspects
-from causalnlp_robust.labels import find_label
+from causalnlp_robust.label_roles import find_label
 
 log = logging.getLogger("causalnlp.robust")
 
 _USUAL = ("neutral", "neu")
 _MOST_USES = 5  # of one noun or phrase in an epoch, on average
+_NEUTRAL_SHARE = 0.1  # of the rows, at least
+_MARKED_SHARE, _FEWEST_ROWS = 0.7, 50  # of the uses of aspects' words, and the rows to tell it by
 _PLACING = "at|on|in|for|with|from|after|before|during"
 _PREPOSITIONS = f"{_PLACING}|to|of|by|near|into"
 _DETERMINERS = "the|a|my|our|your|their"
 _NOUN_END = rf"\s*[.,;!?)]|\s*$| (?:{_PREPOSITIONS}|and|but|is|was|are|were|that|which|I|we)\b"
-_OBJECT = re.compile(rf"\b(?:{_PREPOSITIONS}) (?:{_DETERMINERS}) ([a-z]{{3,}})(?={_NOUN_END})")
+# Without "of" and "by", whose object often has the opinion: "the taste of the soup".
+_OBJECT = re.compile(
+    rf"(?P<before>\w*)\W*\b(?:{_PLACING}|to|near|into) (?:{_DETERMINERS}) "
+    rf"(?P<noun>[a-z]{{3,}})(?={_NOUN_END})"
+)
 _LEAD = re.compile(rf"\b(?:{_PLACING}) (?:(?:{_DETERMINERS}) )?$", re.I)
 _LONGEST_LEAD = len("during their ")
 _ROOM_FOR_A_PHRASE = re.compile(r"\s*[.,!]|\s+(is|was|are|were|and|but)\b")
@@ -36,7 +44,7 @@ class Bystanders(Intervention):
     Nearly every marked aspect that stands near an opinion has that opinion, so a model learns that
     being near is enough. Half of the new rows ask about an unmarked noun after a preposition. The
     others put a neutral aspect, with its preposition, after an aspect that has an opinion. English
-    only.
+    only, and only for data that marks all aspects, those without an opinion too.
     """
 
     class Options(causalnlp.Options):
@@ -49,28 +57,35 @@ class Bystanders(Intervention):
         super().__init__(options, graph)
         require_aspects(graph.task)
         self.neutral = find_label(graph.labels, "neutral", options.neutral, _USUAL)
+        self.applies = False
 
     def prepare(self, preparation: Preparation) -> None:
+        examples, self.applies = preparation.examples, False
         only_opposites = self.neutral is None and len(self.graph.labels) == 2
-        if only_opposites or find_categories(preparation.examples, None):
+        if only_opposites or find_categories(examples, None):
             return  # such data has no bystanders, and nothing is amiss
         if self.neutral is None:
             log.warning(
                 "bystanders cannot apply: no label is called neutral. If one means that, name it "
                 "with interventions.bystanders.neutral=LABEL."
             )
-        elif self.options.share and not self._new_rows(preparation.examples, Random(0)):
+        elif not _marks_all_aspects(examples, self.neutral):
             log.warning(
-                "bystanders cannot apply: it found no noun after a preposition. It knows English "
-                "only, and is not for a model that finds aspects."
+                "bystanders cannot apply: the training rows do not show that every aspect is "
+                "marked, those without an opinion too, so what is unmarked may not be neutral."
             )
+        else:
+            self.applies = True
+            if self.options.share and not self._new_rows(examples, Random(0)):
+                log.warning(
+                    "bystanders cannot apply: it found no noun after a preposition. It knows "
+                    "English only, and is not for a model that finds aspects."
+                )
 
     def examples(self, examples: Sequence[Example], random: Random) -> Sequence[Example]:
-        return [*examples, *self._new_rows(examples, random)]
+        return [*examples, *self._new_rows(examples, random)] if self.applies else examples
 
     def _new_rows(self, examples: Sequence[Example], random: Random) -> list[Example]:
-        if self.neutral is None or find_categories(examples, None):
-            return []
         placed = [(row, row.span) for row in examples if row.span and row.marks is None]
         nouns = list(self._unmarked_nouns(placed))
         terms = [row.fields["aspect"] for row, _ in placed if row.fields["aspect"].count(" ") < 2]
@@ -87,9 +102,9 @@ class Bystanders(Intervention):
         for _ in range(min(half, _MOST_USES * len(nouns))):
             host, noun = random.choice(nouns)
             # Often an aspect takes the noun's place, so that the word does not give the label away.
-            term = random.choice(terms) if terms and random.random() < 0.5 else noun[1]
-            if term == noun[1] or not _names(host, term):
-                new.append(self._row(host, *noun.span(1), "", term))
+            term = random.choice(terms) if terms and random.random() < 0.5 else noun["noun"]
+            if term == noun["noun"] or not _names(host, term):
+                new.append(self._row(host, *noun.span("noun"), "", term))
         for _ in range(min(half, _MOST_USES * len(phrases)) if hosts else 0):
             (host, place), (opening, term) = random.choice(hosts), random.choice(phrases)
             if not _names(host, term):
@@ -99,15 +114,22 @@ class Bystanders(Intervention):
     def _unmarked_nouns(
         self, placed: Sequence[tuple[Example, Span]]
     ) -> Iterator[tuple[Example, re.Match[str]]]:
-        """Yield the unmarked objects of prepositions, in texts that hold an opinion."""
+        """Yield the unmarked objects of prepositions, in texts that hold an opinion.
+
+        One that follows an opinion word, as in "happy with the evening", is its target. One that is
+        an aspect elsewhere may have lost its row, as those with the label conflict do.
+        """
+        aspects = {row.fields["aspect"].casefold() for row, _ in placed}
         marked: dict[str, set[int]] = {}
         for row, span in placed:
             marked.setdefault(row.fields["text"], set()).update(range(span.start, span.end))
         hosts = {row.fields["text"]: row for row, _ in placed if row.label != self.neutral}
         for text, host in hosts.items():
             for noun in _OBJECT.finditer(text):
-                judges = noun[1] in words.valences() or noun[1] in words.HEDGES
-                if not judges and marked[text].isdisjoint(range(*noun.span(1))):
+                said = {noun["before"].lower(), noun["noun"]}
+                judges = noun["noun"] in words.HEDGES or not said.isdisjoint(words.valences())
+                unmarked = marked[text].isdisjoint(range(*noun.span("noun")))
+                if unmarked and not judges and noun["noun"] not in aspects:
                     yield host, noun
 
     def _row(self, host: Example, start: int, end: int, opening: str, term: str) -> Example:
@@ -122,6 +144,24 @@ class Bystanders(Intervention):
             span=Span("text", len(before), len(before) + len(term)),
             twin=None,
         )
+
+
+def _marks_all_aspects(examples: Sequence[Example], neutral: str) -> bool:
+    """Return whether the rows show that all aspects are marked, those without an opinion too.
+
+    In such data many rows are neutral, and an aspect's word is marked in most other texts that
+    have it. In SemEval-2014 and MAMS that share is 0.77 or more, and in DMASTE under 0.5.
+    """
+    if sum(row.label == neutral for row in examples) < _NEUTRAL_SHARE * len(examples):
+        return False
+    marked: dict[str, set[str]] = {}  # by text
+    for row in examples:
+        marked.setdefault(row.fields["text"], set()).update(words.words_of(row.fields["aspect"]))
+    uses = Counter(word for text in marked for word in set(words.words_of(text)))
+    marks = Counter(word for own in marked.values() for word in own)
+    heads = (word for row in examples for word in words.words_of(row.fields["aspect"])[-1:])
+    elsewhere = [(marks[word] - 1) / (uses[word] - 1) for word in heads if uses[word] > 1]
+    return len(elsewhere) >= _FEWEST_ROWS and fmean(elsewhere) >= _MARKED_SHARE
 
 
 def _names(host: Example, term: str) -> bool:

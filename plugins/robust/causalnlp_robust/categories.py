@@ -3,25 +3,14 @@
 A text can speak of a category without naming it, as "the chef was wonderful" does of food.
 """
 
-import re
 from collections.abc import Sequence
 
-from causalnlp import Example, Options
-from causalnlp_robust.labels import find_label
+from causalnlp import Example
+from causalnlp.data.categories import has_fixed_categories
+from causalnlp_robust.words import words_of
 
-_MOST = 100  # categories
-_UNNAMED_SHARE = 0.2  # of the rows, whose aspect is not in the text
-_USUAL = ("not mentioned", "not_mentioned", "absent", "none", "unknown")
-
-
-class Absence(Options):
-    absent: str | int | None = None
-    """The label of a category that a text does not speak of. If left out: not mentioned,
-    not_mentioned, absent, none or unknown. In data without one, such a category has no row."""
-
-    def absent_among(self, labels: Sequence[str]) -> str | None:
-        """Return the label that means "not mentioned", if there is one."""
-        return find_label(labels, "absent", self.absent, _USUAL)
+_SEVERAL_SHARE = 0.1  # of the texts, which have rows for several categories
+_FILLED_SHARE = 0.5  # of the rows that the texts could have beyond their first
 
 
 class Categories:
@@ -33,14 +22,16 @@ class Categories:
         for example in examples:
             spoken = self._spoken.setdefault(example.fields["text"], {})
             category = example.fields["aspect"]
-            spoken[category] = spoken.get(category, False) or example.label != absent
+            speaks = absent is None or example.label != absent
+            spoken[category] = spoken.get(category, False) or speaks
+        self._no_row_is_silence = absent is None and self._has_rows_for_what_is_said()
         self._vocabularies: dict[str, set[str]] = {}
 
     def is_silent(self, text: str, category: str) -> bool:
         """Return whether the labels show that a text says nothing of a category."""
         if text not in self._spoken:
             return False
-        return not self._spoken[text].get(category, self.absent is not None)
+        return not self._spoken[text].get(category, not self._no_row_is_silence)
 
     def unrelated_words(self, category: str) -> set[str]:
         """Return the words, in lower case, of the texts that say nothing of a category."""
@@ -49,15 +40,20 @@ class Categories:
             self._vocabularies[category] = {word for text in silent for word in words_of(text)}
         return self._vocabularies[category]
 
+    def _has_rows_for_what_is_said(self) -> bool:
+        """Return whether each text seems to have a row for just the categories that it speaks of.
+
+        If hardly any has two rows, each was labelled for one category. If texts have rows for most
+        categories, some label means "not mentioned", and a missing row was only left unlabelled.
+        """
+        further = [len(spoken) - 1 for spoken in self._spoken.values()]
+        possible = len(set().union(*self._spoken.values())) - 1
+        several = sum(map(bool, further)) >= _SEVERAL_SHARE * len(further)
+        return several and sum(further) < _FILLED_SHARE * possible * len(further)
+
 
 def find_categories(examples: Sequence[Example], absent: str | None) -> Categories | None:
-    """Return the data's categories if its aspects are few and often not in the text."""
-    named = [example for example in examples if example.fields["aspect"]]
-    few = len({example.fields["aspect"] for example in named}) <= _MOST
-    unnamed = sum(example.span is None for example in named)
-    return Categories(named, absent) if few and unnamed > _UNNAMED_SHARE * len(named) else None
-
-
-def words_of(text: str) -> list[str]:
-    """Return a text's words, in lower case."""
-    return re.findall(r"\w+", text.lower())
+    """Return the data's categories, or None if its aspects are terms."""
+    if not has_fixed_categories(examples, "aspect"):
+        return None
+    return Categories([example for example in examples if example.fields["aspect"]], absent)

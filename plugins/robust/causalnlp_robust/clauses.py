@@ -1,4 +1,4 @@
-"""A review as clauses, found by punctuation and conjunctions alone."""
+"""A review as clauses, found by punctuation and conjunctions alone, and how they are joined."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -11,6 +11,7 @@ from causalnlp import Span
 from causalnlp_robust import words
 
 _TOKEN = re.compile(r"\w+(?:['’.-]\w+)*|[^\w\s]")  # noqa: RUF001
+_OWN_SUBJECT = words.DETERMINERS | words.SUBJECTS | words.BACK_REFERENCES
 
 
 class Token(NamedTuple):
@@ -58,6 +59,9 @@ class Clause:
         for place, word in enumerate(self.words):
             if word == "like":
                 counts = before in words.SUBJECTS or before in words.POSITIVE_FORMS
+            elif word in ("love", "enjoy"):  # not as in "love letters" or "go and enjoy the view"
+                opens = before is None and word == "love"
+                counts = opens or before in words.SUBJECTS or before in words.POSITIVE_FORMS
             elif word == "well":
                 counts = before not in (None, "as")
             else:
@@ -67,6 +71,40 @@ class Clause:
             if word not in words.DEGREES:
                 before = word
         return places
+
+    @cached_property
+    def opens_with_opinion(self) -> bool:
+        return bool(self.opinions) and words.DEGREES.issuperset(self.words[: self.opinions[0]])
+
+    @cached_property
+    def is_phrase(self) -> bool:
+        """Whether it is an opinion and then its aspect, as "very friendly staff" is."""
+        return self.opens_with_opinion and self.words[self.opinions[0] + 1 :][:1] == [""]
+
+
+def goes_on(clause: Clause, following: Clause) -> bool:
+    """Return whether a clause has no subject, and so says more of that of the one before."""
+    has_subject = following.tokens[0].in_aspect or following.words[0] in _OWN_SUBJECT
+    if clause.tokens[-1].in_aspect or has_subject or following.is_phrase:
+        return False
+    if not following.starts_sentence:
+        return True
+    describes = following.words[0] in words.LINKING | words.DEGREES | {"not"}  # "Felt itchy."
+    return describes and not following.has_aspect
+
+
+def ends_list(before: Clause, clause: Clause) -> bool:
+    """Return whether a clause's opinion begins before it, as in "we had slow and rude service"."""
+    finished = before.tokens[-1].in_aspect or (before.has_aspect and before.has_verb)
+    return not finished and not clause.starts_sentence and clause.opens_with_opinion
+
+
+def joins_statements(left: Clause, right: Clause) -> bool:
+    """Return whether a conjunction is between two statements, and not as in "blue and crimson"."""
+    if len(right.opener) > 1 or right.words[0] in _OWN_SUBJECT | words.VERBS:
+        return True
+    ended = left.tokens[-1].in_aspect or len(left.tokens) - 1 in left.opinions
+    return ended and (right.tokens[0].in_aspect or right.opens_with_opinion)
 
 
 def split(text: str, aspects: Sequence[Span]) -> list[Clause]:

@@ -6,8 +6,8 @@ from pydantic import Field
 from torch import Tensor
 
 from causalnlp import Graph, Intervention, Preparation, Step
-from causalnlp_robust.categories import Absence
 from causalnlp_robust.editing import require_aspects
+from causalnlp_robust.label_roles import Absence
 
 
 class ContrastWeighting(Intervention):

@@ -8,11 +8,12 @@ from causalnlp import Example
 from causalnlp_robust.categories import Categories
 from causalnlp_robust.excerpts import excerpts, is_short
 from causalnlp_robust.wholes import GENERAL, Wholes
+from causalnlp_robust.words import stem, words_of
 
 _TRIES = 20
 # A sentence that opens so would be read as going on about the target.
 _REFERS_BACK = re.compile(r"\W*(it|its|they|this|that|these|those|which|and|but|not only)\b", re.I)
-# Out of a long review, one with these words anywhere is about whatever that review was about.
+# One with these words anywhere is about the reviewed thing, whichever review it is joined to.
 _POINTS = re.compile(
     rf"\b(it|they|them|this|these|those|one|{'|'.join(sorted(GENERAL))})s?\b", re.I
 )
@@ -39,11 +40,7 @@ class Donors:
     ) -> None:
         self._categories = categories
         no_opinion = (None, categories and categories.absent)
-        if cut:
-            found = _cut_rows(examples, max_words, terms=categories is None)
-        else:
-            texts = ((row, row.fields["text"]) for row in examples)
-            found = ((row, text) for row, text in texts if is_short(text, max_words))
+        found = _short_rows(examples, max_words, cut=cut, terms=categories is None)
         self._donors = [  # each with the whole text that it comes from
             (row, source)
             for row, source in found
@@ -54,6 +51,8 @@ class Donors:
 
     def draw(self, example: Example, labels: Collection[str], random: Random) -> Example | None:
         """Return a short row with one of the labels, about nothing that the example names."""
+        if self._categories is None and example.span is None:
+            return None  # among terms, this is a category: any sentence may speak of it
         by_label = self._by_label(example.fields["aspect"] if self._categories else None)
         possible = [label for label in self.labels if label in labels and label in by_label]
         for _ in range(_TRIES if possible else 0):
@@ -72,18 +71,25 @@ class Donors:
         return self._by_category[category]
 
 
-def _cut_rows(
-    examples: Sequence[Example], max_words: int, *, terms: bool
+def _short_rows(
+    examples: Sequence[Example], max_words: int, *, cut: bool, terms: bool
 ) -> Iterator[tuple[Example, str]]:
-    """Yield each row's excerpt and text. With `terms`, none is about a whole reviewed thing."""
+    """Yield each row that is short, or with `cut` its excerpt, and its whole text.
+
+    With `terms`, each names its aspect, and none is about a whole reviewed thing.
+    """
     by_text: dict[str, list[Example]] = {}
     for example in examples:
         by_text.setdefault(example.fields["text"], []).append(example)
     wholes = Wholes(examples if terms else ())
     for text, rows in by_text.items():
-        cut = list(excerpts(rows, max_words))
-        general = {row.fields["text"] for row in cut if row.fields["aspect"] in wholes}
-        for row in cut:
+        if not (cut or is_short(text, max_words)):
+            continue
+        short = list(excerpts(rows, max_words))
+        general = {
+            row.fields["text"] for row in short if not row.span or row.fields["aspect"] in wholes
+        }
+        for row in short:
             said = row.fields["text"]
             if not (terms and (said in general or _POINTS.search(said))):
                 yield row, text
@@ -92,6 +98,6 @@ def _cut_rows(
 def _mentions(example: Example, other: Example) -> bool:
     """Return whether an example's text or aspect holds the other's aspect, or a word of it."""
     aspect = other.fields["aspect"].casefold()
-    stems = [re.sub(r"(ies|es|s|y)$", "", word) for word in re.findall(r"\w+", aspect)]
+    stems = [stem(word) for word in words_of(aspect)]
     text = " ".join(example.fields.values()).casefold()
-    return aspect in text or any(stem in text for stem in stems if len(stem) > 2 and stem != "the")
+    return aspect in text or any(each in text for each in stems if len(each) > 2 and each != "the")

@@ -6,6 +6,7 @@ There is no parser, so only a few plain patterns are taken. Anything else is lef
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from random import Random
 
 from causalnlp import Span, Unsure
@@ -18,9 +19,12 @@ _AFTER_A_LINKING_VERB = _MODIFIERS | {"not", "never", "one", "of"}
 _AFTER_A_NEGATOR = _MODIFIERS | {"be", "been"}
 _OF_AN_OPINION = _MODIFIERS - {"that"}
 _BETWEEN_OPINION_AND_ASPECT = words.DETERMINERS | words.DEGREES | {"with", "by", "about"}
-_FUNCTION_WORDS = words.VERBS | words.SUBJECTS | words.BACK_REFERENCES | {
-    "for", "to", "in", "on", "at", "of", "from", "when", "who", "and", ",",
-}  # fmt: skip
+_FUNCTION_WORDS = words.PREPOSITIONS.union(
+    words.VERBS, words.SUBJECTS, words.BACK_REFERENCES, ("when", "who", "and", ",")
+)
+_STARTS_A_STATEMENT = words.VERBS | words.SUBJECTS | {"that", "who", "when"}
+_MOST_AROUND = 5  # words of a clause, on either side of an aspect and its opinion
+_MOST_UNKNOWN = 2  # of those before that are not grammar, and so may hold an opinion too
 
 
 @dataclass(frozen=True)
@@ -36,56 +40,53 @@ class Plan:
 
     words: list[tuple[Clause, int]]
     clauses: range
-    doubt: str | None
-    """Why the opinion cannot be reversed, if that is so."""
 
 
 def plan(text: str, clauses: Sequence[Clause], span: Span, polarity: int) -> Plan:
-    """Find all that is said of the aspect at `span`, whose label is praise (1) or blame (-1)."""
-    found: list[tuple[Clause, int]] = []
-    try:
-        home = clause_of(clauses, span)
-        own = attached_opinions(clauses[home], span)
-        if not own:
-            raise Unsure("no opinion word was found for the aspect")
-        first, last = _extent(clauses, home, own)
-        for number in range(first, last + 1):
-            clause = clauses[number]
-            places = own if number == home else clause.opinions
-            _check_clause(clause, places, span if number == home else None, polarity)
-            found += [(clause, place) for place in places]
-        if text[clauses[last].tokens[-1].end :].lstrip().startswith("?"):
-            raise Unsure("the opinion is hedged or compared")
-    except Unsure as reason:
-        return Plan(found, range(0), str(reason))
-    return Plan(found, range(first, last + 1), None)
+    """Find all that is said of the aspect at `span`, or raise `Unsure`.
 
-
-def reverse(text: str, planned: Plan, random: Random, *, faint: bool = True) -> Reversal:
-    """Return the edits that reverse an opinion, or raise `Unsure`.
-
-    Without `faint`, blame that has an antonym never becomes faint praise, such as "not rude".
+    `polarity` is 1 if the aspect's label is praise, and -1 if it is blame.
     """
-    # A plan with a doubt draws too: seeded runs depend on the order of the draws.
-    edits = [_flipped(text, clause, place, random, faint) for clause, place in planned.words]
-    if planned.doubt:
-        raise Unsure(planned.doubt)
+    home = clause_of(clauses, span)
+    own = attached_opinions(clauses[home], span)
+    if not own:
+        raise Unsure("no opinion word was found for the aspect")
+    first, last = _extent(clauses, home, own)
+    found: list[tuple[Clause, int]] = []
+    for number in range(first, last + 1):
+        clause = clauses[number]
+        places = own if number == home else clause.opinions
+        _check_clause(clause, places, span if number == home else None, polarity)
+        found += [(clause, place) for place in places]
+    if text[clauses[last].tokens[-1].end :].lstrip().startswith("?"):
+        raise Unsure("the opinion is hedged or compared")
+    return Plan(found, range(first, last + 1))
+
+
+def reverse(text: str, planned: Plan, random: Random) -> Reversal:
+    """Return the edits that reverse an opinion, or raise `Unsure`."""
+    edits = [_flipped(text, clause, place, random) for clause, place in planned.words]
     if len({edit.start for edit in edits}) < len(edits):
         raise Unsure("the opinion has no plain opposite")
     return Reversal(edits, planned.clauses)
 
 
-def check_decisive(clauses: Sequence[Clause], span: Span, reversal: Reversal) -> None:
-    """Raise `Unsure` if a reversal may not be enough to flip the aspect's label."""
-    home = clauses[clause_of(clauses, span)]
-    own = attached_opinions(home, span)
+def check_decisive(clause: Clause, span: Span) -> None:
+    """Raise `Unsure` if flipping an aspect's opinion words may not be enough to flip its label."""
+    said, own, places = clause.words, attached_opinions(clause, span), clause.places(span)
     # "Low price" is an opinion. In a longer clause, a size is often only a fact.
-    phrase = own[-1] < home.places(span)[0] and len(home.tokens) <= 3
-    if not phrase and words.SCALES.issuperset(home.words[place] for place in own):
+    phrase = own[-1] < places[0] and len(said) <= 3
+    if not phrase and words.SCALES.issuperset(said[place] for place in own):
         raise Unsure("a size or degree may be no opinion")
-    for after in clauses[reversal.clauses.stop :][:1]:
-        if any(token.word in ("because", "-") for token in after.opener):
-            raise Unsure("more is said of the aspect than is understood")
+    before, after = said[: min(own[0], places[0])], said[max(own[-1], places[-1]) + 1 :]
+    before = [word for word in before if word and word not in _MODIFIERS]
+    after = [word for word in after if word and word not in _MODIFIERS]
+    # "A great brand for the cost" may follow. "Generous portions hit the spot" says more.
+    plain = len(after) < 2 or not words.PREPOSITIONS.isdisjoint(after[:2])
+    long = max(len(before), len(after)) > _MOST_AROUND
+    long |= sum(word not in _FUNCTION_WORDS | words.DETERMINERS for word in before) > _MOST_UNKNOWN
+    if long or not plain or not _STARTS_A_STATEMENT.isdisjoint(after):
+        raise Unsure("more is said of the aspect than is understood")
 
 
 def clause_of(clauses: Sequence[Clause], span: Span) -> int:
@@ -165,7 +166,10 @@ def _check_clause(clause: Clause, places: Sequence[int], span: Span | None, pola
     said = clause.words
     if not places or (span is None and len(said) > 5):
         raise Unsure("more is said of the aspect than is understood")
-    if not words.HEDGES.isdisjoint(said) or ("would" in said and "be" in said):
+    if span is None and not words.SCALES.isdisjoint(said[place] for place in places):
+        raise Unsure("a size or degree may be no opinion")  # "sturdy darts, but small"
+    hedged = {("at", "best"), ("at", "all"), ("one", "bit")}.intersection(pairwise(said))
+    if hedged or not words.HEDGES.isdisjoint(said) or ("would" in said and "be" in said):
         raise Unsure("the opinion is hedged or compared")
     negators = {n for n, word in enumerate(said) if word in words.NEGATORS or word.endswith("n't")}
     if negators - {_negator(clause, place) for place in places}:
@@ -195,7 +199,7 @@ def polarity_of(clause: Clause, place: int) -> int:
     return valence if _negator(clause, place) is None else -valence
 
 
-def _flipped(text: str, clause: Clause, place: int, random: Random, faint: bool) -> Edit:
+def _flipped(text: str, clause: Clause, place: int, random: Random) -> Edit:
     """Return the edit that drops a word's negator, or else inserts one or uses an antonym."""
     said, tokens = clause.words, clause.tokens
     if (negator := _negator(clause, place)) is not None:
@@ -205,16 +209,8 @@ def _flipped(text: str, clause: Clause, place: int, random: Random, faint: bool)
     while start and said[start - 1] in _OF_AN_OPINION:
         start -= 1
     article = [each for each in said[start:place] if each in words.ARTICLES][-1:]
-    negation = None
-    if start == 0 or said[start - 1] in words.BE:
-        negation = "do not" if word in words.VERBS_OF_LIKING else "not"
-    elif word in words.VERBS_OF_LIKING and said[start - 1] in ("i", "we", "would"):
-        negation = "not" if said[start - 1] == "would" else "do not"
-    if word in ("likes", "liked", "loved", "enjoyed", "hated", "hate") or (article and not start):
-        negation = None
-    # "Not rude" is faint praise, so blame is negated less often than praise.
-    chance = 0.4 if words.valences().get(word, 0) > 0 else 0.15 * faint
-    if negation and (word not in words.ANTONYMS or random.random() < chance):
+    negation = _negation(clause, place, start) if start or not article else None
+    if negation and (word not in words.ANTONYMS or random.random() < 0.4):
         phrase = [negation, *(_article(each, word) for each in article), word]
     elif word in words.ANTONYMS:
         antonym = random.choice(words.ANTONYMS[word])
@@ -223,6 +219,26 @@ def _flipped(text: str, clause: Clause, place: int, random: Random, faint: bool)
     else:
         raise Unsure("the opinion has no plain opposite")
     return _cased(text, tokens[start].start, tokens[place].end, " ".join(phrase))
+
+
+def _negation(clause: Clause, place: int, start: int) -> str | None:
+    """Return the words that turn praise into blame when put at `start`, if there are any.
+
+    Blame is never negated: "not rude" is no praise.
+    """
+    word, before = clause.words[place], clause.words[start - 1] if start else None
+    if word in words.SCALES | words.EXTREME | words.MILD or words.valences()[word] < 0:
+        return None
+    if place - 1 in clause.opinions or place + 1 in clause.opinions:
+        return None  # "not good cheap tea" is unclear
+    if word in words.VERBS_OF_LIKING:
+        if word in ("likes", "liked"):
+            return None
+        return "not" if before == "would" else "do not" if before in (None, "i", "we") else None
+    # Not every word before an aspect describes it, as in "thankfully the soup came".
+    opens = before is None and (word in words.ANTONYMS or not clause.has_aspect)
+    is_verb = word in ("loves", "loved", "enjoys", "enjoyed")
+    return "not" if (opens or before in words.BE) and not is_verb else None
 
 
 def _article(article: str, word: str) -> str:

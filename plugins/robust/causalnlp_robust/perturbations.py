@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from random import Random
 
 from causalnlp import Example, Perturbation, Unsure
-from causalnlp_robust.categories import Absence, find_categories
+from causalnlp_robust.categories import find_categories
 from causalnlp_robust.donors import Donors
 from causalnlp_robust.joining import join
-from causalnlp_robust.reversing import Opposites, Reverser
+from causalnlp_robust.label_roles import Absence, Opposites
+from causalnlp_robust.reversing import Reverser
 
 
 class _Reversing(Perturbation):
@@ -20,7 +21,7 @@ class _Reversing(Perturbation):
         super().__init__(options, examples)
         labels = _labels(examples)
         polarities, absent = options.among(labels), options.absent_among(labels)
-        self.reverser = Reverser(examples, polarities, "strict", absent)
+        self.reverser = Reverser(examples, polarities, absent)
 
 
 class RevTgt(_Reversing):

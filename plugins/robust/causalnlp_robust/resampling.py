@@ -8,10 +8,11 @@ from typing import Annotated
 from pydantic import Field, PositiveInt
 
 from causalnlp import Example, Graph, Intervention, Preparation
-from causalnlp_robust.categories import Absence, Categories, find_categories
+from causalnlp_robust.categories import Categories, find_categories
 from causalnlp_robust.donors import Donors
 from causalnlp_robust.editing import require_aspects
 from causalnlp_robust.joining import join
+from causalnlp_robust.label_roles import Absence
 
 log = logging.getLogger("causalnlp.robust")
 
@@ -20,6 +21,8 @@ class ContextResampling(Intervention):
     """Joins training sentences about other aspects to a review, afresh each epoch.
 
     Their labels are drawn evenly, so what is said of other aspects tells nothing of the target.
+    With fixed categories, a sentence comes from a text whose labels show that it says nothing of
+    the target.
     """
 
     class Options(Absence):
@@ -30,9 +33,6 @@ class ContextResampling(Intervention):
         """Of a sentence that is joined."""
         excerpts: bool = False
         """Whether sentences and clauses are also drawn out of longer texts."""
-        categories: bool = False
-        """Whether, with fixed categories, a sentence must come from a text whose labels show that
-        it says nothing of the target. Otherwise it only must not name the target."""
 
     imitates = ("adddiff",)
 
@@ -55,15 +55,22 @@ class ContextResampling(Intervention):
         return [resampled(example) if random.random() < chance else example for example in examples]
 
     def prepare(self, preparation: Preparation) -> None:
-        if self.options.categories:
-            self.categories = find_categories(preparation.examples, self.absent)
-        if not self._donors(preparation.examples).labels:
+        examples = preparation.examples
+        self.categories = find_categories(examples, self.absent)
+        donors = self._donors(examples)
+        if not donors.labels:
             advice = "" if self.options.excerpts else ", or set its option excerpts=true"
             log.warning(
-                "context_resampling cannot apply: no training text has %d words or fewer. "
-                "Raise interventions.context_resampling.max_words%s.",
+                "context_resampling cannot apply: no training text of %d words or fewer can stand "
+                "beside another. Raise interventions.context_resampling.max_words%s.",
                 self.options.max_words, advice,
             )  # fmt: skip
+        elif not any(donors.draw(example, donors.labels, Random(0)) for example in examples):
+            log.warning(
+                "context_resampling cannot apply: the labels do not show that any short text is "
+                "about other aspects alone. If a label means 'not mentioned', name it with "
+                "interventions.context_resampling.absent=LABEL."
+            )
 
     def _donors(self, examples: Sequence[Example]) -> Donors:
         max_words, cut = self.options.max_words, self.options.excerpts

@@ -9,9 +9,9 @@ from typing import Annotated
 from pydantic import Field
 
 from causalnlp import Example, Graph, Intervention, Preparation, Unsure
-from causalnlp_robust.categories import Absence
 from causalnlp_robust.editing import require_aspects
-from causalnlp_robust.reversing import NO_OPPOSITES, Opposites, Reverser, Rules
+from causalnlp_robust.label_roles import Absence, Opposites
+from causalnlp_robust.reversing import NO_OPPOSITES, Reverser
 
 log = logging.getLogger("causalnlp.robust")
 
@@ -29,8 +29,6 @@ class OpinionReversal(Intervention):
         """Of trying to reverse the target's opinion."""
         others: Annotated[float, Field(ge=0, le=1)] = 0.5
         """In the remaining rows, of trying to reverse the other aspects' opinions."""
-        rules: Rules = "plain"
-        """`strict` are the more careful rules of `perturb`."""
 
     imitates = ("revtgt", "revnon")
 
@@ -49,7 +47,7 @@ class OpinionReversal(Intervention):
             )
             return
         examples = preparation.examples
-        reverser, count = self._reverser(examples), 0
+        reverser, count = Reverser(examples, self.polarities, self.absent), 0
         for example in examples:
             with suppress(Unsure):
                 reverser.target(example, Random(0))
@@ -62,7 +60,7 @@ class OpinionReversal(Intervention):
             )  # fmt: skip
 
     def examples(self, examples: Sequence[Example], random: Random) -> Sequence[Example]:
-        reverser = self._reverser(examples)
+        reverser = Reverser(examples, self.polarities, self.absent)
 
         def rewritten(example: Example) -> Example:
             if random.random() < self.options.probability:
@@ -74,6 +72,3 @@ class OpinionReversal(Intervention):
             return example
 
         return list(map(rewritten, examples))
-
-    def _reverser(self, examples: Sequence[Example]) -> Reverser:
-        return Reverser(examples, self.polarities, self.options.rules, self.absent)

@@ -3,13 +3,12 @@
 All of a review bears on the first, so a rewrite must treat it with more care. English only.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 
 from causalnlp import Example
 from causalnlp_robust import words
-from causalnlp_robust.categories import words_of
+from causalnlp_robust.words import head, stem, words_of
 
 _WHOLE_SHARE, _PART_SHARE = 0.15, 0.05  # of a word's uses, which follow "this" or "these"
 _FEWEST_USES = 3
@@ -39,13 +38,3 @@ class Wholes:
         """Return whether the data uses an aspect's noun often, and hardly ever as a whole."""
         uses, pointed = self._uses[head(aspect)], self._pointed[head(aspect)]
         return uses >= _FEWEST_USES and pointed < _PART_SHARE * uses
-
-
-def head(aspect: str) -> str:
-    """Return the stem of an aspect's last word."""
-    return stem((words_of(aspect) or [aspect])[-1])
-
-
-def stem(word: str) -> str:
-    """Return a word in a form that its singular and its plural share."""
-    return re.sub(r"(?<=\w{3})(ies|es|s|y|e)$", "", word)

@@ -1,5 +1,6 @@
 """The English that the rewrites know."""
 
+import re
 from functools import cache
 from importlib.resources import files
 
@@ -67,13 +68,21 @@ def _sides(table: str) -> list[tuple[list[str], list[str]]]:
     return [(left.split(), right.split()) for left, _, right in lines]
 
 
+MILD = _set("fine decent fair simple mediocre indifferent savory chewy oily dry")
+"""These are often neutral, so they get an antonym, and are never put in or negated."""
 ANTONYMS = {
-    word: others
+    word: [other for other in others if other not in MILD]
     for left, right in _sides(_OPPOSITES) + _sides(_SCALES)
     for words, others in ((left, right), (right, left))
     for word in words
 }
 SCALES = frozenset(word for left, right in _sides(_SCALES) for word in left + right)
+
+EXTREME = _set("""excellent wonderful fantastic superb terrific awesome amazing outstanding fabulous
+    perfect exceptional incredible phenomenal stellar spectacular brilliant divine top-notch
+    impeccable flawless best finest greatest fastest scrumptious delectable gorgeous stunning
+    spotless thrilled delighted perfectly flawlessly love adore""")
+"""These are never negated, since "not perfect" is no complaint."""
 
 BE = _set("is are was were am be been it's that's they're i'm isn't aren't wasn't weren't")
 LINKING = BE | _set("""look looks looked feel feels felt taste tastes tasted seem seems seemed
@@ -82,11 +91,13 @@ VERBS = LINKING | _set("""have has had do does did don't doesn't didn't will wou
     come comes came get gets got make makes made take takes took""")
 SUBJECTS = _set("i we you he she there i've i'd i'll we've you'll there's")
 BACK_REFERENCES = _set("it it's its they they're them which")
+PREPOSITIONS = _set("for to in on at of from with by about after during inside around")
 ARTICLES = _set("a an the")
 DETERMINERS = ARTICLES | _set("my our their its his her your this these those all")
 DEGREES = _set("""very really so extremely quite pretty super incredibly absolutely truly simply
     just always also still rather fairly somewhat consistently totally amazingly surprisingly both
-    especially particularly highly definitely generally usually equally exceptionally that""")
+    especially particularly highly definitely generally usually equally exceptionally that
+    honestly clearly seriously""")
 NEGATORS = _set("not never no nothing none nor neither without hardly barely cannot dont didnt")
 POSITIVE_FORMS = {"not": "", "never": "always"} | {
     f"{verb}n't": verb for verb in _set("is are was were do does did would")
@@ -95,7 +106,7 @@ BREAKS = _set(""", ; : . ! ? ( ) - – — and but although though however yet w
     except""")  # noqa: RUF001
 HEDGES = _set("""if unless wish should could can't couldn't might expect expected expecting hope
     hoping supposed than enough only or as ever any either whether more less most too despite
-    thought said used""")
+    thought said used better worse try""")
 """In a clause with one of these, flipping a word may not flip what is meant."""
 VERBS_OF_LIKING = _set("like likes liked love enjoy adore recommend")
 
@@ -103,6 +114,21 @@ VERBS_OF_LIKING = _set("like likes liked love enjoy adore recommend")
 _NO_OPINION = DEGREES | _set("""support friend friends value special kind sure fan top yes save play
     care free party share please certainly ok okay help want no hand credit security number block
     xp ready giving thank lucky true huge easily dish alone pay cut fire crushed shake sweet""")
+
+
+def words_of(text: str) -> list[str]:
+    """Return a text's words, in lower case."""
+    return re.findall(r"\w+", text.lower())
+
+
+def stem(word: str) -> str:
+    """Return a word in a form that its singular and its plural share."""
+    return re.sub(r"(?<=\w{3})(ies|es|s|y|e)$", "", word)
+
+
+def head(aspect: str) -> str:
+    """Return the stem of an aspect's last word."""
+    return stem((words_of(aspect) or [aspect])[-1])
 
 
 @cache

@@ -4,21 +4,23 @@ from collections.abc import Collection, Sequence
 from itertools import groupby, pairwise
 
 from causalnlp import Example, Unsure
-from causalnlp_robust import lists, opinions, words
-from causalnlp_robust.categories import Categories, words_of
-from causalnlp_robust.clauses import Clause
+from causalnlp_robust import opinions, words
+from causalnlp_robust.categories import Categories
+from causalnlp_robust.clauses import Clause, ends_list, goes_on
 from causalnlp_robust.editing import Edit
-from causalnlp_robust.wholes import Wholes, head, stem
+from causalnlp_robust.wholes import Wholes
+from causalnlp_robust.words import head, stem, words_of
 
 _POINTING = words.BACK_REFERENCES | {"this", "these"}
 _GRAMMAR = _POINTING.union(
     words.DETERMINERS, words.SUBJECTS, words.VERBS, words.DEGREES, words.NEGATORS
 )
-_MOST_WORDS = 14  # of a sentence in a longer review, where a long one tends to argue its point
+# A long sentence tends to argue its point, and more so in a longer review.
+_MOST_WORDS, _MOST_WORDS_AMONG_OTHERS = 24, 14
 _CONTRASTS = frozenset(("but", "although", "though", "however", "yet", "whereas", "except"))
 
 
-class Strict:
+class ReversalChecks:
     """Checks a reversal against the rest of its review, with what all the data tells of aspects.
 
     In its methods, `flipped` holds the positions of the clauses whose opinions are reversed.
@@ -30,23 +32,24 @@ class Strict:
 
     def check_target(self, example: Example, clauses: Sequence[Clause], flipped: range) -> None:
         """Raise `Unsure` if the target's own sentence may keep some of the old opinion."""
+        assert example.span is not None
+        opinions.check_decisive(clauses[opinions.clause_of(clauses, example.span)], example.span)
         own = [
             n for sentence in _sentences(clauses) if _overlap(sentence, flipped) for n in sentence
         ]
-        among_others = len(own) < len(clauses)
+        most_words = _MOST_WORDS_AMONG_OTHERS if len(own) < len(clauses) else _MOST_WORDS
         clauses = [clauses[number] for number in own]
         flipped = range(flipped.start - own[0], flipped.stop - own[0])
-        if lists.is_part_of_list(clauses, flipped):
+        if _is_part_of_list(clauses, flipped):
             raise Unsure("only part of a list of opinions is understood")
-        if clauses[flipped.stop - 1].words[-2:] == ["at", "best"]:
-            raise Unsure("the opinion is hedged or compared")
         rest = [*clauses[: flipped.start], *clauses[flipped.stop :]]
+        more = _argues(clauses[flipped.start : flipped.stop + 1])
         if self._categories:
-            more = any(self._may_imply(example, clauses[n], clauses[n].opinions) for n in flipped)
+            more |= any(self._may_imply(example, clauses[n], clauses[n].opinions) for n in flipped)
             more |= any(self._may_imply(example, c) for c in rest if not c.has_aspect)
         else:
-            more = _gives_grounds(clauses[flipped.stop :])
-            more |= among_others and sum(len(clause.tokens) for clause in clauses) > _MOST_WORDS
+            more |= _gives_grounds(clauses[flipped.stop :])
+            more |= sum(len(clause.tokens) for clause in clauses) > most_words
             more |= self._is_whole(example, clauses) and not all(map(_is_about_another, rest))
         if more or _times_named(example, clauses) > 1:
             raise Unsure("more is said of the aspect than is understood")
@@ -64,11 +67,13 @@ class Strict:
             if _times_named(example, said):
                 return True
             if self._categories:
-                goes_on = is_next and lists.goes_on(clauses[last_stop - 1], said[0])
-                return goes_on or any(self._may_imply(example, c) for c in said if not c.has_aspect)
+                if is_next and goes_on(clauses[last_stop - 1], said[0]):
+                    return True
+                return any(self._may_imply(example, c) for c in said if not c.has_aspect)
             # What follows an opinion often gives its grounds, and at length after a complaint.
-            grounds = is_next or polarity < 0 or not any(clause.has_aspect for clause in said)
-            return whole or (grounds and sentence.start >= last_stop)
+            grounds = (is_next or polarity < 0) and sentence.start >= last_stop
+            on_others = any(clause.has_aspect for clause in said) and not any(map(_points, said))
+            return whole or grounds or not on_others
 
         sentences = _sentences(clauses)
         last_stop = next(sentence.stop for sentence in sentences if sentence.stop >= flipped.stop)
@@ -83,19 +88,17 @@ class Strict:
                     edits.append(Edit(len(text[:start].rstrip()), len(text), ""))
         return edits
 
-    def check_other(
-        self, example: Example, other: Example, clauses: Sequence[Clause], flipped: range
-    ) -> None:
-        """Raise `Unsure` if reversing the opinion on `other` may change that on the target."""
+    def check_other(self, example: Example, clauses: Sequence[Clause], flipped: range) -> None:
+        """Raise `Unsure` if reversing another aspect's opinion may change that on the target."""
         assert example.span is not None
-        same_thing = self._is_whole(example, clauses) and self._is_whole(other, clauses)
-        if same_thing or _times_named(example, clauses[flipped.start : flipped.stop]):
+        if self._is_whole(example, clauses):
+            raise Unsure("all that is said bears on the reviewed thing itself")
+        if _times_named(example, clauses[flipped.start : flipped.stop]):
             raise Unsure("another aspect may be the same thing")
         home = opinions.clause_of(clauses, example.span)
-        if home == flipped.stop and lists.ends_list(clauses[home - 1], clauses[home]):
-            raise Unsure(
-                "the aspect may share another's opinion"
-            )  # "good tea, fast and nice staff"
+        # As in "good tea, fast and nice staff".
+        if home == flipped.stop and ends_list(clauses[home - 1], clauses[home]):
+            raise Unsure("the aspect may share another's opinion")
         between = range(min(home, flipped.start) + 1, max(home, flipped.start) + 1)
         if not clauses[home].opinions and not any(clauses[n].starts_sentence for n in between):
             raise Unsure("the aspect may share another's opinion")  # "..., as was the service"
@@ -145,15 +148,36 @@ def _start(clause: Clause) -> int:
     return start
 
 
+def _points(clause: Clause) -> bool:
+    return not _POINTING.isdisjoint(clause.words)
+
+
 def _is_about_another(clause: Clause) -> bool:
-    return clause.has_aspect and _POINTING.isdisjoint(clause.words)
+    return clause.has_aspect and not _points(clause)
+
+
+def _is_part_of_list(clauses: Sequence[Clause], part: range) -> bool:
+    """Return whether the opinions in some clauses of a sentence go on before or after them."""
+    first, last = clauses[part.start], clauses[part.stop - 1]
+    if part.stop < len(clauses) and goes_on(last, clauses[part.stop]):
+        return True
+    return part.start > 0 and ends_list(clauses[part.start - 1], first)
+
+
+def _argues(clauses: Sequence[Clause]) -> bool:
+    """Return whether one of the clauses is a reason, which a reversal would turn into nonsense."""
+    return any(token.word == "because" for clause in clauses for token in clause.opener)
 
 
 def _gives_grounds(following: Sequence[Clause]) -> bool:
     """Return whether a sentence goes on as "Good value, much cheaper than in a shop" does."""
-    if not following or following[0].has_aspect:
-        return False
-    return _CONTRASTS.isdisjoint(token.word for token in following[0].opener)
+    for clause in following:
+        opener = {token.word for token in clause.opener}
+        if opener & _CONTRASTS:
+            return False
+        if opener & {"(", "-", ":"} or not _is_about_another(clause):
+            return True
+    return False
 
 
 def _times_named(example: Example, clauses: Sequence[Clause]) -> int:
