@@ -1,16 +1,10 @@
 """The entry point `causalnlp.export`."""
 
-import logging
 import shutil
 import tempfile
-import time
-from collections.abc import Sequence
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from causalnlp.data.datasets.base import Sample
 from causalnlp.data.example import Example
@@ -18,23 +12,20 @@ from causalnlp.data.rows import Parser
 from causalnlp.data.sources import Reading, Source
 from causalnlp.data.tasks import Task
 from causalnlp.errors import UserError, needing_extra
-from causalnlp.evaluation.answers import BATCH, Logits, softmax
+from causalnlp.exporting.agreement import compare
 from causalnlp.exporting.tracing import needed_encoders, trace
-from causalnlp.inference.classifier import Classifier
-from causalnlp.inference.exported import GRAPH, MANIFEST, ExportedClassifier, Manifest
+from causalnlp.inference.exported import ExportedClassifier, Manifest
 from causalnlp.inference.loading import named_folder
+from causalnlp.inference.model_files import GRAPH, MANIFEST, clear_export, graph_checksums
 from causalnlp.inference.trained import TrainedClassifier
 from causalnlp.output.files import write_json
 from causalnlp.output.layout import CARD, EXPORTS, model_folder
-from causalnlp.output.progress import Progress
 from causalnlp.recipes.layers import Overrides, reading_options
 from causalnlp.registration.registry import Registry
 
-log = logging.getLogger(__name__)
-
 _CHECKED_ROWS = 2000
 _TOLERANCE = 1e-3  # of a probability: far above rounding, and far below a wrong graph
-_USUAL_AGREEMENT = 95  # percent of predictions that int8 leaves unchanged; fewer get a warning
+_LEAST_AGREEMENT = 95  # percent of the predictions that int8 must leave unchanged
 
 
 def export(
@@ -64,11 +55,13 @@ def export(
     Returns:
         A dict with the `folder`, the type of the `weights`, the number of `examples` compared, the
             `agreement` of their predictions in percent, the `largest_difference` of a probability,
-            and both models' `rows_per_second` and `megabytes`.
+            and both models' `rows_per_second` and `megabytes`. For a model that finds aspects, the
+            agreement is the lower of that on the rows and the F1 between the aspects found.
 
     Raises:
         UserError: If the model cannot be exported, if the float32 graph does not reproduce its
-            probabilities, or if the folder is in use or cannot be written.
+            probabilities, if int8 changes more than 5% of its predictions, or if the folder is in
+            use or cannot be written.
 
     Example:
         ```python
@@ -107,34 +100,40 @@ def export(
         finds_mentions=trained.finds_mentions,
         categories=model.categories,
         language=model.language,
+        checksums={},
     )
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".export-", dir=folder.parent) as name:
             draft = Path(name)
-            write_json(draft / MANIFEST, manifest.model_dump())
             for encoder, backbone in encoders:
                 backbone.tokenizer.backend_tokenizer.save(str(draft / encoder.tokenizer))
             if (source / CARD).is_file():
                 shutil.copyfile(source / CARD, draft / CARD)
-            _save(onnx_ir, graph, draft)
-            found = _compare_with_torch(trained, draft, examples[: 64 if int8 else None], registry)
-            if found["largest_difference"] > _TOLERANCE:
+            _save(onnx_ir, graph, manifest, draft)
+            checked = examples[: 64 if int8 else None]
+            found = compare(trained, ExportedClassifier(draft, "cpu", registry), checked)
+            is_close = found["largest_difference"] <= _TOLERANCE  # and not NaN
+            if not is_close or found["agreement"] < _LEAST_AGREEMENT:
                 raise UserError(
                     "the ONNX graph does not give the model's answers, so it was not kept. Does an "
                     "intervention read the examples themselves when it predicts?"
                 )
             if int8:
-                _save(onnx_ir, quantise(graph), draft)
-                found = _compare_with_torch(trained, draft, examples, registry)
+                _save(onnx_ir, quantise(graph), manifest, draft)
+                found = compare(trained, ExportedClassifier(draft, "cpu", registry), examples)
+                if found["agreement"] < _LEAST_AGREEMENT:
+                    raise UserError(
+                        f"with int8, only {found['agreement']:.1f}% of the predictions on "
+                        f"{len(examples)} rows agree with the model's, and {_LEAST_AGREEMENT}% "
+                        "must. The export was not kept. Leave out --int8."
+                    )
             folder.mkdir(exist_ok=True)
-            (folder / MANIFEST).unlink(missing_ok=True)
+            clear_export(folder)
             for file in sorted(draft.iterdir(), key=lambda file: file.name == MANIFEST):
                 file.replace(folder / file.name)
     except OSError as error:
         raise UserError(f"cannot write {folder} ({error.strerror}).") from None
-    if found["agreement"] < _USUAL_AGREEMENT:
-        log.warning("many predictions have changed. Evaluate the export, or leave out --int8.")
     sizes = {"torch": _megabytes(source), "onnx": _megabytes(folder)}
     return {"folder": str(folder), "weights": weights, **found, "megabytes": sizes}
 
@@ -157,37 +156,12 @@ def _read_examples(
     return [example for _, example in islice(found, _CHECKED_ROWS)]
 
 
-def _save(onnx_ir: Any, graph: Any, folder: Path) -> None:
-    """Save the graph as one file, or with its weights apart if they pass ONNX's limit of 2 GB."""
+def _save(onnx_ir: Any, graph: Any, manifest: Manifest, folder: Path) -> None:
+    """Save the manifest and the graph, whose weights go apart if they pass ONNX's limit of 2 GB."""
     size = sum(value.const_value.nbytes for value in graph.graph.initializers.values())
     (folder / f"{GRAPH}.data").unlink(missing_ok=True)
     onnx_ir.save(graph, folder / GRAPH, external_data=f"{GRAPH}.data" if size > 2e9 else None)
-
-
-def _compare_with_torch(
-    trained: Classifier, folder: Path, examples: Sequence[Example], registry: Registry
-) -> dict[str, Any]:
-    expected, torch_rate = _timed_logits(trained, examples)
-    actual, onnx_rate = _timed_logits(ExportedClassifier(folder, "cpu", registry), examples)
-    differences = softmax(expected, trained.temperature) - softmax(actual, trained.temperature)
-    return {
-        "examples": len(examples),
-        "agreement": float(100 * np.mean(expected.argmax(axis=1) == actual.argmax(axis=1))),
-        "largest_difference": float(np.abs(differences).max()),
-        "rows_per_second": {"torch": torch_rate, "onnx": onnx_rate},
-    }
-
-
-def _timed_logits(classifier: Classifier, examples: Sequence[Example]) -> tuple[Logits, float]:
-    """Return the logits and the rows per second.
-
-    The warm-up runs on copies, so that the timing still includes tokenising the examples.
-    """
-    quiet = Progress(shown=False)
-    classifier.logits([replace(example) for example in examples[: BATCH // 8]], quiet)
-    start = time.perf_counter()
-    logits = classifier.logits(examples, quiet)
-    return logits, len(examples) / (time.perf_counter() - start)
+    write_json(folder / MANIFEST, manifest.model_dump() | {"checksums": graph_checksums(folder)})
 
 
 def _megabytes(folder: Path) -> float:

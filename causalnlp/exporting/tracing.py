@@ -37,7 +37,7 @@ def needed_encoders(model: Model, examples: Sequence[Example]) -> Encoders:
         encoder = Encoder(
             fields=list(backbone.fields),
             suffix=f"_{number}" if number > 1 else "",
-            max_length=backbone.options.max_length,
+            max_length=backbone.max_length,
             pad_id=backbone.pad_id,
             typed=backbone.typed,
         )

@@ -1,7 +1,7 @@
 """Answering several callers' rows in one batch, as a server does. Each row stands by itself."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from causalnlp.data import limits
 from causalnlp.data.cells import PLACE
@@ -12,6 +12,7 @@ from causalnlp.errors import UserError
 from causalnlp.inference.answering import Result, answer_batch
 from causalnlp.inference.classifier import Classifier
 from causalnlp.inference.questions import Question, about_aspects, about_text, batches
+from causalnlp.inference.warning_codes import MESSAGES
 
 
 class RefusedRow(UserError):
@@ -25,6 +26,13 @@ class RefusedRow(UserError):
 
 class TooManyAspects(UserError):
     """A request names more aspects than it may."""
+
+
+class Reply(NamedTuple):
+    """What one request gets. The warnings stand apart, since a row may have one and no result."""
+
+    results: list[Result]
+    warnings: list[dict[str, Any]]
 
 
 class Answerer:
@@ -57,21 +65,26 @@ class Answerer:
             raise TooManyAspects(f"a request may name at most {self._most} {self._aspect}s.")
         return asked
 
-    def answer(self, requests: Sequence[Sequence[Question]]) -> list[list[Result]]:
-        """Return each request's results, which do not repeat the rows' texts."""
+    def answer(self, requests: Sequence[Sequence[Question]]) -> list[Reply]:
+        """Return each request's reply, which does not repeat the rows' texts."""
         owners = (index for index, asked in enumerate(requests) for _ in asked)
         results: list[list[Result]] = [[] for _ in requests]
-        try:
-            for batch in batches(question for asked in requests for question in asked):
-                for pairs in answer_batch(self._classifier, batch):
-                    own = results[next(owners)]
-                    for question, answer in pairs:
-                        assert answer
-                        place = question.mention(self._task)
-                        own.append({"row": question.number, **place, **answer._asdict()})
-        finally:
-            self._classifier._warn_of_cut_inputs()  # which also forgets them
-        return results
+        warned: list[set[tuple[int, str]]] = [set() for _ in requests]
+        for batch in batches(question for asked in requests for question in asked):
+            for whole, answered in answer_batch(self._classifier, batch):
+                owner = next(owners)
+                warned[owner].update((whole.number, code) for code in whole.warnings)
+                for question, answer in answered:
+                    assert answer
+                    place = question.mention(self._task)
+                    results[owner].append({"row": question.number, **place, **answer._asdict()})
+        for cut in self._classifier._cut_inputs():
+            cut.clear()
+        warnings = [
+            [{"row": row, "code": code, "detail": MESSAGES[code]} for row, code in sorted(own)]
+            for own in warned
+        ]
+        return list(map(Reply, results, warnings))
 
     def _plain_row(self, values: Any, number: int) -> Row:
         """Return a row with only the task's fields and the place, and its aspects as a list."""
@@ -100,4 +113,4 @@ class Answerer:
                 raise RefusedRow(number, f"'{name}' is missing")
         if may_omit and may_omit not in row.values:
             return about_text(self._parser, row, number, model.categories)
-        return about_aspects(self._parser, row, number)
+        return about_aspects(self._parser, row, number, model.categories)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from causalnlp.backbones.pieces import warn_of_cut
 from causalnlp.data.example import Example
 from causalnlp.data.marks import marked_texts
 from causalnlp.data.readers.base import Row
@@ -87,7 +88,8 @@ class Classifier(ABC):
         Returns:
             The rows in order, each with its columns, `prediction` and `probabilities`. Given texts
             alone, a model that `finds_mentions` adds `row`, `aspect`, `start` and `end` for each
-            aspect that it finds, and one with `categories` answers each of those.
+            aspect that it finds, and one with `categories` answers each of those. A result that
+            is in doubt also has `warnings`: `aspect_not_in_text`, `text_cut` or `other_language`.
 
         Example:
             ```python
@@ -236,7 +238,7 @@ class Classifier(ABC):
         texts = list(zip(marks.values(), find_mentions(list(marks), self._tag), strict=True))
         logits = self.logits(examples, Progress(progress))
         evaluation = Evaluation(examples, self.labels, logits, texts=texts)
-        self._warn_of_cut_inputs()
+        warn_of_cut(*self._cut_inputs())
         warn_of_rules(examples, self._imitated)
         errors = calibration_errors(evaluation, self.temperature)
         return all_scores(evaluation, self.temperature, self._registry) | {
@@ -268,8 +270,9 @@ class Classifier(ABC):
             An array of shape (examples, labels).
         """
 
-    @abstractmethod
-    def _warn_of_cut_inputs(self) -> None: ...
+    def _cut_inputs(self) -> list[set[int]]:
+        """Return each encoder's set of the inputs that it has truncated: see `Backbone.cut`."""
+        return []
 
     def _results(
         self, asked: Iterable[Question], keep_going: bool, *, flat: bool = False

@@ -7,23 +7,21 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import PositiveFloat, PositiveInt
 
 from causalnlp.backbones import pieces
 from causalnlp.data.example import Example
 from causalnlp.errors import UserError, parsing
 from causalnlp.evaluation.answers import Logits
 from causalnlp.evaluation.finding import Tagged, by_text
-from causalnlp.inference.model_files import GRAPH as GRAPH
-from causalnlp.inference.model_files import MANIFEST as MANIFEST
+from causalnlp.inference.model_files import GRAPH, MANIFEST, graph_checksums
 from causalnlp.inference.onnx_session import open_session
 from causalnlp.inference.stored import StoredClassifier
-from causalnlp.output.files import read_versioned
+from causalnlp.migrations import FORMAT_VERSION, read_stored
 from causalnlp.output.progress import Progress
 from causalnlp.registration.components import Options, validate
 from causalnlp.registration.registry import Registry
 
-FORMAT_VERSION = 1
 COLUMNS = {
     "input_ids": pieces.ID,
     "token_type_ids": pieces.TYPE,
@@ -66,10 +64,12 @@ class Manifest(Options):
     imitates: list[str]
     needs: list[dict[str, str | None]]
     """The task's provider. No other plugin is needed."""
-    finds_mentions: bool = False
+    finds_mentions: bool
     """Whether the graph has the outputs `TAGS`."""
-    categories: list[str] = Field(default_factory=list)
-    language: str | None = None
+    categories: list[str]
+    language: str | None
+    checksums: dict[str, str]
+    """Of the graph's files, by name. Earlier releases recorded none."""
 
 
 class ExportedClassifier(StoredClassifier):
@@ -79,7 +79,7 @@ class ExportedClassifier(StoredClassifier):
         if device not in ("auto", "cpu"):
             raise UserError(f"device={device}: an exported model is run on the CPU.")
         self._remember(folder, device)
-        values = read_versioned(folder / MANIFEST, FORMAT_VERSION)
+        values = read_stored("export", folder / MANIFEST, registry)
         try:
             about = validate(Manifest, values)
         except UserError as error:
@@ -101,6 +101,11 @@ class ExportedClassifier(StoredClassifier):
             with parsing(folder / encoder.tokenizer, "a tokenizer"):
                 tokenizer = Tokenizer.from_file(str(folder / encoder.tokenizer))
             self._encoders.append((encoder, tokenizer))
+        if about.checksums and about.checksums != graph_checksums(folder):
+            raise UserError(
+                f"{folder / GRAPH} is missing, damaged or changed: its checksum is not the one in "
+                f"{MANIFEST}. Copy or export the model again."
+            )
         self._session = open_session(folder / GRAPH, int8=about.weights == "int8")
 
     def explain(self, **fields: str | int) -> dict[str, Any]:
@@ -145,8 +150,8 @@ class ExportedClassifier(StoredClassifier):
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             yield from pool.map(run, _batches_by_length([len(sequence) for sequence in read[0]]))
 
-    def _warn_of_cut_inputs(self) -> None:
-        pieces.warn_of_cut(self._cut)
+    def _cut_inputs(self) -> list[set[int]]:
+        return [self._cut]
 
 
 def graph_inputs(encoder: Encoder, sequences: Sequence[pieces.Pieces]) -> dict[str, Any]:

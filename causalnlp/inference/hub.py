@@ -1,20 +1,19 @@
 """Models on the Hugging Face Hub: their names, and downloading them."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from causalnlp.errors import UserError, parsing
-from causalnlp.inference.model_files import EXPORTED, MANIFEST, TRAINED
+from causalnlp.backbones.snapshots import hub_snapshot
+from causalnlp.errors import UserError
+from causalnlp.inference.model_files import EXPORTED, GRAPH, MANIFEST, TRAINED, WEIGHTS
 from causalnlp.output.layout import DESCRIPTION
 
-PATTERNS = [pattern.replace("**/", "") for pattern in (*TRAINED, *EXPORTED)]
-"""A model's files, as the Hub's client matches them: its `*` also crosses folders."""
 REPOSITORY = r"(?P<repository>(?P<owner>\w[\w.-]*)/\w[\w.-]*)"
 
 _NAME = re.compile(rf"(?P<scheme>hf://?)?{REPOSITORY}(@(?P<revision>\S+))?", re.ASCII)
 _RUNS = "runs"  # where `run` writes by default
-_SECONDS_TO_ANSWER = 5
 
 
 class HubName(NamedTuple):
@@ -38,41 +37,27 @@ def hub_name(name: str | Path) -> HubName | None:
     return HubName(match["repository"], match["revision"])
 
 
-def download(name: HubName) -> Path:
-    """Return a model's folder in the Hub's cache. If the Hub does not answer, the last one used."""
-    from huggingface_hub import HfApi, errors
+def hub_patterns(globs: Iterable[str]) -> list[str]:
+    """Return glob patterns as the Hub's client matches them: its `*` also crosses folders."""
+    return [pattern.replace("**/", "") for pattern in globs]
 
-    api, (repository, revision) = HfApi(), name
-    try:
-        # A download has no time limit of its own, and a mistyped path should fail soon.
-        about = api.model_info(repository, revision=revision, timeout=_SECONDS_TO_ANSWER)
-    except errors.RevisionNotFoundError:
-        raise UserError(f"{repository} on the Hub has no revision '{revision}'.") from None
-    except (errors.RepositoryNotFoundError, errors.HFValidationError):
-        raise UserError(
-            f"{name}: no such run folder, and no such model on the Hub. For a private model, "
-            "set HF_TOKEN or run `hf auth login`."
-        ) from None
-    except Exception as error:  # network errors come from whichever HTTP library the client uses
-        return _cached(name, type(error).__name__)
-    if not {DESCRIPTION, MANIFEST} & {file.rfilename for file in about.siblings or ()}:
+
+def download(name: HubName) -> Path:
+    """Return a model's folder in the Hub's cache. `hub_snapshot` says when the Hub is asked."""
+    folder = hub_snapshot(*name, [DESCRIPTION, MANIFEST], _is_described)
+    if not _is_described(folder):
         raise UserError(
             f"{name} on the Hub is not a causalnlp model: it has no {DESCRIPTION} or {MANIFEST}. "
-            f"To train on an encoder, give backbone.model={repository}."
+            f"To train on an encoder, give backbone.model={name.repository}."
         )
-    with parsing(Path(repository), "a model on the Hub"):
-        return Path(api.snapshot_download(repository, revision=revision, allow_patterns=PATTERNS))
-
-
-def _cached(name: HubName, cause: str) -> Path:
-    from huggingface_hub import errors, snapshot_download
-
-    try:
-        folder = snapshot_download(
-            name.repository, revision=name.revision, allow_patterns=PATTERNS, local_files_only=True
+    files, weights = (EXPORTED, GRAPH) if (folder / MANIFEST).is_file() else (TRAINED, WEIGHTS)
+    # The weights come last, so a cached folder that has them is whole.
+    for globs in ([glob for glob in files if glob != weights], [weights]):
+        hub_snapshot(
+            name.repository, folder.name, hub_patterns(globs), lambda own: (own / weights).is_file()
         )
-    except errors.LocalEntryNotFoundError:
-        raise UserError(
-            f"{name}: no such run folder, and the Hub did not give a model of that name ({cause})."
-        ) from None
-    return Path(folder)
+    return folder
+
+
+def _is_described(folder: Path) -> bool:
+    return (folder / DESCRIPTION).is_file() or (folder / MANIFEST).is_file()

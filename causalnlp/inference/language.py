@@ -1,41 +1,48 @@
-"""Noticing that texts are not English, for a model that reads nothing else."""
+"""Telling a text's language, for a model that reads only one."""
 
-import logging
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
-log = logging.getLogger(__name__)
+_CHARACTERS_READ = 500
+_LEAST_PROBABILITY = 0.5
+_UNKNOWN = ("und", "zxx")  # too uncertain, and no language at all
 
-# Common English words that are not also common words of other European languages.
-_ENGLISH = re.compile(
-    r"\b(the|and|with|this|that|it|very|not|but|you|they|have|my|are|were|would|great|good)\b",
-    re.IGNORECASE,
-)
-_LEAST_CHARACTERS = 30  # a shorter text in Latin letters may rightly have none of them
+
+def language_of(text: str) -> str | None:
+    """Return the ISO 639 code of a text's language, or None if the text is too short to tell."""
+    language, _ = _identifier().classify(text[:_CHARACTERS_READ])
+    return None if language in _UNKNOWN else language
+
+
+def other_language(text: str, expected: str = "en") -> str | None:
+    """Return the code of a text's language if it is clearly not the expected one."""
+    language = language_of(text)
+    return None if language == expected else language
 
 
 @dataclass
 class LanguageCount:
-    """Counts the texts that are long enough to tell, and the English ones among them."""
+    """Counts the texts that are clearly English, and those that are clearly not."""
 
-    telling: int = 0
     english: int = 0
+    other: int = 0
 
     def add(self, texts: Iterable[str]) -> None:
-        for text in texts:
-            other_script = re.search(r"[^\W\d_\x00-\u024f]{2}", text)
-            if len(text) >= _LEAST_CHARACTERS or other_script:
-                self.telling += 1
-                self.english += bool(_ENGLISH.search(text))
+        for language in filter(None, map(language_of, texts)):
+            self.english += language == "en"
+            self.other += language != "en"
 
     @property
     def mostly_other(self) -> bool:
-        return 2 * self.english < self.telling
+        return self.other > self.english
 
-    def warn_unless_english(self) -> None:
-        if self.mostly_other:
-            log.warning(
-                "most of the texts do not look English, and this model reads English only. "
-                "Its answers for other languages mean nothing, however sure they seem."
-            )
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(
+        MODEL_FILE, norm_probs=True, min_confidence=_LEAST_PROBABILITY
+    )

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from causalnlp.inference.classifier import Classifier
-from causalnlp.inference.exported import MANIFEST, ExportedClassifier
+from causalnlp.inference.exported import ExportedClassifier
 from causalnlp.inference.hub import download, hub_name
+from causalnlp.inference.model_files import MANIFEST
 from causalnlp.output.layout import model_folder
 from causalnlp.registration.registry import Registry
 

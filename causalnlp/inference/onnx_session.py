@@ -19,6 +19,8 @@ def open_session(graph: Path, *, int8: bool) -> Any:
     with needing_extra("onnx"):
         import onnxruntime
 
+    # Importing causalnlp turns telemetry off, unless the caller had imported onnxruntime before.
+    onnxruntime.disable_telemetry_events()
     settings = onnxruntime.SessionOptions()
     settings.intra_op_num_threads = 1  # a run of rows for each core is faster than sharing one
     if int8 and _int8_overflows():  # the safe product takes three times as long

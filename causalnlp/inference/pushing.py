@@ -1,17 +1,29 @@
 """`causalnlp.push`"""
 
+import json
+import logging
 import re
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Any
 
 from causalnlp.errors import UserError
-from causalnlp.inference.hub import PATTERNS, REPOSITORY
+from causalnlp.inference.hub import REPOSITORY, hub_patterns
 from causalnlp.inference.loading import named_folder
-from causalnlp.inference.model_files import MANIFEST, model_files
-from causalnlp.output.layout import CARD, model_folder
+from causalnlp.inference.model_files import EXPORTED, MANIFEST, TRAINED, model_files
+from causalnlp.inference.private_content import (
+    backbones_with_text,
+    card_without_paths,
+    description_without_paths,
+)
+from causalnlp.output.layout import CARD, DESCRIPTION, model_folder
 from causalnlp.registration.registry import Registry
 
+log = logging.getLogger(__name__)
+
 _CARD_METADATA = "---\npipeline_tag: text-classification\ntags:\n- causalnlp-debias\n---\n\n"
+_KINDS = ((DESCRIPTION, "architecture", TRAINED), (MANIFEST, "encoders", EXPORTED))
+"""For each kind of model: the file that describes it, a key that ours has, and all its files."""
 
 
 def push(
@@ -20,19 +32,24 @@ def push(
     *,
     public: bool = False,
     overwrite: bool = False,
+    texts: bool = False,
     registry: Registry | None = None,
 ) -> str:
     """Upload a model to the Hugging Face Hub, from where `causalnlp.load` takes it by name.
 
-    Only the model and its card are uploaded, and not the run's data or predictions. The token is
-    that of `HF_TOKEN` or `hf auth login`.
+    Only the model and its card are uploaded, without any path, and not the run's data or
+    predictions. The token is that of `HF_TOKEN` or `hf auth login`.
 
     Args:
         run: A run folder, its model folder, an export, or a model's name.
         name: The repository, as `owner/name`.
-        public: Whether a new repository is public. One that exists stays as it is.
-        overwrite: Whether to replace the model in a repository that exists.
-        registry: The plugins whose models `run` may name. By default, the installed ones.
+        public: Whether anybody may read the model. A new repository is then public. Without it, an
+            existing public repository is refused.
+        overwrite: Whether to replace the model in a repository that exists. The repository must be
+            empty, or hold a model of causalnlp.
+        texts: Whether to upload a model that holds text of its training rows, such as the examples
+            of a prompt or a vocabulary. Without it, such a model is refused.
+        registry: The plugins that the model needs or is named by. By default, the installed ones.
 
     Returns:
         The commit's hash. `owner/name@HASH` always loads this very model.
@@ -50,31 +67,85 @@ def push(
 
     if not re.fullmatch(REPOSITORY, name, re.ASCII):
         raise UserError(f"'{name}' is not a name for the Hub. Give it as owner/name.")
-    folder = named_folder(run, registry or Registry())
-    folder = folder if (folder / MANIFEST).is_file() else model_folder(folder)
-    files: dict[str, Path | bytes] = {**model_files(folder)}
-    if CARD in files:
-        files[CARD] = _card_for_the_hub((folder / CARD).read_bytes(), name)
+    registry = registry or Registry()
+    files = _files_to_send(named_folder(run, registry), name, texts, registry)
     api = HfApi()
     try:
         api.create_repo(name, private=not public, exist_ok=overwrite)
+        repository = api.model_info(name)
+        replaced = _files_of_its_model(api, name, repository)
+        _check_visibility(name, public, bool(repository.private))
         changes: list[CommitOperationAdd | CommitOperationDelete] = [
-            CommitOperationDelete(file)
-            for file in api.list_repo_files(name)
-            if file not in files and any(fnmatchcase(file, pattern) for pattern in PATTERNS)
+            *(CommitOperationDelete(file) for file in replaced if file not in files),
+            *(CommitOperationAdd(file, content) for file, content in files.items()),
         ]
-        changes += [CommitOperationAdd(file, content) for file, content in files.items()]
-        return api.create_commit(name, changes, commit_message="Upload with causalnlp").oid
+        return api.create_commit(
+            name, changes, commit_message="Upload with causalnlp", parent_commit=repository.sha
+        ).oid
     except Exception as error:  # network errors come from whichever HTTP library the client uses
         raise UserError(f"cannot push to {name}: {_reason(error)}") from None
 
 
-def _card_for_the_hub(card: bytes, name: str) -> bytes:
-    card = card.replace(b'load("THIS_FOLDER")', f'load("{name}")'.encode())
-    return card if card.startswith(b"---") else _CARD_METADATA.encode() + card
+def _files_to_send(
+    folder: Path, name: str, texts: bool, registry: Registry
+) -> dict[str, Path | bytes]:
+    rewritten = {}
+    if not (folder / MANIFEST).is_file():  # an export has only pretrained tokenizers, and no paths
+        folder = model_folder(folder)
+        if not texts and (backbones := backbones_with_text(folder, registry)):
+            raise UserError(
+                f"{folder} holds text of its training rows, in the backbone '{backbones[0]}'. "
+                "Anybody who can read the repository could read it. To upload it, give --texts."
+            )
+        rewritten[DESCRIPTION] = description_without_paths(folder, registry)
+    if (folder / CARD).is_file():
+        card = card_without_paths(folder, registry)
+        card = card.replace('load("THIS_FOLDER")', f'load("{name}")')
+        rewritten[CARD] = (card if card.startswith("---") else _CARD_METADATA + card).encode()
+    return {**model_files(folder), **rewritten}
+
+
+def _files_of_its_model(api: Any, name: str, repository: Any) -> list[str]:
+    """Return the files of our model in a repository. Refuse one that holds only something else."""
+    present = [file.rfilename for file in repository.siblings or ()]
+    patterns: list[str] = []
+    for marker, key, own in _KINDS:
+        if marker in present:
+            if not _is_ours(Path(api.hf_hub_download(name, marker, revision=repository.sha)), key):
+                patterns = []
+                break
+            patterns += hub_patterns(own)
+    if not patterns and (others := [file for file in present if file != ".gitattributes"]):
+        raise UserError(
+            f"it holds files that are not a causalnlp model, such as {others[0]}. Nothing was "
+            "changed. Choose another name."
+        )
+    return [file for file in present if any(fnmatchcase(file, each) for each in patterns)]
+
+
+def _is_ours(file: Path, key: str) -> bool:
+    """Return whether we wrote a JSON file. TensorFlow.js, for one, also has a `model.json`."""
+    try:
+        content = json.loads(file.read_bytes())
+    except ValueError:
+        return False
+    return isinstance(content, dict) and content.keys() >= {"format_version", "labels", key}
+
+
+def _check_visibility(name: str, public: bool, is_private: bool) -> None:
+    if not (public or is_private):
+        raise UserError("it is public. Give --public to publish the model, or choose another name.")
+    if public and is_private:
+        log.warning(
+            "%s stays private, since its earlier versions would be published too. To change "
+            "that, use its settings on the Hub.",
+            name,
+        )
 
 
 def _reason(error: Exception) -> str:
+    if isinstance(error, UserError):
+        return str(error)
     status = getattr(getattr(error, "response", None), "status_code", None)
     if status == 409:
         return "it exists. Give --overwrite to replace its model."

@@ -13,6 +13,7 @@ from causalnlp.data.spans import locate, mentions
 from causalnlp.data.tasks import Task
 from causalnlp.errors import UserError
 from causalnlp.evaluation.answers import BATCH
+from causalnlp.inference.warning_codes import ASPECT_NOT_IN_TEXT
 
 
 class Question(NamedTuple):
@@ -27,6 +28,11 @@ class Question(NamedTuple):
     """For a text whose mentions are still to be found, its row's number."""
     number: int = 0
     """Which of the source's rows asks it, counted from 1."""
+    warnings: tuple[str, ...] = ()
+    """Why its answer is in doubt, as codes from `warning_codes`."""
+
+    def warned(self, code: str) -> "Question":
+        return self._replace(warnings=(*self.warnings, code))
 
     def mention(self, task: Task) -> dict[str, Any]:
         """Return the aspect with its `start` and `end`, each None if it has none."""
@@ -59,7 +65,7 @@ def questions(
             elif (finds or categories) and not parser.names_aspects(row):
                 asked = about_text(parser, row, number, categories)
             else:
-                asked = about_aspects(parser, row, number)
+                asked = about_aspects(parser, row, number, categories)
         except BadRow as error:
             if not keep_going:
                 advice = " To give bad rows an error entry, use --keep-going." if number > 1 else ""
@@ -78,9 +84,19 @@ def questions(
     parser.notes.warn(parser.name)
 
 
-def about_aspects(parser: Parser, row: Row, number: int) -> list[Question]:
-    """Return a question for each aspect of a row."""
-    return [Question(each.cells.row.values, each.example) for each in parser.entries(row, number)]
+def about_aspects(
+    parser: Parser, row: Row, number: int, categories: Sequence[str]
+) -> list[Question]:
+    """Return a question for each aspect of a row. Only a category need not stand in the text."""
+    asked = []
+    for entry in parser.entries(row, number):
+        question = Question(entry.cells.row.values, entry.example)
+        if parser.task.mention and not entry.example.span and entry.kind == "term":
+            aspect = entry.example.fields[parser.task.mention[0]]
+            if aspect.casefold() not in map(str.casefold, categories):
+                question = question.warned(ASPECT_NOT_IN_TEXT)
+        asked.append(question)
+    return asked
 
 
 def about_text(parser: Parser, row: Row, number: int, categories: Sequence[str]) -> list[Question]:

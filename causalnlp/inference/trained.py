@@ -24,7 +24,8 @@ class TrainedClassifier(StoredClassifier):
         self._hardware = Hardware(device, alone=True)
         with self._hardware.computing("Use device=cpu, or a machine with more."):
             self.model = model = load_model(folder, registry, self._hardware.device)
-            for backbone in [each for each in model.modules() if isinstance(each, Backbone)]:
+            self._backbones = [each for each in model.modules() if isinstance(each, Backbone)]
+            for backbone in self._backbones:
                 backbone.prepare_for_prediction()
         graph = model.graph
         super().__init__(
@@ -44,7 +45,7 @@ class TrainedClassifier(StoredClassifier):
             raise UserError("explain takes one value for each field.")
         with self._hardware.computing("Use device=cpu."):
             found = explain(self.model, example)
-        self._warn_of_cut_inputs()
+        self.model.warn_of_cut_inputs()
         return found
 
     def logits(self, examples: Sequence[Example], progress: Progress | None = None) -> Logits:
@@ -54,5 +55,5 @@ class TrainedClassifier(StoredClassifier):
     def _tag(self, texts: list[str]) -> list[Tagged]:
         return tag(self.model, self._hardware, texts)
 
-    def _warn_of_cut_inputs(self) -> None:
-        self.model.warn_of_cut_inputs()
+    def _cut_inputs(self) -> list[set[int]]:
+        return [backbone.cut for backbone in self._backbones]

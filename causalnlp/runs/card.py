@@ -9,13 +9,20 @@ from causalnlp.data.schema import SPLITS
 from causalnlp.data.splits import Splits
 from causalnlp.data.tasks import Task
 from causalnlp.evaluation.scores import HEADLINE, TITLES
-from causalnlp.model.storage import portable
 from causalnlp.output import markdown
 from causalnlp.recipes import yaml_text
+from causalnlp.recipes.portable import last_part, portable
 from causalnlp.recipes.schema import Recipe
+from causalnlp.registration.registry import Registry
 
 
-def model_card(recipe: Recipe, task: Task, splits: Splits, metrics: Mapping[str, Any]) -> str:
+def model_card(
+    recipe: Recipe,
+    task: Task,
+    splits: Splits,
+    metrics: Mapping[str, Any],
+    registry: Registry,
+) -> str:
     """Return the card's Markdown: how to use the model, and its data, scores and recipe."""
     fields = ", ".join(f'{field}="..."' for field in task.fields)
     versions = ", ".join(f"{name} {number}" for name, number in metrics["versions"].items())
@@ -28,7 +35,7 @@ def model_card(recipe: Recipe, task: Task, splits: Splits, metrics: Mapping[str,
         "## Scores",
         *_scores(metrics),
         "## Recipe",
-        indent(yaml_text.dump(portable(recipe.to_dict())), "    "),
+        indent(yaml_text.dump(portable(recipe.to_dict(), registry)), "    "),
         markdown.literal(f"Trained with {versions}."),
     ]
     return "\n\n".join(part.rstrip() for part in parts) + "\n"
@@ -37,7 +44,7 @@ def model_card(recipe: Recipe, task: Task, splits: Splits, metrics: Mapping[str,
 def _data(recipe: Recipe, splits: Splits) -> str:
     data, used = recipe.data, [split for split in SPLITS if getattr(splits, split)]
     counts = [Counter(example.label for example in getattr(splits, split)) for split in used]
-    sources = [portable(getattr(data, s)) or data.name or "held out of train" for s in used]
+    sources = [last_part(getattr(data, s) or "") or data.name or "held out of train" for s in used]
     return markdown.table(
         [
             ["", *used],

@@ -5,12 +5,15 @@ import sys
 from pathlib import Path
 
 import onnx
+import onnx_ir
 import pytest
 import torch
 
 import causalnlp
 from causalnlp import Head, Registry, UserError, hookimpl
+from causalnlp.exporting.agreement import compare
 from tests import tiny
+from tests.inference.by_words import ByWords
 
 ROWS = [
     *tiny.sample("dev"),
@@ -88,14 +91,54 @@ main(["predict", "moved", {quick["data.test"]!r}])
 
 
 @pytest.mark.slow
-def test_nothing_is_replaced_unasked(exported, finished, train, caplog):
+def test_nothing_is_replaced_unasked(exported, finished):
     with pytest.raises(UserError, match="holds an export"):
         causalnlp.export(finished.folder, out=exported)
     with pytest.raises(UserError, match="is in the way"):
         causalnlp.export(finished.folder, out=finished.folder / "model", overwrite=True)
-    shutil.copytree(exported, "run/onnx")
-    train()
-    assert "run/onnx is an export of the model that was replaced" in caplog.text
+
+
+@pytest.mark.slow
+def test_a_run_that_is_replaced_takes_its_exports_along(exported, finished, train):
+    shutil.copytree(finished.folder, "run")
+    for name in ("onnx", "onnx-int8", "kept"):
+        shutil.copytree(exported, f"run/{name}")
+    Path("run/onnx-int8/notes.txt").write_text("mine")
+    train(overwrite=True)
+    with pytest.raises(UserError, match="no such run folder"):
+        causalnlp.load("run/onnx")
+    assert [file.name for file in Path("run/onnx-int8").iterdir()] == ["notes.txt"]
+    assert Path("run/kept/model.onnx").is_file()
+
+
+@pytest.mark.slow
+def test_an_int8_graph_that_disagrees_is_an_error_and_replaces_nothing(
+    cli, exported, finished, monkeypatch
+):
+    def with_labels_rotated(model):
+        logits = model.graph.outputs[0]
+        order = onnx_ir.node("Constant", [], {"value_ints": [1, 2, 0]})
+        rotated = onnx_ir.node("Gather", [logits, order.outputs[0]], {"axis": 1})
+        model.graph.extend([order, rotated])
+        logits.name, model.graph.outputs[0] = "before", rotated.outputs[0]
+        rotated.outputs[0].name, rotated.outputs[0].type = "logits", logits.type
+        return model
+
+    monkeypatch.setattr("causalnlp.exporting.quantising.quantise", with_labels_rotated)
+    shutil.copytree(exported, "onnx")
+    code, _, err = cli("export", finished.folder, "--int8", "--out", "onnx", "--overwrite")
+    assert (code, "with int8, only 0.0% of the predictions" in err) == (2, True)
+    assert Path("onnx/model.onnx").read_bytes() == (exported / "model.onnx").read_bytes()
+
+
+def test_the_aspects_that_a_model_finds_are_compared_too():
+    class MissesTea(ByWords):
+        def _tag(self, texts):
+            return super()._tag([text.replace("tea", "sea") for text in texts])
+
+    examples = [tiny.example("soup, rice and tea", "soup")]
+    found = compare(ByWords(finds_mentions=True), MissesTea(finds_mentions=True), examples)
+    assert (found["largest_difference"], found["agreement"]) == (0, pytest.approx(80))
 
 
 @pytest.mark.parametrize("name", ["model.onnx", "tokenizer.json", "export.json"])
@@ -104,6 +147,17 @@ def test_a_damaged_export_is_named(cli, exported, name):
     Path("onnx", name).write_text('{"format_version": 1}')
     code, _, err = cli("predict", "onnx", "--text", "a", "--aspect", "a")
     assert (code, name in err) == (2, True)
+
+
+def test_damaged_weights_of_the_right_length_are_an_error(exported):
+    shutil.copytree(exported, "onnx")
+    graph = onnx.load("onnx/model.onnx")
+    largest = max(graph.graph.initializer, key=lambda tensor: len(tensor.raw_data))
+    largest.raw_data = bytes(len(largest.raw_data))
+    onnx.save(graph, "onnx/model.onnx")
+    assert Path("onnx/model.onnx").stat().st_size == (exported / "model.onnx").stat().st_size
+    with pytest.raises(UserError, match=r"model\.onnx is missing, damaged or changed"):
+        causalnlp.load("onnx")
 
 
 def test_a_missing_extra_is_named(cli, finished, monkeypatch):

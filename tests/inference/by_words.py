@@ -39,6 +39,3 @@ class ByWords(Classifier):
 
     def explain(self, **fields):
         raise NotImplementedError
-
-    def _warn_of_cut_inputs(self):
-        pass

@@ -62,7 +62,8 @@ class _Handler(BaseHTTPRequestHandler):
         if action == "commit":
             return self.change(name, dict(files), map(json.loads, body.splitlines()))
         siblings = [{"rfilename": each} for each in files]
-        return self.send(200, {"id": name, "sha": commit, "siblings": siblings})
+        about = {"id": name, "sha": commit, "private": hub.private.get(name, False)}
+        return self.send(200, about | {"siblings": siblings})
 
     do_GET = do_HEAD = do_POST = respond
 

@@ -2,7 +2,6 @@
 
 import shutil
 from pathlib import Path
-from threading import Thread
 
 import pytest
 from huggingface_hub import constants
@@ -11,23 +10,10 @@ import causalnlp
 from causalnlp import UserError, push
 from causalnlp.inference.loading import named_folder
 from tests import tiny
-from tests.inference.local_hub import TOKEN, LocalHub
+
+pytestmark = pytest.mark.usefixtures("hub")
 
 EXPORT = Path(__file__).parents[1] / "releases" / "cb366ab" / "export"
-
-
-@pytest.fixture(autouse=True)
-def hub(monkeypatch, tmp_path):
-    with LocalHub() as local:
-        Thread(target=local.serve_forever, args=(0.01,), daemon=True).start()
-        template = local.url + "/{repo_id}/resolve/{revision}/{filename}"
-        monkeypatch.setattr(constants, "ENDPOINT", local.url)
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
-        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-        monkeypatch.setenv("HF_TOKEN", TOKEN)
-        yield local
-        local.shutdown()
 
 
 def switch_off(hub):
@@ -50,9 +36,26 @@ def test_only_the_model_is_pushed_in_private_and_it_loads_by_name(cli, finished,
     row = {"text": "Fine tea", "aspect": "tea"}
     said = cli("predict", "acme/food", "--text", row["text"], "--aspect", "tea").json()
     assert [said] == finished.load().predict(row)
+
+
+def test_without_the_hub_only_a_pinned_model_loads_unless_the_user_is_offline(hub, monkeypatch):
+    pinned = f"acme/food@{push(EXPORT, 'acme/food')}"
     folder = named_folder("acme/food", tiny.REGISTRY)
+    hub.asked.clear()
+    assert (named_folder(pinned, tiny.REGISTRY), hub.asked) == (folder, [])
     switch_off(hub)
+    with pytest.raises(UserError, match=r"download from the Hub failed.*HF_HUB_OFFLINE=1"):
+        causalnlp.load("acme/food")
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     assert named_folder("acme/food", tiny.REGISTRY) == folder
+
+
+def test_an_interrupted_download_of_a_pinned_model_is_finished(hub):
+    pinned = f"acme/food@{push(EXPORT, 'acme/food')}"
+    folder = named_folder(pinned, tiny.REGISTRY)
+    for name in ("model.onnx", "tokenizer.json"):
+        (folder / name).unlink()
+    assert causalnlp.load(pinned).predict(text="tea", aspect="tea")
 
 
 def test_a_model_is_replaced_only_when_asked_and_earlier_ones_stay_loadable(finished, hub):
@@ -61,7 +64,7 @@ def test_a_model_is_replaced_only_when_asked_and_earlier_ones_stay_loadable(fini
     hub.commit("acme/food", hub.files("acme/food") | {"LICENSE": b"MIT"})
     with pytest.raises(UserError, match=r"it exists\. Give --overwrite"):
         push(finished.folder, "acme/food")
-    push(finished.folder, "acme/food", overwrite=True)
+    push(finished.folder, "acme/food", overwrite=True, public=True)
     files = hub.files("acme/food")
     assert {"LICENSE", "model.json"} <= files.keys()
     assert not {"export.json", "model.onnx"} & files.keys()
@@ -92,10 +95,10 @@ def test_what_the_hub_lacks_or_cannot_say(hub):
     with pytest.raises(UserError, match="not a causalnlp model"):
         causalnlp.load("acme/encoder")
     assert not any("resolve" in path for path in hub.asked)
-    with pytest.raises(UserError, match="no such run folder, and no such model on the Hub"):
+    with pytest.raises(UserError, match="no such folder, and no such model on the Hub"):
         causalnlp.load("out/foo")
     switch_off(hub)
-    with pytest.raises(UserError, match="no such run folder, and the Hub did not give"):
+    with pytest.raises(UserError, match="no such folder, and the download from the Hub failed"):
         causalnlp.load("out/foo")
 
 
