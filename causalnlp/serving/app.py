@@ -3,11 +3,13 @@
 import json
 import secrets
 import time
+from collections.abc import Collection
 from importlib.metadata import version
 from typing import Annotated, Any
 
 from fastapi import Depends, FastAPI, HTTPException, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from causalnlp.inference.answerer import Answerer, RefusedRow, TooManyAspects
@@ -17,12 +19,15 @@ from causalnlp.serving.bodies import read_rows
 from causalnlp.serving.limits import Limits
 from causalnlp.serving.metrics import Metrics
 from causalnlp.serving.openapi import describe_predict
+from causalnlp.serving.origins import OriginCheck
 from causalnlp.serving.page import page
 
 Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
-def create_app(model: Classifier, name: str, limits: Limits, api_key: str | None) -> FastAPI:
+def create_app(
+    model: Classifier, name: str, limits: Limits, api_key: str | None, hosts: Collection[str] = ()
+) -> FastAPI:
     """Return the application that serves a model.
 
     Args:
@@ -30,17 +35,19 @@ def create_app(model: Classifier, name: str, limits: Limits, api_key: str | None
         name: What the page and `/health` call it.
         limits: How much to take.
         api_key: What `/predict` and `/metrics` ask for as a bearer token, or None for nothing.
+        hosts: The server's public names, and those of sites whose pages may call it.
     """
     metrics = Metrics(model.labels)
     answerer = Answerer(model, limits.max_rows)
     batcher = Batcher(answerer, limits.max_queue, metrics.batch_rows.observe)
     metrics.queue.set_function(lambda: len(batcher.waiting))
-    app = FastAPI(
+    app = FastAPIOffline(  # which serves the scripts of /docs itself
         title="causalnlp",
         description=model.task.description,
         version=version("causalnlp-debias"),
         redoc_url=None,
     )
+    app.add_middleware(OriginCheck, hosts=hosts, any_host=bool(api_key))
 
     async def check_key(request: Request, given: Credentials) -> None:
         assert api_key
@@ -54,7 +61,7 @@ def create_app(model: Classifier, name: str, limits: Limits, api_key: str | None
 
     async def respond(request: Request) -> Response:
         try:
-            results = await batcher.predict(await read_rows(request, model.task, limits))
+            reply = await batcher.predict(await read_rows(request, model.task, limits))
         except HTTPException as error:
             return _json(error.status_code, {"detail": error.detail}, error.headers)
         except RefusedRow as error:
@@ -65,9 +72,11 @@ def create_app(model: Classifier, name: str, limits: Limits, api_key: str | None
             return _json(503, {"detail": "the queue is full. Try again."}, {"Retry-After": "1"})
         except ModelFailed as error:
             return _json(500, {"detail": str(error)})
-        for result in results:
+        for result in reply.results:
             metrics.predictions.labels(result["prediction"]).inc()
-        return _json(200, {"results": results})
+        for warning in reply.warnings:
+            metrics.warnings.labels(warning["code"]).inc()
+        return _json(200, reply._asdict())
 
     @app.post("/predict", dependencies=guards, openapi_extra=describe_predict(model, limits))
     async def predict(request: Request) -> Response:

@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 
 from causalnlp.errors import UserError
 from causalnlp.evaluation.answers import BATCH
-from causalnlp.inference.answerer import Answerer
-from causalnlp.inference.answering import Result
+from causalnlp.inference.answerer import Answerer, Reply
 from causalnlp.inference.questions import Question
 
 log = logging.getLogger(__name__)
@@ -28,7 +27,7 @@ class ModelFailed(Exception):
     """The model could not answer a request that was well formed."""
 
 
-Outcome = list[Result] | Exception
+Outcome = Reply | Exception
 
 
 class _Waiting(NamedTuple):
@@ -51,8 +50,8 @@ class Batcher:
         self._task: asyncio.Task[None] | None = None
         self.waiting: deque[_Waiting] = deque()
 
-    async def predict(self, rows: Sequence[Any]) -> list[Result]:
-        """Return a request's results. Raises `QueueFull`, `ModelFailed` or the reader's error."""
+    async def predict(self, rows: Sequence[Any]) -> Reply:
+        """Return a request's reply. Raises `QueueFull`, `ModelFailed` or the reader's error."""
         if len(self.waiting) >= self._max_queue:
             raise QueueFull
         request = _Waiting(rows, asyncio.get_running_loop().create_future())

@@ -24,6 +24,9 @@ class Metrics:
         self.predictions = Counter(
             "causalnlp_predictions", "Results, by predicted label.", ["label"], registry=registry
         )
+        self.warnings = Counter(
+            "causalnlp_warnings", "Rows with a warning, by its code.", ["code"], registry=registry
+        )
         self.batch_rows = Histogram(
             "causalnlp_batch_rows", "The rows in a batch.", buckets=_ROWS, registry=registry
         )

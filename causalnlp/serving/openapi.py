@@ -3,6 +3,7 @@
 from typing import Any
 
 from causalnlp.inference.classifier import Classifier
+from causalnlp.inference.warning_codes import MESSAGES
 from causalnlp.serving.limits import Limits
 
 Schema = dict[str, Any]
@@ -32,6 +33,7 @@ def describe_predict(model: Classifier, limits: Limits) -> Schema:
     refusals = {
         "400": "The body is not JSON.",
         "401": "The server has an API key, and the request does not.",
+        "403": "The host name is unknown to the server, or another site's page sent the request.",
         "408": f"The body took more than {limits.seconds_to_send:g} seconds to arrive.",
         "413": f"More than {limits.max_bytes} bytes, or {limits.max_rows} rows or aspects.",
         "422": "A row is bad. `row` is its number.",
@@ -39,7 +41,9 @@ def describe_predict(model: Classifier, limits: Limits) -> Schema:
         "503": f"{limits.max_queue} requests are waiting already. Try again.",
     }
     refusal = _json(_object({"detail": _TEXT, "row": _ROW_NUMBER}, ["detail"]))
-    results = _json(_object({"results": _list(_result(model))}))
+    code = _TEXT | {"enum": list(MESSAGES)}
+    warning = _object({"row": _ROW_NUMBER, "code": code, "detail": _TEXT})
+    results = _json(_object({"results": _list(_result(model)), "warnings": _list(warning)}))
     body = {"anyOf": [row, rows, _object({"rows": rows})]}
     return {
         "requestBody": {"required": True, "content": _json(body, example=example)},

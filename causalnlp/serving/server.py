@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import sys
+from collections.abc import Sequence
 from ipaddress import ip_address
 from pathlib import Path
 
@@ -19,18 +20,25 @@ API_KEY = "CAUSALNLP_API_KEY"
 
 
 def serve(
-    model: Path, host: str, port: int, limits: Limits, device: str, registry: Registry
+    model: Path,
+    host: str,
+    port: int,
+    allowed_hosts: Sequence[str],
+    limits: Limits,
+    device: str,
+    registry: Registry,
 ) -> None:
     """Serve a model until SIGTERM or Ctrl-C, and then finish the requests that were accepted."""
     with needing_extra("serve"):
         import uvicorn
 
         from causalnlp.serving.app import create_app
-    api_key = _api_key()
+        from causalnlp.serving.origins import public_names
+    api_key, hosts = _api_key(), public_names(host, allowed_hosts)
     with bound_socket(host, port) as listener:
         classifier = load(model, device=device, registry=registry)
         name = model.name if model.is_absolute() else str(model)
-        app = create_app(classifier, name, limits, api_key)
+        app = create_app(classifier, name, limits, api_key, hosts)
         address, port = listener.getsockname()[:2]
         if not (api_key or ip_address(address).is_loopback):
             log.warning("anyone who can reach this port may use the model. Set %s.", API_KEY)

@@ -15,6 +15,10 @@ def serve(
     model: AnyModel,
     host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines connect.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A public name of this server. It may be repeated."),
+    ] = None,
     max_bytes: Annotated[
         int, typer.Option(min=1, help="In a request's body. More gets 413.")
     ] = Limits.max_bytes,
@@ -35,7 +39,7 @@ def serve(
     from causalnlp.serving import server
 
     limits = Limits(max_bytes, max_rows, max_queue)
-    server.serve(model, host, port, limits, device, Registry(plugins or ()))
+    server.serve(model, host, port, allow_host or (), limits, device, Registry(plugins or ()))
 
 
 def push(
@@ -43,7 +47,10 @@ def push(
     name: Annotated[str, typer.Argument(metavar="OWNER/NAME", help="The repository on the Hub.")],
     public: Annotated[bool, typer.Option("--public", help="By default it is private.")] = False,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace the model in a repository that exists.")
+        bool, typer.Option("--overwrite", help="Replace the model that the repository holds.")
+    ] = False,
+    texts: Annotated[
+        bool, typer.Option("--texts", help="Upload a model that holds text of its training rows.")
     ] = False,
     plugins: Plugins = None,
 ) -> None:
@@ -52,5 +59,7 @@ def push(
     Only the model and its card go. The token is that of HF_TOKEN or `hf auth login`.
     """
     registry = Registry(plugins or ())
-    commit = causalnlp.push(run, name, public=public, overwrite=overwrite, registry=registry)
+    commit = causalnlp.push(
+        run, name, public=public, overwrite=overwrite, texts=texts, registry=registry
+    )
     display.show(f"The model is on the Hub as {name}, and this version as {name}@{commit}")

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import re
 from pathlib import Path
 from threading import Event
 
@@ -15,14 +16,16 @@ from tests.inference.by_words import ByWords
 
 httpx = pytest.importorskip("httpx")
 create_app = pytest.importorskip("causalnlp.serving.app").create_app
+public_names = pytest.importorskip("causalnlp.serving.origins").public_names
 
 EXPORT = Path(__file__).parents[1] / "releases" / "cb366ab" / "export"
 TEA = {"text": "tea", "aspect": "tea"}
 
 
 class Service:
-    def __init__(self, model=None, key=None, **limits):
-        app = create_app(model or ByWords(finds_mentions=True), "mine", Limits(**limits), key)
+    def __init__(self, model=None, key=None, hosts=(), **limits):
+        model = model or ByWords(finds_mentions=True)
+        app = create_app(model, "mine", Limits(**limits), key, hosts)
         self.client = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://test")
 
     def get(self, path, **options):
@@ -111,7 +114,6 @@ def test_categories_and_other_tasks():
     operation = nli.get("/openapi.json").json()["paths"]["/predict"]["post"]
     assert nli.said(operation["requestBody"]["content"]["application/json"]["example"])
     assert 'name="hypothesis"' in nli.get("/").text
-    assert nli.get("/docs").status_code == 200
 
 
 def test_a_string_is_never_a_path(service):
@@ -230,3 +232,75 @@ def test_an_api_key_guards_predictions_and_metrics():
     assert 'status="401"} 3.0' in service.get("/metrics", headers=right).text
     for response in map(service.get, ("/", "/health", "/openapi.json")):
         assert (response.status_code, "sesame" in response.text) == (200, False)
+
+
+def warnings_of(response):
+    return [(each["row"], each["code"]) for each in response.json()["warnings"]]
+
+
+def test_the_client_is_told_of_another_language_even_where_nothing_is_found():
+    service = Service(ByWords(finds_mentions=True, language="en"))
+    english, mixed = service.together("The tea was good.", ["tea", "Das Essen war kalt."])
+    assert (warnings_of(english), warnings_of(mixed)) == ([], [(2, "other_language")])
+    assert [result["row"] for result in mixed.json()["results"]] == [1]
+    assert 'causalnlp_warnings_total{code="other_language"} 1.0' in service.get("/metrics").text
+
+
+@pytest.mark.parametrize("kind", ["torch", "onnx"])
+def test_the_client_is_told_of_a_cut_text_and_an_absent_aspect_each_time(finished, kind):
+    model = finished.load() if kind == "torch" else causalnlp.load(EXPORT)
+    long = {"text": "We sat down. " * 300 + "Cold soup, good tea.", "aspect": ["soup", "tea"]}
+    absent, service = {"text": "The price was awful", "aspect": "rice"}, Service(model)
+    for _ in range(3):
+        short, mixed = service.together(TEA, [TEA, long, absent])
+        assert warnings_of(short) == []
+        assert warnings_of(mixed) == [(2, "text_cut"), (3, "aspect_not_in_text")]
+    assert mixed.json()["results"][-1]["start"] is None
+
+
+LOCAL, PUBLIC, OTHER = "127.0.0.1:8000", "models.example.com", "other.example"
+
+
+@pytest.mark.parametrize(
+    ("host", "origin", "site", "status"),
+    [
+        (LOCAL, None, None, 200),  # curl
+        ("localhost:8000", "http://localhost:8000", "same-origin", 200),  # our page
+        ("[::1]:8000", None, None, 200),
+        ("10.0.0.7:8000", "http://10.0.0.7:8000", None, 200),  # from another machine
+        ("gpu-box:8000", None, None, 200),
+        ("model.default.svc.cluster.local.", None, None, 200),
+        (PUBLIC.upper(), f"https://{PUBLIC}", "same-origin", 200),  # a proxy that keeps Host
+        (LOCAL, "https://unlisted.example.com", "same-origin", 200),  # one that rewrites it
+        (LOCAL, f"http://{PUBLIC}", None, 200),  # the same, without TLS
+        (f"{OTHER}:8000", f"http://{OTHER}:8000", None, 403),  # a name that points at us
+        (f"localhost.{OTHER}", None, None, 403),
+        (f"127.0.0.1.{OTHER}", None, None, 403),
+        ("[", None, None, 403),
+        (LOCAL, f"https://{OTHER}", "cross-site", 403),
+        (LOCAL, f"http://{OTHER}", None, 403),
+        (LOCAL, "http://127.0.0.1:3000", "same-site", 403),
+        (LOCAL, "null", None, 403),
+    ],
+)
+def test_only_its_own_names_and_pages_are_answered(host, origin, site, status):
+    service = Service(hosts=public_names("127.0.0.1", [f"https://{PUBLIC}:443"]))
+    given = {"Host": host, "Origin": origin, "Sec-Fetch-Site": site}
+    headers = {name: value for name, value in given.items() if value}
+    for response in (service.post(TEA, headers=headers), service.get("/health", headers=headers)):
+        assert (response.status_code, "--allow-host" in response.text) == (status, status == 403)
+
+
+def test_with_an_api_key_any_host_name_is_answered():
+    service, right = Service(key="key"), {"Host": PUBLIC, "Authorization": "Bearer key"}
+    assert service.post(TEA, headers=right).status_code == 200
+    assert service.post(TEA, headers={"Host": PUBLIC}).status_code == 401
+    assert service.post(TEA, headers=right | {"Origin": f"http://{OTHER}"}).status_code == 403
+
+
+def test_the_api_page_has_all_its_files_from_the_server(service):
+    addresses = re.findall(r'(?:src|href)="(.*?)"', service.get("/docs").text)
+    assert len(addresses) == 3
+    for address in addresses:
+        assert re.match(r"/\w", address)
+        assert service.get(address).status_code == 200

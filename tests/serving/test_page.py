@@ -1,4 +1,4 @@
-"""The page at `/`, in a browser."""
+"""The pages at `/` and `/docs`, in a browser."""
 
 from threading import Thread
 
@@ -63,6 +63,9 @@ def test_a_review_is_coloured_and_stays_text_on_a_phone(browser, address):
     assert texts("#marked") == [TEXT]
     assert texts("#marked mark") == [SCRIPT, "cold soup"]
     assert texts("#results strong") == ["cold soup", "soup", SCRIPT, "rice"]
+    assert [text.partition(",")[0] for text in texts("#warnings p")] == [
+        "An aspect is not in the text"
+    ]
     assert (len(found("script")), found("img")) == (1, [])
     assert browser.execute_script("return window.ran") is None
     fetched = browser.execute_script("return performance.getEntriesByType('resource')")
@@ -70,5 +73,19 @@ def test_a_review_is_coloured_and_stays_text_on_a_phone(browser, address):
 
     submit("We sat down")
     assert (texts("#status"), texts("#results li")) == (["No aspect was found."], [])
+    assert texts("#warnings p") == []
     submit(TEXT, key="wrong")
     assert (texts("#status"), texts("#marked")) == (["The API key is wrong."], [""])
+
+
+@pytest.mark.slow
+def test_the_api_page_shows_the_routes_and_loads_nothing_from_elsewhere(browser, address):
+    from selenium.webdriver.support.wait import WebDriverWait
+
+    browser.get(f"{address}/docs")
+    routes = WebDriverWait(browser, 60, 0.05).until(
+        lambda _: browser.find_elements("css selector", ".opblock-summary-path")
+    )
+    assert [route.text for route in routes] == ["/predict", "/health", "/metrics"]
+    fetched = browser.execute_script("return performance.getEntriesByType('resource')")
+    assert all(each["name"].startswith(f"{address}/") for each in fetched)

@@ -22,6 +22,7 @@ def test_mistakes_are_told_before_a_model_loads(cli, monkeypatch):
         code, _, err = cli("serve", "nowhere", "--port", taken.getsockname()[1])
     assert (code, "cannot listen on 127.0.0.1" in err) == (2, True)
     assert "no such run folder" in cli("serve", "nowhere", "--port", 0).err
+    assert "--allow-host takes one name" in cli("serve", "nowhere", "--allow-host", "*").err
     monkeypatch.setenv("CAUSALNLP_API_KEY", "")
     assert "CAUSALNLP_API_KEY must be ASCII and not empty" in cli("serve", "nowhere").err
     monkeypatch.setitem(sys.modules, "uvicorn", None)

@@ -53,7 +53,7 @@ async function predict(row) {
   if (response.status === 401) throw new Error("The API key is wrong.");
   const body = await response.json();
   if (!response.ok) throw new Error(body.detail);
-  return body.results;
+  return body;
 }
 
 form.addEventListener("submit", async (event) => {
@@ -63,11 +63,12 @@ form.addEventListener("submit", async (event) => {
   const aspects = (part("aspects")?.value ?? "").split(",").filter((name) => name.trim());
   if (aspects.length) row[about.aspect] = aspects;
   const button = form.querySelector("button");
-  for (const id of ["status", "marked", "results"]) part(id).replaceChildren();
+  for (const id of ["status", "warnings", "marked", "results"]) part(id).replaceChildren();
   button.disabled = true;
   try {
-    const results = await predict(row);
+    const { results, warnings } = await predict(row);
     if (about.aspect) part("marked").append(...markedText(row[about.document], results));
+    part("warnings").append(...warnings.map((warning) => element("p", warning.detail)));
     part("results").append(...results.map(listed));
     const textContent = results.length ? "" : `No ${about.aspect} was found.`;
     Object.assign(part("status"), { textContent, className: "" });
