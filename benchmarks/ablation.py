@@ -1,7 +1,7 @@
 """What each part of `robust`, and each option beside it, adds on the data that it is chosen on.
 
     python -m benchmarks.ablation                                  # print the table
-    python -m benchmarks.ablation robust strict --data cebab --seeds 3    # add to it first
+    python -m benchmarks.ablation robust longer --data cebab --seeds 3    # add to it first
 
 No test set is read. A model of `restaurant` trains on four fifths of the training texts, and is
 scored on the other fifth, on that fifth's perturbed copy, and on the first 250 MAMS sentences. One
@@ -41,7 +41,7 @@ from causalnlp.output.writers import write_rows
 SCORES = Path(__file__).parents[1] / "results" / "ablation.jsonl"
 STRENGTHS = (0, 0.5, 1, 2)  # of label_prior
 
-_EXCERPTS = ["interventions.context_resampling={excerpts: true, categories: true}"]
+_EXCERPTS = ["interventions.context_resampling.excerpts=true"]
 _BYSTANDERS_FIRST = (
     "interventions=[bystanders, aspect_anchoring, opinion_reversal, context_resampling]"
 )
@@ -52,7 +52,7 @@ ROWS: dict[str, tuple[str, list[str]]] = {  # a row's title, and its changes to 
     "robust": ("`robust`", []),
     "bystanders": ("with `bystanders`", [_BYSTANDERS_FIRST]),
     "excerpts": ("with `excerpts`, `categories`", _EXCERPTS),
-    "strict": ("with `rules: strict`", ["interventions.opinion_reversal.rules=strict"]),
+    "strict": ("with `perturb`'s rules", []),  # which only the recorded runs differ in
     "consistency": ("with `consistency`", ["interventions.consistency={}"]),
     "averaging": ("with `weight_averaging`", ["interventions.weight_averaging={}"]),
     "contrast": ("with `contrast_weighting`", ["interventions.contrast_weighting={}"]),

@@ -5,8 +5,7 @@ A text can speak of a category without naming it, as "the chef was wonderful" do
 
 from collections.abc import Sequence
 
-from causalnlp import Example
-from causalnlp.data.categories import has_fixed_categories
+from causalnlp import Example, has_fixed_categories
 from causalnlp_robust.words import words_of
 
 _SEVERAL_SHARE = 0.1  # of the texts, which have rows for several categories

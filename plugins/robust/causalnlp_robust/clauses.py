@@ -11,6 +11,7 @@ from causalnlp import Span
 from causalnlp_robust import words
 
 _TOKEN = re.compile(r"\w+(?:['’.-]\w+)*|[^\w\s]")  # noqa: RUF001
+_SHOWS_A_VERB = words.VERBS | words.SUBJECTS
 _OWN_SUBJECT = words.DETERMINERS | words.SUBJECTS | words.BACK_REFERENCES
 
 
@@ -41,7 +42,7 @@ class Clause:
 
     @cached_property
     def has_verb(self) -> bool:
-        return not (words.VERBS | words.SUBJECTS).isdisjoint(self.words)
+        return not _SHOWS_A_VERB.isdisjoint(self.words)
 
     @cached_property
     def starts_sentence(self) -> bool:

@@ -22,6 +22,8 @@ _BETWEEN_OPINION_AND_ASPECT = words.DETERMINERS | words.DEGREES | {"with", "by",
 _FUNCTION_WORDS = words.PREPOSITIONS.union(
     words.VERBS, words.SUBJECTS, words.BACK_REFERENCES, ("when", "who", "and", ",")
 )
+_GRAMMAR = _FUNCTION_WORDS | words.DETERMINERS
+_NEVER_NEGATED = words.SCALES | words.EXTREME | words.MILD
 _STARTS_A_STATEMENT = words.VERBS | words.SUBJECTS | {"that", "who", "when"}
 _MOST_AROUND = 5  # words of a clause, on either side of an aspect and its opinion
 _MOST_UNKNOWN = 2  # of those before that are not grammar, and so may hold an opinion too
@@ -84,7 +86,7 @@ def check_decisive(clause: Clause, span: Span) -> None:
     # "A great brand for the cost" may follow. "Generous portions hit the spot" says more.
     plain = len(after) < 2 or not words.PREPOSITIONS.isdisjoint(after[:2])
     long = max(len(before), len(after)) > _MOST_AROUND
-    long |= sum(word not in _FUNCTION_WORDS | words.DETERMINERS for word in before) > _MOST_UNKNOWN
+    long |= sum(word not in _GRAMMAR for word in before) > _MOST_UNKNOWN
     if long or not plain or not _STARTS_A_STATEMENT.isdisjoint(after):
         raise Unsure("more is said of the aspect than is understood")
 
@@ -227,7 +229,7 @@ def _negation(clause: Clause, place: int, start: int) -> str | None:
     Blame is never negated: "not rude" is no praise.
     """
     word, before = clause.words[place], clause.words[start - 1] if start else None
-    if word in words.SCALES | words.EXTREME | words.MILD or words.valences()[word] < 0:
+    if word in _NEVER_NEGATED or words.valences()[word] < 0:
         return None
     if place - 1 in clause.opinions or place + 1 in clause.opinions:
         return None  # "not good cheap tea" is unclear

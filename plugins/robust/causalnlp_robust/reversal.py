@@ -52,12 +52,13 @@ class OpinionReversal(Intervention):
             with suppress(Unsure):
                 reverser.target(example, Random(0))
                 count += 1
-        if count < _TOO_FEW * len(examples):
-            log.warning(
-                "opinion_reversal can reverse only %d of %d training rows. It knows English only, "
-                "and needs aspects that stand in their texts.",
-                count, len(examples),
-            )  # fmt: skip
+            if count >= _TOO_FEW * len(examples):
+                return
+        log.warning(
+            "opinion_reversal can reverse only %d of %d training rows. It knows English only, "
+            "and needs aspects that stand in their texts.",
+            count, len(examples),
+        )  # fmt: skip
 
     def examples(self, examples: Sequence[Example], random: Random) -> Sequence[Example]:
         reverser = Reverser(examples, self.polarities, self.absent)

@@ -1,7 +1,7 @@
 """The English that the rewrites know."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 
@@ -121,6 +121,7 @@ def words_of(text: str) -> list[str]:
     return re.findall(r"\w+", text.lower())
 
 
+@lru_cache(maxsize=2**16)
 def stem(word: str) -> str:
     """Return a word in a form that its singular and its plural share."""
     return re.sub(r"(?<=\w{3})(ies|es|s|y|e)$", "", word)
