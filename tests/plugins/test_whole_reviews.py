@@ -209,7 +209,7 @@ def test_the_labels_show_which_sentences_say_nothing_of_a_category(absent, expec
 
 def test_perturb_adds_to_long_reviews_and_takes_a_name_for_not_mentioned():
     def perturbed(examples, *options):
-        given = [{**row.fields, "label": row.label.replace(ABSENT, "n/a")} for row in examples]
+        given = [{**row.fields, "label": row.label.replace(ABSENT, "blank")} for row in examples]
         return [
             r["text"] for r in causalnlp.perturb(given, options).rows if r["variant"] == "adddiff"
         ]
@@ -217,9 +217,8 @@ def test_perturb_adds_to_long_reviews_and_takes_a_name_for_not_mentioned():
     reviews = [*rows(f"{FILLER} The [+soup] is hot."), *rows(f"The [-tea] is cold. {FILLER}")]
     first, second = perturbed(reviews)
     assert first.lower().count("the tea is cold") == second.lower().count("the soup is hot") == 1
-    assert "waiter was rude" in perturbed(DINERS, "absent=n/a")[0]
-    assert perturbed(DINERS) == perturbed(DINERS, "absent=n/a")
-    with pytest.raises(UserError, match="absent must name one of the labels: n/a, negative"):
+    assert "waiter was rude" in perturbed(DINERS, "absent=blank")[0]
+    with pytest.raises(UserError, match="absent must name one of the labels: blank, negative"):
         perturbed(DINERS, "absent=gone")
 
 

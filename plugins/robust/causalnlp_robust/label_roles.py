@@ -41,7 +41,7 @@ class Opposites(Options):
 class Absence(Options):
     absent: str | int | None = None
     """The label of a category that a text does not speak of. If left out, one with a usual name,
-    such as not mentioned, absent, n/a, none or unknown."""
+    such as not mentioned, absent, none or unknown."""
 
     def absent_among(self, labels: Sequence[str]) -> str | None:
         """Return the label that means "not mentioned", if there is one."""
