@@ -36,6 +36,7 @@ nav:
       - reviews_en.md
       - performance.md
   - Development:
+      - changelog.md
       - contributing.md
       - architecture.md
 

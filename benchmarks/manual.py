@@ -16,6 +16,7 @@ ROOT = Path(__file__).parents[1]
 _OUTSIDE = {
     "index.md": ROOT / "README.md",
     "contributing.md": ROOT / "CONTRIBUTING.md",
+    "changelog.md": ROOT / "CHANGELOG.md",
     "reviews_en.md": ROOT / "plugins/extraction/causalnlp_extraction/reviews_en/README.md",
 }
 _LINK = re.compile(r"\[([^\[\]]*)\]\((?!http|#)([^)#]+)(#[^)]*)?\)")

@@ -106,7 +106,7 @@ def write_packed(file: Path, rows: Iterable[Mapping[str, Any]]) -> None:
 
 
 def copy_without_weights(run: Run, folder: Path) -> None:
-    for name in (PREDICTIONS, ALTERNATIVES, *map(predictions_file, run.metrics.get("tests", ()))):
+    for name in (PREDICTIONS, ALTERNATIVES, *map(predictions_file, run.metrics["tests"])):
         if (run.folder / name).exists():
             with (run.folder / name).open(encoding="utf-8") as lines:
                 write_packed(folder / name, map(json.loads, lines))

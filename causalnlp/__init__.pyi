@@ -11,8 +11,10 @@ from .comparison.compare import compare as compare
 from .comparison.ranking import Sweep as Sweep
 from .comparison.sweeping import sweep as sweep
 from .comparison.table import Comparison as Comparison
+from .data.categories import has_fixed_categories as has_fixed_categories
 from .data.datasets.base import Dataset as Dataset
 from .data.datasets.downloads import PinnedFile as PinnedFile
+from .data.emoji import space_emoji as space_emoji
 from .data.example import Example as Example
 from .data.example import Marks as Marks
 from .data.example import Mention as Mention
@@ -22,6 +24,7 @@ from .data.readers.base import Request as Request
 from .data.readers.base import Row as Row
 from .data.readers.base import TextReader as TextReader
 from .data.tasks import Task as Task
+from .devices.local_ray import local_ray as local_ray
 from .diagnosis.auditing import audit as audit
 from .diagnosis.inspecting import inspect as inspect
 from .diagnosis.perturbation import Perturbation as Perturbation

@@ -24,6 +24,11 @@ settings.load_profile("seeded")
 SHARED = os.environ.get("CAUSALNLP_SHARED") and Path(os.environ["CAUSALNLP_SHARED"]).resolve()
 
 
+def skip_unless_ci(reason):
+    """CI installs what the tests need, so there its absence is a failure."""
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
 def pytest_addoption(parser):
     parser.addoption("--require-gpu", action="store_true", help="stop if no GPU is visible")
     parser.addoption("--simulate-gpu", action="store_true", help="rehearse the CUDA tests")
@@ -141,8 +146,9 @@ def cli(capsys):
 def browser():
     binary, driver = shutil.which("chromium"), shutil.which("chromedriver")
     if not (binary and driver):
-        pytest.skip("chromium and chromedriver are not on the PATH")
-    webdriver = pytest.importorskip("selenium.webdriver")
+        skip_unless_ci("chromium and chromedriver are not on the PATH")
+    from selenium import webdriver
+
     options = webdriver.ChromeOptions()
     options.binary_location = binary
     flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
@@ -161,4 +167,4 @@ def small_encoder():
         for file in ("config.json", "tokenizer.json", "model.safetensors"):
             hf_hub_download(SMALL_ENCODER, file)
     except OSError as error:
-        pytest.skip(f"the small encoder cannot be downloaded ({type(error).__name__})")
+        skip_unless_ci(f"the small encoder cannot be downloaded ({type(error).__name__})")

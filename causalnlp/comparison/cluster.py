@@ -1,70 +1,95 @@
 """Training runs on a Ray cluster, whose machines all see the working folder."""
 
+import logging
 import os
 import sys
-from collections.abc import Iterable, Sequence
-from contextlib import redirect_stdout
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from causalnlp.comparison.job import RETRIES, Job, Report
+from causalnlp.comparison.job import Job, Queue, Report
+from causalnlp.devices.local_ray import local_ray
 from causalnlp.errors import Interrupted, UserError, needing_extra
+
+log = logging.getLogger(__name__)
 
 
 def on_ray(waves: Iterable[Sequence[Job]], address: str, most: int | None, report: Report) -> None:
-    """Train each wave of jobs, at most `most` at once. Ray starts a dead worker's job again."""
-    with needing_extra("ray"):
-        import ray
-
-    is_ours = not ray.is_initialized()
+    """Train each wave of jobs, at most `most` at once. A job whose worker or node dies resumes."""
     with redirect_stdout(sys.stderr):  # Ray prints its own messages, and those are no results
         try:
-            if is_ours:
-                _connect(ray, address)
-            for wave in waves:
-                _train_wave(ray, list(wave), most or len(wave), report)
+            with _connected(address) as ray:
+                # Asked once, since a cluster may give up its idle GPUs between two waves.
+                has_gpus = ray.cluster_resources().get("GPU", 0) > 0
+                for wave in waves:
+                    gpus = _gpus_by_device(wave, has_gpus, can_grow=address != "local")
+                    _train_wave(ray, Queue(wave, report), most or len(wave), gpus)
         except KeyboardInterrupt:
             raise Interrupted("Stopped. The runs can be resumed.") from None
+
+
+@contextmanager
+def _connected(address: str) -> Iterator[Any]:
+    """Yield the module `ray`, connected. A connection that the caller made is used, and kept."""
+    if not address.strip():  # Ray would start a cluster of its own
+        raise UserError("--ray takes a cluster's address, or local.")
+    is_ours = "ray" not in sys.modules or not sys.modules["ray"].is_initialized()
+    with local_ray() if is_ours and address == "local" else nullcontext():
+        with needing_extra("ray"):
+            import ray
+
+        if not ray.is_initialized():
+            try:
+                ray.init(address)
+            except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
+                raise UserError(f"cannot reach a Ray cluster at '{address}': {error}") from None
+        try:
+            yield ray
         finally:
             if is_ours:
                 ray.shutdown()
 
 
-def _connect(ray: Any, address: str) -> None:
-    try:
-        ray.init(address, **({"include_dashboard": False} if address == "local" else {}))
-    except (ConnectionError, ValueError) as error:
-        raise UserError(f"cannot reach a Ray cluster at '{address}': {error}") from None
+def _gpus_by_device(jobs: Sequence[Job], has_gpus: bool, *, can_grow: bool) -> dict[str, int]:
+    """Return how many GPUs a job asks Ray for, by its recipe's `device`."""
+    gpus = {"cpu": 0, "auto": int(has_gpus), "cuda": 1}
+    for device in {job.plan.recipe.device for job in jobs}:
+        if device not in gpus or (device == "cuda" and not (has_gpus or can_grow)):
+            raise UserError(f"device={device}: Ray gives each run one of its GPUs, if it has any.")
+        if can_grow and not has_gpus and device == "cuda":
+            log.warning("the Ray cluster has no GPU now, so the runs wait until it gets one.")
+        elif can_grow and not has_gpus and device == "auto":
+            log.warning(
+                "the Ray cluster has no GPU now, so the runs train on its CPUs. "
+                "If it starts GPUs when they are asked for, give device=cuda."
+            )
+    return gpus
 
 
-def _train_wave(ray: Any, waiting: list[Job], most: int, report: Report) -> None:
-    has_gpus = ray.cluster_resources().get("GPU", 0) > 0
+def _train_wave(ray: Any, queue: Queue, most: int, gpus: dict[str, int]) -> None:
+    kinds = ("WorkerCrashedError", "OutOfMemoryError", "NodeDiedError", "LocalRayletDiedError")
+    deaths = tuple(getattr(ray.exceptions, kind) for kind in (*kinds, "ObjectLostError"))
     running: dict[Any, Job] = {}
     try:
-        while waiting or running:
-            while waiting and len(running) < most:
-                job = waiting.pop(0)
-                running[_submit(ray, job, has_gpus)] = job
+        while queue.waiting or running:
+            while queue.waiting and len(running) < most:
+                job = queue.waiting.pop(0)
+                job.folder.mkdir(parents=True, exist_ok=True)  # for the worker to find
+                # Ray's own retries would never end for a job that runs out of memory.
+                task = ray.remote(num_cpus=1, num_gpus=gpus[job.plan.recipe.device], max_retries=0)
+                running[task(_train).remote(job, Path.cwd())] = job
             (ended,), _ = ray.wait(list(running))
             job = running.pop(ended)
             try:
                 failure = ray.get(ended)
-            except (ray.exceptions.WorkerCrashedError, ray.exceptions.OutOfMemoryError):
-                failure = UserError(f"the worker for {job.folder} keeps dying.")
-            report(job, failure)
+            except deaths:
+                queue.retry(job)
+            else:
+                queue.report(job, failure)
     finally:
         for task in running:
             ray.cancel(task)
-
-
-def _submit(ray: Any, job: Job, has_gpus: bool) -> Any:
-    device = job.plan.recipe.device
-    if device.startswith("cuda:") or (device == "cuda" and not has_gpus):
-        raise UserError(f"device={device}: Ray gives each run one of its GPUs, if it has any.")
-    job.folder.mkdir(parents=True, exist_ok=True)  # for the worker to find
-    gpus = int(has_gpus and device != "cpu")
-    task = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=RETRIES)(_train)
-    return task.remote(job, Path.cwd())
 
 
 def _train(job: Job, working_folder: Path) -> UserError | None:

@@ -114,7 +114,7 @@ def compare(
         wanted = {name: Wanted(s, with_rows_of(s, layer), name) for name, s in recipes.items()}
         finished = [run for found in runs.values() for run in found]
         runs |= training.train(training.slots(wanted), finished)[0]
-    return summarise({name: runs[name] for name in sources}, reference, registry)
+    return summarise({name: runs[name] for name in sources}, reference)
 
 
 def check_counts(**counts: int | None) -> None:

@@ -82,7 +82,8 @@ class Training:
                 own, plan = recipe.model_copy(update={"seed": seed}), None
                 folder = run_folder(root, folder_name, preset, overrides, seed, hashes)
                 workspace = Workspace(folder, own, hashes, registry)
-                if workspace.check(resume=True, overwrite=self.overwrite) != "nothing":
+                need = workspace.check(resume=True, overwrite=self.overwrite, same_code=True)
+                if need != "nothing":
                     plan = make_plan(source, preset, own, splits, registry)
                 slots.append(Slot(name, own, splits, folder, plan))
         return slots

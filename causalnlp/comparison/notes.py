@@ -1,22 +1,23 @@
 """Saying where the rows of a comparison were not trained alike."""
 
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 from typing import Any
 
 from causalnlp.data.schema import SPLITS
-from causalnlp.registration.registry import Registry
 from causalnlp.runs.folder import Run
 from causalnlp.runs.identity import essential, recipe_as_run
+from causalnlp.runs.plugin_code import changed_code
 
 _PARTS = ("backbone.", "interventions.")
 
 
-def mismatch_notes(runs: Mapping[str, Sequence[Run]], registry: Registry) -> list[str]:
+def mismatch_notes(runs: Mapping[str, Sequence[Run]]) -> list[str]:
     """Describe where rows differ in data, backbone, schedule or options, or a row's seeds."""
     notes = []
     settings = {}
     for name, found in runs.items():
-        first, *others = (_settings(run, registry) for run in found)
+        first, *others = (_settings(run) for run in found)
         settings[name] = first
         if mixed := {
             key for other in others for key in other | first if other.get(key) != first.get(key)
@@ -33,11 +34,21 @@ def mismatch_notes(runs: Mapping[str, Sequence[Run]], registry: Registry) -> lis
             if len(by_value) > 1:
                 parts = (f"{value} ({', '.join(names)})" for value, names in by_value.items())
                 notes.append(f"Rows differ in {key}: {'; '.join(parts)}.")
-    return notes
+    return notes + _code_notes(runs)
 
 
-def _settings(run: Run, registry: Registry) -> dict[str, Any]:
-    hashes, recipe = run.metrics["data_hashes"], recipe_as_run(run, registry)
+def _code_notes(runs: Mapping[str, Sequence[Run]]) -> list[str]:
+    """Name the runs that share a plugin's part, and were trained with different code of it."""
+    codes = [(name, run.metrics["code"]) for name, found in runs.items() for run in found]
+    rows: dict[str, dict[str, None]] = {}
+    for (one, ours), (other, theirs) in combinations(codes, 2):
+        for part in changed_code(ours, theirs):
+            rows.setdefault(part, {}).update(dict.fromkeys([one, other]))
+    return [f"The code of the {p} differs among the runs of {', '.join(rows[p])}." for p in rows]
+
+
+def _settings(run: Run) -> dict[str, Any]:
+    hashes, recipe = run.metrics["data_hashes"], recipe_as_run(run)
     named: dict[str, Any] = {}
     for number, part in enumerate(recipe["interventions"]):
         named[str(number) if part["name"] in named else part["name"]] = part

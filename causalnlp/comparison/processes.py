@@ -3,17 +3,15 @@
 import os
 import signal
 import threading
-import time
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import suppress
+from multiprocessing.connection import Connection, Pipe
 from typing import Any
 
 import loky
 import torch
 
-from causalnlp.comparison.job import RETRIES, Job, Report
+from causalnlp.comparison.job import Job, Queue, Report
 from causalnlp.devices.hardware import find_device
 from causalnlp.errors import Interrupted, UserError
 from causalnlp.output.progress import Progress
@@ -26,7 +24,7 @@ def in_processes(waves: Iterable[Sequence[Job]], count: int, device: str, report
     try:
         with stop_requests(Progress(), insistent=True) as stop:
             for wave in waves:
-                _train(list(wave), workers, report, stop)
+                _train(Queue(wave, report), workers, stop)
     finally:
         for worker in workers:
             worker.interrupt()
@@ -34,14 +32,12 @@ def in_processes(waves: Iterable[Sequence[Job]], count: int, device: str, report
             worker.close()
 
 
-def _train(
-    waiting: list[Job], workers: Sequence["_Worker"], report: Report, stop: threading.Event
-) -> None:
+def _train(queue: Queue, workers: Sequence["_Worker"], stop: threading.Event) -> None:
     running: dict[Future[UserError | None], tuple[Job, _Worker]] = {}
-    idle, deaths = list(workers), Counter[object]()
-    while waiting or running:
-        while waiting and idle:
-            job, worker = waiting.pop(0), idle.pop()
+    idle = list(workers)
+    while queue.waiting or running:
+        while queue.waiting and idle:
+            job, worker = queue.waiting.pop(0), idle.pop()
             running[worker.submit(job)] = job, worker
         ended = wait(running, timeout=0.2, return_when=FIRST_COMPLETED).done
         if stop.is_set():
@@ -49,17 +45,11 @@ def _train(
         for future in ended:
             job, worker = running.pop(future)
             idle.append(worker)
-            if not isinstance(future.exception(), BrokenExecutor | KeyboardInterrupt):
-                report(job, future.result())
-                continue
-            worker.close()
-            deaths[job.folder] += 1
-            if deaths[job.folder] > RETRIES:
-                advice = "If memory ran out, lower --jobs."
-                report(job, UserError(f"the worker for {job.folder} keeps dying. {advice}"))
+            if isinstance(future.exception(), BrokenExecutor | KeyboardInterrupt):
+                worker.close()
+                queue.retry(job)
             else:
-                job.progress.say("its worker died, so a new one goes on from the checkpoint")
-                waiting.insert(0, job)
+                queue.report(job, future.result())
 
 
 def _environments(count: int, device: str) -> list[dict[str, str]]:
@@ -78,24 +68,28 @@ def _environments(count: int, device: str) -> list[dict[str, str]]:
 
 
 class _Worker:
-    """One process, started when it is first needed, which trains one job at a time."""
+    """One process, started when it is first needed, which trains one job at a time.
+
+    loky replaces a process that has grown, so a stop goes through a pipe and not to a process id.
+    """
 
     def __init__(self, environment: dict[str, str]) -> None:
         self._environment = environment
         self._pool: Any = None
+        self._theirs, self._stop = Pipe(duplex=False)
 
     def submit(self, job: Job) -> Future[UserError | None]:
         if self._pool is None:
-            self._pool = loky.ProcessPoolExecutor(1, env=self._environment)
-            self._started = self._pool.submit(_follow, os.getpid())
+            self._pool = loky.ProcessPoolExecutor(
+                1, env=self._environment, initializer=_follow, initargs=(self._theirs,)
+            )
         self._latest: Future[UserError | None] = self._pool.submit(job)
         return self._latest
 
     def interrupt(self) -> None:
         """Ask its job to stop, with a checkpoint if it is training."""
         if self._pool is not None and not self._latest.done():
-            with suppress(BrokenExecutor, ProcessLookupError):
-                os.kill(self._started.result(), signal.SIGTERM)
+            self._stop.send("stop")
 
     def close(self) -> None:
         if self._pool is not None:
@@ -103,15 +97,16 @@ class _Worker:
             self._pool = None
 
 
-def _follow(parent: int) -> int:
-    """In a worker: take signals from the parent alone, and end when it does. Return the own id."""
+def _follow(parent: Connection) -> None:
+    """In each new process: stop when the parent says so, ignore the terminal, and end with it."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)  # or it would keep its run's folder locked
+        try:
+            while parent.recv():
+                os.kill(os.getpid(), signal.SIGTERM)
+        except EOFError:
+            os._exit(1)  # or it would keep its run's folder locked
 
     if hasattr(os, "setpgrp"):
         os.setpgrp()
     threading.Thread(target=watch, daemon=True).start()
-    return os.getpid()

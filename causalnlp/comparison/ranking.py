@@ -62,13 +62,14 @@ class Sweep(Table):
         """Collect the notes that belong under the tables.
 
         Returns:
-            How the rows are ranked, where the winner's recipe is, and why any row failed.
+            How the rows are ranked, where the winner's recipe is, its warnings, and why any failed.
         """
         several = len(self.winner["seeds"]) > 1
         spread = "mean ± standard deviation over seeds" if several else "one seed, so by luck too"
         return [
             f"Ranked by {TITLES.get(self.by, self.by)} on dev; {spread}.",
             f"The winner's recipe is in {self.recipe}",
+            *(self.test.warnings if self.test else ()),
             *(f"{row['name']} failed: {row['error']}" for row in self.rows if "error" in row),
         ]
 

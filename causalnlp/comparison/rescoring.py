@@ -61,6 +61,7 @@ def rescored(
             evaluation, scores = scorer.score(examples)
             run = _with_scores(run, "test", scores, evaluation.outcomes())
             run.metrics["data_hashes"] = run.metrics["data_hashes"] | {"test": digest}
+            run.metrics["baselines"], run.metrics["overlap"] = None, {}  # of the former rows
             own = run.recipe["data"]
             own = {"name": own} if isinstance(own, str) else own
             run.recipe["data"] = own | {"test": data.test}

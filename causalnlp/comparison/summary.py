@@ -10,11 +10,11 @@ from causalnlp.comparison.table import Comparison
 from causalnlp.errors import UserError
 from causalnlp.evaluation.scores import HEADLINE, Outcome, Scores
 from causalnlp.output.layout import predictions_file
-from causalnlp.registration.registry import Registry
-from causalnlp.runs.folder import Run
+from causalnlp.runs.baselines import doubts, never_predicted
+from causalnlp.runs.folder import ROW_NAMES, Run
 
 
-def summarise(runs: Mapping[str, Sequence[Run]], reference: str, registry: Registry) -> Comparison:
+def summarise(runs: Mapping[str, Sequence[Run]], reference: str) -> Comparison:
     """Build the comparison from each row's runs: on test or, if a run has no test set, on dev."""
     every = [run for found in runs.values() for run in found]
     split = "test" if all(run.metrics["test"] for run in every) else "dev"
@@ -23,13 +23,14 @@ def summarise(runs: Mapping[str, Sequence[Run]], reference: str, registry: Regis
             f"one row has no test set, and {without.folder} has no dev set. "
             "Score all on one file with data.test=FILE."
         )
-    rows, notes = [], mismatch_notes(runs, registry)
+    rows, notes = [], mismatch_notes(runs)
     for name, found in runs.items():
         others = None if name == reference else runs[reference]
         row: dict[str, Any] = {"name": name, "seeds": [run.recipe["seed"] for run in found]}
         row |= _summary(found, others, split)
-        names = [n for n in found[0].metrics.get("tests", ()) if all(r.scores_on(n) for r in found)]
+        names = [n for n in found[0].metrics["tests"] if all(r.scores_on(n) for r in found)]
         row["tests"] = {test: _summary(found, others, test) for test in names}
+        row["warnings"] = _warnings(found, split)
         rows.append(row | {"runs": [str(run.folder) for run in found]})
         if others and not _same_rows([*found, *others], split):
             notes.append(
@@ -43,6 +44,19 @@ def summarise(runs: Mapping[str, Sequence[Run]], reference: str, registry: Regis
                 )
     listed = {name: list(found) for name, found in runs.items()}
     return Comparison(rows, reference, notes, listed, split)
+
+
+def _warnings(runs: Sequence[Run], split: str) -> list[str]:
+    """Return each sign that a row's model is of no use, with its seed if there are several."""
+    found = []
+    for run in runs:
+        scores, baselines = run.metrics[split], run.metrics["baselines"]
+        if baselines and run.metrics[baselines["on"]] == scores:
+            own = doubts(scores, baselines, ROW_NAMES[baselines["on"]])
+        else:
+            own = never_predicted(scores, split)
+        found += [f"with seed {run.recipe['seed']}, " * (len(runs) > 1) + each for each in own]
+    return found
 
 
 def _summary(runs: Sequence[Run], reference: Sequence[Run] | None, split: str) -> dict[str, Any]:
@@ -110,7 +124,7 @@ def _same_rows(runs: Sequence[Run], split: str) -> bool:
 
 
 def _can_pair(runs: Sequence[Run], split: str) -> bool:
-    """Runs of earlier versions kept no predictions on dev."""
+    """A run may lack its predictions on dev, as the committed ones do."""
     kept = split != "dev" or all((run.folder / predictions_file(split)).exists() for run in runs)
     return kept and _same_rows(runs, split)
 

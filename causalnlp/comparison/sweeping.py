@@ -1,7 +1,9 @@
 """The entry point `causalnlp.sweep`."""
 
 from collections.abc import Sequence
+from math import inf
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from causalnlp.comparison.compare import check_counts
@@ -97,13 +99,13 @@ def sweep(
     if not runs:
         raise UserError(f"no point could be trained: {next(iter(failed.values()))}")
     rows = [_row(row, values[row], found, by) for row, found in runs.items()]
-    rows.sort(key=lambda row: -row["dev"][by]["mean"])
+    rows.sort(key=lambda row: _rank(row, runs[row["name"]], by))
     rows += [_row(row, values[row], [], by) | {"error": error} for row, error in failed.items()]
     winner = rows[0]["name"]
     with atomically(root / BEST) as file:
         file.write_text(yaml_text.dump(runs[winner][0].recipe), "utf-8")
     is_tested = runs[winner][0].metrics["test"] is not None
-    test = summarise({winner: runs[winner]}, winner, registry) if is_tested else None
+    test = summarise({winner: runs[winner]}, winner) if is_tested else None
     return Sweep(rows, by, root / BEST, test)
 
 
@@ -121,6 +123,16 @@ def _ranking_score(asked: str | None, slots: Sequence[Slot], registry: Registry)
         raise UserError(f"these dev rows have no score '{asked}'. {suggest(asked, possible)}")
     select = slots[0].recipe.train.select
     return asked or (select if select in possible else built_in[0])
+
+
+def _rank(row: dict[str, Any], runs: Sequence[Run], by: str) -> tuple[Any, ...]:
+    """Order by the dev score, and ties by accuracy, macro-F1, the dev loss and last the name."""
+    scores = (-row["dev"][score]["mean"] for score in (by, "accuracy", "macro_f1"))
+    kept = [
+        e for r in runs for e in r.metrics["history"] if e["epoch"] == r.metrics["selected_epoch"]
+    ]
+    losses = [epoch["dev"]["loss"] for epoch in kept if epoch["dev"]]
+    return *scores, fmean(losses or [inf]), row["name"]
 
 
 def _row(name: str, values: dict[str, Any], runs: Sequence[Run], by: str) -> dict[str, Any]:

@@ -20,6 +20,7 @@ class Comparison(Table):
     rows: list[dict[str, Any]]
     """For each model, `name`, `seeds`, each score's `mean` and `sd`, `difference` and `runs`.
 
+    `warnings` has each sign that the model is of no use, such as a label that it never predicts.
     `tests` has the same for each named test set. With slices, there are `slices` and `worst_slice`.
     """
     reference: str
@@ -34,18 +35,33 @@ class Comparison(Table):
     @property
     def caveat(self) -> str | None:
         """The warning to show under the table if any difference rests on one seed, or None."""
-        parts = [part for row in self.rows for part in (row, *row.get("tests", {}).values())]
+        parts = [part for row in self.rows for part in (row, *row["tests"].values())]
         return (
             None
-            if all(_covers_seeds(p["difference"]) for p in parts if p["difference"])
+            if all(p["difference"]["covers_seeds"] for p in parts if p["difference"])
             else ONE_SEED
         )
+
+    @property
+    def warnings(self) -> list[str]:
+        """Each row's warnings under its name, and how many scored rows were trained on."""
+        found = [f"Warning, {row['name']}: {each}" for row in self.rows for each in row["warnings"]]
+        seen: dict[tuple[int, int], dict[str, None]] = {}
+        for name, runs in self.runs.items():
+            for run in runs:
+                if count := run.metrics["overlap"].get(self.split):
+                    seen.setdefault((count, run.metrics[self.split]["examples"]), {})[name] = None
+        return found + [
+            f"Warning: {count} of the {total} {self.split} rows have a text that is in the "
+            f"training data of {', '.join(names)}."
+            for (count, total), names in seen.items()
+        ]
 
     def to_dict(self) -> dict[str, Any]:
         """Convert the comparison to what `compare --json` prints.
 
         Returns:
-            A dict with the keys `reference`, `split`, `rows`, `notes` and `caveat`.
+            A dict with the keys `reference`, `split`, `rows`, `notes`, `caveat` and `warnings`.
         """
         return {
             "reference": self.reference,
@@ -53,6 +69,7 @@ class Comparison(Table):
             "rows": self.rows,
             "notes": self.notes,
             "caveat": self.caveat,
+            "warnings": self.warnings,
         }
 
     def cells(self) -> list[list[str]]:
@@ -84,7 +101,7 @@ class Comparison(Table):
         """Collect the notes that belong under the table.
 
         Returns:
-            A line on how to read the numbers, the `caveat` if there is one, and the `notes`.
+            A line on how to read the numbers, any `caveat`, the `warnings` and the `notes`.
         """
         most = max(len(row["seeds"]) for row in self.rows)
         first = (
@@ -100,7 +117,7 @@ class Comparison(Table):
                 " The worst slice is each run's lowest accuracy on a pair of a value and a label, "
                 "and the gap is how far that lies under its accuracy."
             )
-        return [first, *filter(None, [self.caveat]), *self.notes]
+        return [first, *filter(None, [self.caveat]), *self.warnings, *self.notes]
 
     def _records(self) -> list[dict[str, Any]]:
         records = [{"model": row["name"], "seeds": len(row["seeds"])} for row in self.rows]
@@ -113,7 +130,7 @@ class Comparison(Table):
             for record, part in zip(records, parts, strict=True):
                 values: list[Any] = [None] * 4
                 if change := part and part["difference"]:
-                    values = [change["mean"], *change["interval"], _covers_seeds(change)]
+                    values = [change["mean"], *change["interval"], change["covers_seeds"]]
                 keys = (name + suffix for suffix in ("", "_low", "_high", "_covers_seeds"))
                 record.update(zip(keys, values, strict=True))
 
@@ -128,6 +145,8 @@ class Comparison(Table):
             add_differences(f"{test}_difference", parts)
         for name, (_, scores) in self._slices().items():
             add_scores(name, scores)
+        for record, row in zip(records, self.rows, strict=True):
+            record["warnings"] = " ".join(row["warnings"])
         return records
 
     def _scores(self) -> dict[str, list[Any]]:
@@ -138,8 +157,8 @@ class Comparison(Table):
         return scores
 
     def _tests(self) -> dict[str, list[Any]]:
-        names = dict.fromkeys(name for row in self.rows for name in row.get("tests", ()))
-        return {name: [row.get("tests", {}).get(name) for row in self.rows] for name in names}
+        names = dict.fromkeys(name for row in self.rows for name in row["tests"])
+        return {name: [row["tests"].get(name) for row in self.rows] for name in names}
 
     def _slices(self) -> dict[str, tuple[int, list[Any]]]:
         """Return each slice's number of rows, and each model's accuracy on it."""
@@ -200,8 +219,4 @@ def _format_difference(part: Row | None) -> str:
     if not (change := part and part["difference"]):
         return "-"
     text = "{:+.2f} ({:+.2f} to {:+.2f})".format(change["mean"], *change["interval"])
-    return text if _covers_seeds(change) else f"{text} †"
-
-
-def _covers_seeds(difference: dict[str, Any]) -> bool:
-    return difference.get("covers_seeds", False)
+    return text if change["covers_seeds"] else f"{text} †"

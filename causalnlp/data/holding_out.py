@@ -4,8 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from random import Random
 
+import numpy as np
+
 from causalnlp.data.example import Example
 from causalnlp.errors import UserError
+
+_DEV_FOLDS = 5
 
 
 def plain(text: str) -> str:
@@ -38,27 +42,48 @@ def hold_out(
     }
 
 
-def fold_numbers(examples: Sequence[Example], field: str, folds: int) -> list[int]:
-    """Return each example's fold, from 0. Folds are of nearly one size, and the same every time.
+def fold_numbers(examples: Sequence[Example], field: str | None, folds: int) -> list[int]:
+    """Return each example's fold, from 0. Folds are about even, and the same every time.
 
-    Rows that share their `field` or their group stay together, unless they would fill half a fold.
+    Rows that share their `field` or their group are always in one fold. With no field, they must
+    share all of them.
     """
-    if not isinstance(folds, int) or not 1 <= folds <= len(examples):
-        raise UserError(f"{len(examples)} training rows cannot be split into {folds} folds.")
-    clusters = []
-    for rows in _clusters(examples, field):
-        clusters += [rows] if 2 * folds * len(rows) <= len(examples) else [[row] for row in rows]
+    if folds == 1:
+        return [0] * len(examples)
+    from sklearn.model_selection import GroupKFold
+
+    clusters = _clusters(examples, field)
+    if not isinstance(folds, int) or not 1 <= folds <= len(clusters):
+        raise UserError(
+            f"{len(examples)} rows cannot be split into {folds} folds. Rows that share their "
+            f"{field or 'texts'} or their group stay together, "
+            f"and there are {len(clusters)} such sets."
+        )
+    # GroupKFold deals out groups of one size in turn, so this order spreads each label evenly.
     Random(0).shuffle(clusters)
-    numbers, sizes = [0] * len(examples), [0] * folds
-    for rows in clusters:
-        smallest = sizes.index(min(sizes))
-        sizes[smallest] += len(rows)
-        for row in rows:
-            numbers[row] = smallest
-    return numbers
+    clusters.sort(key=lambda rows: sorted(str(examples[row].label) for row in rows))
+    groups, numbers = np.zeros((2, len(examples)), dtype=int)
+    for group, rows in enumerate(clusters):
+        groups[rows] = group
+    for fold, (_, left_out) in enumerate(GroupKFold(folds).split(groups, groups=groups)):
+        numbers[left_out] = fold
+    return numbers.tolist()
 
 
-def training_sets(examples: list[Example], field: str, folds: int) -> list[list[Example]]:
+def dev_folds(dev: Sequence[Example], field: str) -> list[tuple[list[Example], list[int]]]:
+    """Return, for each fold of a dev set, the rows outside it and the positions of its own."""
+    count = max(min(_DEV_FOLDS, len(_clusters(dev, field))), 2)
+    numbers = fold_numbers(dev, field, count)
+    return [
+        (
+            [example for example, number in zip(dev, numbers, strict=True) if number != fold],
+            [row for row, number in enumerate(numbers) if number == fold],
+        )
+        for fold in range(count)
+    ]
+
+
+def training_sets(examples: list[Example], field: str | None, folds: int) -> list[list[Example]]:
     """Return, for each fold, the examples outside it. With one fold, nothing is left out."""
     if folds == 1:
         return [examples]
@@ -69,7 +94,7 @@ def training_sets(examples: list[Example], field: str, folds: int) -> list[list[
     ]
 
 
-def _clusters(examples: Sequence[Example], field: str) -> list[list[int]]:
+def _clusters(examples: Sequence[Example], field: str | None) -> list[list[int]]:
     """Return the positions of the rows in each set that shared texts and groups connect."""
     parent = list(range(len(examples)))
 
@@ -81,7 +106,8 @@ def _clusters(examples: Sequence[Example], field: str) -> list[list[int]]:
 
     first: dict[tuple[str, str | None], int] = {}
     for row, example in enumerate(examples):
-        for key in (("text", plain(example.fields[field])), ("group", example.group)):
+        text = example.fields[field] if field else "\0".join(example.fields.values())
+        for key in (("text", plain(text)), ("group", example.group)):
             if key[1] is not None:
                 parent[root(row)] = root(first.setdefault(key, row))
     clusters: dict[int, list[int]] = {}

@@ -41,10 +41,12 @@ class Splits:
     """The number of rows at the end of `train` that come from `data.pool`."""
     held_out: bool = False
     """Whether `dev` and `test` were taken from the training rows."""
+    overlap: Mapping[str, int] = field(default_factory=dict)
+    """For dev, test and each named test set, how many rows have a text of the training set."""
 
     def for_training(self, rows: list[Example]) -> "Splits":
         """Return the splits of a stage or fold, which trains on `rows` and is not tested."""
-        return replace(self, train=rows, test=[], tests={}, folds=0)
+        return replace(self, train=rows, test=[], tests={}, folds=0, overlap={})
 
     @cached_property
     def hashes(self) -> dict[str, str | None]:
@@ -126,10 +128,11 @@ def load_splits(
     for split in ("dev", "test"):
         if all(example.label is None for example in splits[split]):
             splits[split] = []
-    _warn_of_leaks(splits, task.document)
     tests = {name: splits[f"tests.{name}"] for name in data.tests}
     train, dev, test = (splits[split] for split in SPLITS)
-    return Splits(labels, train, dev, test, tests, folds, len(splits["pool"]), bool(wanted))
+    overlap = _overlap(train, {"dev": dev, "test": test, **tests}, task.document)
+    pooled = len(splits["pool"])
+    return Splits(labels, train, dev, test, tests, folds, pooled, bool(wanted), overlap)
 
 
 def named_source(given: Source, options: Reading, registry: Registry) -> tuple[Source, Reading]:
@@ -161,19 +164,24 @@ def _share_of(examples: Sequence[Example], field: str, share: float, name: str) 
     return [replace(e, id=f"{name}:{e.id}") for e in examples if e.fields[field] in kept]
 
 
-def _warn_of_leaks(splits: Mapping[str, Sequence[Example]], field: str) -> None:
-    seen = {plain(example.fields[field]) for example in splits["train"]}
-    for split in [name for name in splits if name not in ("train", "pool")]:
-        if shared := sum(plain(example.fields[field]) in seen for example in splits[split]):
-            total = len(splits[split])
-            log.warning("%s rows whose %s is in the training data too: %d of %d.",
-                        split, field, shared, total)  # fmt: skip
+def _overlap(
+    train: Sequence[Example], scored: Mapping[str, Sequence[Example]], field: str
+) -> dict[str, int]:
+    """Count each scored set's rows whose `field` is in the training set too, and warn of them."""
+    seen, counts = {plain(example.fields[field]) for example in train}, {}
+    for name, examples in scored.items():
+        if rows := [example for example in examples if example.label is not None]:
+            counts[name] = sum(plain(example.fields[field]) in seen for example in rows)
+            if counts[name]:
+                log.warning("%s rows whose %s is in the training data too: %d of %d.",
+                            name, field, counts[name], len(rows))  # fmt: skip
+    return counts
 
 
 def _hash(examples: Sequence[Example]) -> str | None:
     digest = hashlib.sha256()
     for e in examples:
         others = {str(column): value for column, value in e.columns.items()}
-        row = [e.id, e.fields, e.label, e.span, e.group, e.variant, others]
+        row = [e.id, e.fields, e.label, e.hashed_span or e.span, e.group, e.variant, others]
         digest.update(json.dumps(row, sort_keys=True, default=str).encode())
     return digest.hexdigest() if examples else None

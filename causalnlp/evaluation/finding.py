@@ -7,6 +7,7 @@ from unicodedata import east_asian_width
 import numpy as np
 from numpy.typing import NDArray
 
+from causalnlp.data.word_edges import at_word_edges
 from causalnlp.evaluation.answers import BATCH, Found
 
 OUTSIDE, FIRST, LATER = range(3)
@@ -109,9 +110,9 @@ def _mentions(text: str, tags: Tagged) -> Iterator[tuple[int, int, NDArray[Any]]
             spans[-1][1] = after
         else:
             spans.append([first, after])
-    for first, after in spans:
-        start, end = int(tags.offsets[first, 0]), int(tags.offsets[after - 1, 1])
-        term = text[start:end]
-        if any(map(str.isalnum, term)):
-            start += len(term) - len(term.lstrip())  # some tokenizers count the space before
-            yield start, end, tags.labels[first:after].mean(axis=0)
+    starts, ends = tags.offsets.T
+    tagged = [(int(starts[first]), int(ends[after - 1])) for first, after in spans]
+    tokens = np.array([token for span in spans for token in range(*span)], int)
+    for start, end in at_word_edges(text, tagged):
+        own = tokens[(starts[tokens] < end) & (ends[tokens] > start)]
+        yield start, end, tags.labels[own].mean(axis=0)

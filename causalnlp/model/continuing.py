@@ -18,7 +18,7 @@ def new_model(recipe: Recipe, labels: Sequence[str], registry: Registry) -> Mode
     if recipe.init is None:
         return Model(recipe, labels, registry)
     description = starting_description(recipe.init, registry)
-    if description.get("adapter_only"):  # its encoder is on the Hub
+    if description["adapter_only"]:  # its encoder is on the Hub
         return Model(recipe, labels, registry)
     folder, theirs = starting_folder(recipe.init, registry), description["architecture"]["branches"]
     numbers = {name: number for number, name in enumerate(theirs)}

@@ -165,6 +165,8 @@ class Intervention(Component, nn.Module):
         """Change the trained model before it is scored and saved, as by refitting its head.
 
         It runs without gradients, after the epoch that `train.select` chose has been restored.
+        If it reads `preparation.dev`, it is called again from the same weights without each fold of
+        those rows, so that no dev row is scored by a model that was fitted on it.
 
         Args:
             preparation: A `Preparation`, whose `model` is now the trained one.

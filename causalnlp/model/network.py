@@ -316,11 +316,6 @@ class Model(nn.Module):
         """Log one warning with the number of inputs truncated since the last call, if any were."""
         warn_of_cut(*(module.cut for module in self.modules() if isinstance(module, Backbone)))
 
-    # Earlier names, which programs may still use.
-    acting = get_interventions
-    decide = final_logits
-    imitated = imitated_perturbations
-
 
 def no_tokens(backbone: str) -> UserError:
     """Return the error for a backbone that was asked for token states, and gave none."""

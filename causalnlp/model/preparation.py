@@ -15,7 +15,8 @@ class Preparation(Protocol):
     examples: Sequence[Example]
     """The whole training set."""
     dev: Sequence[Example]
-    """The labelled dev rows, which may be none. Dev scores flatter a method that fits on them."""
+    """The labelled dev rows, which may be none. Fit on them only in `finish`, which is then scored
+    on folds of them that it was not given."""
     model: Model
     """The model, with dropout off: about to be trained, or in `finish` as training left it."""
     continued: bool

@@ -8,18 +8,18 @@ import torch
 from torch import Tensor
 
 from causalnlp.errors import UserError
+from causalnlp.migrations import FORMAT_VERSION, read_stored
 from causalnlp.model import tensors
 from causalnlp.model.network import Model, backbone_folder
-from causalnlp.output.files import read_versioned, write_json
-from causalnlp.output.layout import DESCRIPTION, MODEL_VERSION
+from causalnlp.output.files import write_json
+from causalnlp.output.layout import DESCRIPTION
+from causalnlp.recipes.portable import portable
 from causalnlp.recipes.schema import Architecture
-from causalnlp.recipes.stored import with_added_options
 from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = MODEL_VERSION
 WEIGHTS = "model.safetensors"
 
 
@@ -31,10 +31,15 @@ def save_model(model: Model, folder: Path, registry: Registry) -> None:
             place = backbone_folder(folder / name, number)
             place.mkdir(parents=True, exist_ok=True)
             each.backbone(branch).save(place)
-    held = {name: _describe(each) for name, each in models.items() if each is not model}
+    held = {name: _describe(each, registry) for name, each in models.items() if each is not model}
     tensors.write(folder / WEIGHTS, tensors.weights(model))
     needs = registry.providers(p for each in models.values() for p in each.architecture.parts())
-    description = {**_describe(model), "held": held, "needs": needs}
+    description = {
+        **_describe(model, registry),
+        "held": held,
+        "needs": needs,
+        "adapter_only": False,
+    }
     write_json(folder / DESCRIPTION, {"format_version": FORMAT_VERSION, **description})
 
 
@@ -43,7 +48,7 @@ def save_adapter(source: Path, folder: Path, registry: Registry) -> None:
 
     Such a copy reads its pinned encoder from the Hub when it is loaded.
     """
-    description = read_versioned(source / DESCRIPTION, FORMAT_VERSION)
+    description = read_stored("model", source / DESCRIPTION, registry)
     backbone = description["architecture"]["backbone"]
     if not (backbone.get("lora") and backbone.get("revision")) or description["held"]:
         raise UserError(f"{source}: this needs one model with backbone.lora and backbone.revision.")
@@ -63,20 +68,20 @@ def _without_pretrained(model: Model) -> dict[str, Tensor]:
 
 def load_model(folder: Path, registry: Registry, device: torch.device) -> Model:
     """Load a saved model onto a device, in evaluation mode."""
-    description = read_versioned(folder / DESCRIPTION, FORMAT_VERSION)
-    adapter_only = description.get("adapter_only", False)
+    description = read_stored("model", folder / DESCRIPTION, registry)
+    adapter_only = description["adapter_only"]
 
     def build(values: dict[str, Any], place: Path) -> Model:
-        architecture = with_added_options(validate(Architecture, values["architecture"]), registry)
+        architecture = validate(Architecture, values["architecture"])
         model = Model(architecture, values["labels"], registry, None if adapter_only else place)
         for branch in architecture.branches if adapter_only else ():
             model.backbone(branch).load_pretrained()
         model.temperature = values["temperature"]
-        model.categories, model.language = values.get("categories", []), values.get("language")
+        model.categories, model.language = values["categories"], values["language"]
         return model
 
     try:
-        registry.require(description.get("needs", ()))
+        registry.require(description["needs"])
         with torch.random.fork_rng(devices=[]):  # leave the caller's random state as it is
             model = build(description, folder)
             for name, values in description["held"].items():
@@ -95,7 +100,7 @@ def load_model(folder: Path, registry: Registry, device: torch.device) -> Model:
     return model.to(device).eval()
 
 
-def _describe(model: Model) -> dict[str, Any]:
+def _describe(model: Model, registry: Registry) -> dict[str, Any]:
     architecture = model.architecture.model_dump(
         mode="json", include=set(Architecture.model_fields)
     )
@@ -104,18 +109,5 @@ def _describe(model: Model) -> dict[str, Any]:
         "temperature": model.temperature,
         "categories": model.categories,
         "language": model.language,
-        "architecture": portable(architecture),
+        "architecture": portable(architecture, registry),
     }
-
-
-def portable(value: Any) -> Any:
-    """Return a copy of nested values, with each existing absolute path cut to its last part.
-
-    A saved model needs none of the files that it was made from.
-    """
-    if isinstance(value, dict):
-        return {key: portable(inner) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [portable(inner) for inner in value]
-    is_path = isinstance(value, str) and Path(value).is_absolute() and Path(value).exists()
-    return (Path(value).name or value) if is_path else value

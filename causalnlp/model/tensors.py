@@ -1,11 +1,13 @@
 """Reading and writing safetensors files."""
 
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
+import xxhash
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
@@ -23,12 +25,14 @@ def weights(module: nn.Module) -> dict[str, Tensor]:
 
 
 def write(path: Path, tensors: Mapping[str, Tensor], notes: dict[str, str] | None = None) -> None:
-    """Write the tensors atomically, with `notes` as the file's metadata."""
+    """Write the tensors atomically, with `notes` and their checksums as the file's metadata."""
+    content = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    checksums = json.dumps({name: _checksum(tensor) for name, tensor in content.items()})
     with atomically(path) as partial:
         partial.touch()
         mode = partial.stat().st_mode
         try:
-            save_file({k: t.detach().contiguous() for k, t in tensors.items()}, partial, notes)
+            save_file(content, partial, {"checksums": checksums, **(notes or {})})
         except SafetensorError as error:
             raise UserError(f"{path} could not be written: {error}") from None
         partial.chmod(mode)  # safetensors makes its files private
@@ -44,6 +48,27 @@ def opened(path: Path) -> Iterator[Any]:
         raise UserError(f"{path} is damaged: {error}") from None
 
 
+def checked(file: Any, path: Path, names: Iterable[str]) -> Iterator[tuple[str, Tensor]]:
+    """Yield tensors of an open file by name, and raise `UserError` at one that has changed.
+
+    A file that another program wrote has no checksums, and is taken as it is.
+    """
+    try:
+        checksums = json.loads((file.metadata() or {}).get("checksums", "{}"))
+    except json.JSONDecodeError:
+        raise UserError(f"{path} is damaged: its checksums cannot be read.") from None
+    for name in names:
+        tensor = file.get_tensor(name)
+        if checksums and checksums.get(name) != _checksum(tensor):
+            raise UserError(f"{path} is damaged: {name} is not what was saved.")
+        yield name, tensor
+
+
+def _checksum(tensor: Tensor) -> str:
+    content = tensor.reshape(-1).view(torch.uint8).numpy() if tensor.numel() else b""
+    return xxhash.xxh3_64_hexdigest(content)
+
+
 @torch.no_grad()
 def restore(tensors: Mapping[str, Tensor], path: Path) -> list[str]:
     """Fill the tensors from a file, and return the names of the file's other tensors.
@@ -56,8 +81,8 @@ def restore(tensors: Mapping[str, Tensor], path: Path) -> list[str]:
                 f"{path} has no tensor {missing[0]}. It belongs to another model, or a plugin "
                 "replaced a module in `prepare`, which does not run when a model is loaded."
             )
-        for name, tensor in tensors.items():
-            saved = file.get_tensor(name)
+        for name, saved in checked(file, path, tensors):
+            tensor = tensors[name]
             if not tensor.numel():
                 tensor.data = tensor.new_empty(saved.shape)
             if tensor.shape != saved.shape:

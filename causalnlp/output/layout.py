@@ -19,8 +19,6 @@ DESCRIPTION = "model.json"
 """This file and `CARD` are in a model's folder."""
 CARD = "README.md"
 LOGS = "logs"
-MODEL_VERSION = 1
-"""The `format_version` of `DESCRIPTION`."""
 EXPORTS = {"float32": "onnx", "int8": "onnx-int8"}
 """Where `export` writes by default."""
 

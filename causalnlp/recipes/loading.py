@@ -1,20 +1,23 @@
 """Building a validated recipe from a name or a path, a preset and overrides."""
 
 import hashlib
+import logging
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from causalnlp.errors import UserError, suggest
+from causalnlp.migrations import migrated
 from causalnlp.output.layout import RECIPE, is_finished
 from causalnlp.recipes import shipped, yaml_text
 from causalnlp.recipes.layers import Layer, overlay, override_layer
 from causalnlp.recipes.schema import SELECTIONS, Part, Recipe
 from causalnlp.recipes.starting import with_start
-from causalnlp.recipes.stored import upgraded_recipe
 from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry
+
+log = logging.getLogger(__name__)
 
 RecipeSource = str | Path | Mapping[str, Any]
 """A registered name, a YAML file, or the keys themselves."""
@@ -52,17 +55,13 @@ def load_recipe(
     """Load a recipe, apply its parents, the preset and the overrides, and fill in defaults."""
     if isinstance(source, Mapping):
         base = _with_parents(override_layer(source), Path(recipe_title(source)), registry)
-        is_stored = False
     elif isinstance(source, str | os.PathLike):
         path = find_recipe(source, registry)
         base = _read_with_parents(path, registry)
-        is_stored = path.name == RECIPE and is_finished(path.parent)
     else:
         raise UserError(f"a recipe is a name, a path or a dict, and not a {type(source).__name__}.")
     layer, title = _preset(preset) if preset else {}, recipe_title(source)
     try:
-        if is_stored:  # it stands for what that run did
-            base = upgraded_recipe(base, registry)
         base = _apply_per_data(base, overrides, registry)
         values = with_start(overlay(base, layer), overrides, registry)
         return resolve(overlay(values, overrides), registry)
@@ -126,7 +125,12 @@ def resolve(values: Layer, registry: Registry) -> Recipe:
                 )
 
     def filled(kind: str, part: Part, key: str) -> Part:
-        options = validate(registry.get(kind, part.name).Options, part.options, key)
+        given = part.options
+        for option, now in registry.changed_options("removed", f"{kind}.{part.name}").items():
+            if option in given:
+                del given[option]
+                log.warning("%s.%s is no longer an option, and is ignored. %s", key, option, now)
+        options = validate(registry.get(kind, part.name).Options, given, key)
         return Part(name=part.name, **options.model_dump(mode="json"))
 
     return recipe.model_copy(
@@ -144,7 +148,10 @@ def resolve(values: Layer, registry: Registry) -> Recipe:
 def _read_with_parents(path: Path, registry: Registry, children: tuple[Path, ...] = ()) -> Layer:
     if path.resolve() in children:
         raise UserError(f"{path} extends itself, directly or through other recipes.")
-    return _with_parents(yaml_text.read(path), path, registry, children)
+    layer = yaml_text.read(path)
+    if path.name == RECIPE and is_finished(path.parent):  # it stands for what that run did
+        layer = migrated("recipe", layer, path, registry)
+    return _with_parents(layer, path, registry, children)
 
 
 def _with_parents(

@@ -79,6 +79,10 @@ class Architecture(Options):
     fusion: Part = Part(name="sum_tanh")
     interventions: list[Part] = Field(default_factory=list)
 
+    def field_if_read(self, field: str) -> str | None:
+        """Return the field if some branch reads it. A model cannot memorise any other."""
+        return field if any(field in each.inputs for each in self.branches.values()) else None
+
     def parts(self) -> list[tuple[str, str]]:
         """Return the kind and the name of each registered part that the network needs."""
         named = [

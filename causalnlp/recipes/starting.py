@@ -5,11 +5,10 @@ from typing import Any
 
 from causalnlp.data.tasks import DEFAULT_TASK
 from causalnlp.errors import UserError
-from causalnlp.output.files import read_versioned
-from causalnlp.output.layout import DESCRIPTION, MODEL_VERSION, model_folder
+from causalnlp.migrations import read_stored
+from causalnlp.output.layout import DESCRIPTION, model_folder
 from causalnlp.recipes.layers import Layer, overlay
 from causalnlp.recipes.schema import Architecture
-from causalnlp.recipes.stored import with_added_options
 from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry
 
@@ -30,7 +29,7 @@ def starting_folder(init: str, registry: Registry) -> Path:
 
 def starting_description(init: str, registry: Registry) -> dict[str, Any]:
     """Return the content of that model's `model.json`."""
-    return read_versioned(starting_folder(init, registry) / DESCRIPTION, MODEL_VERSION)
+    return read_stored("model", starting_folder(init, registry) / DESCRIPTION, registry)
 
 
 def with_start(recipe: Layer, overrides: Layer, registry: Registry) -> Layer:
@@ -39,7 +38,7 @@ def with_start(recipe: Layer, overrides: Layer, registry: Registry) -> Layer:
     if not isinstance(init, str):
         return recipe
     stored = validate(Architecture, starting_description(init, registry)["architecture"])
-    start = with_added_options(stored, registry).model_dump(mode="json")
+    start = stored.model_dump(mode="json")
     fixed = {key: value for key, value in start["backbone"].items() if key in _WEIGHT_OPTIONS}
     asked = overrides.get("backbone")
     for key, value in fixed.items():

@@ -25,6 +25,11 @@ class Component:
 
     Options: ClassVar[type[Options]] = Options
     options: Any
+    path_options: ClassVar[tuple[str, ...]] = ()
+    """The options that may name a file or folder which a saved model no longer needs.
+
+    The model keeps only the last part of each such path.
+    """
 
 
 Schema = TypeVar("Schema", bound=BaseModel)

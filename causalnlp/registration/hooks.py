@@ -24,7 +24,7 @@ KINDS = (
     "model",
     "callback",
 )
-HOOKS = (*(f"register_{kind}s" for kind in KINDS), "register_added_options")
+HOOKS = tuple(f"register_{kind}s" for kind in (*KINDS, "added_option", "removed_option"))
 
 Register = Callable[[str, Any], None]
 """The type of the function `register(name, part)`, which each hook receives."""
@@ -100,4 +100,13 @@ def register_added_options(register: Register) -> None:
 
     Call `register("intervention.NAME", {"OPTION": value})`, and likewise for a backbone or fusion.
     Give the value with which the part behaves as it did before it had the option.
+    """
+
+
+@hookspec
+def register_removed_options(register: Register) -> None:
+    """Register an option that a part no longer has, so that what holds it still opens.
+
+    Call `register("intervention.NAME", {"OPTION": "A sentence on what the part does now."})`.
+    Stored runs and models lose the option. A recipe that gives it gets the sentence as a warning.
     """

@@ -7,7 +7,7 @@ from importlib.metadata import entry_points
 from itertools import chain, count
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, Literal
 
 import pluggy
 
@@ -168,6 +168,19 @@ class Registry:
             UserError: If no plugin registers that name, or more than one does.
         """
         return self.entry(kind, name).part
+
+    def changed_options(self, change: Literal["added", "removed"], part: str) -> dict[str, Any]:
+        """Look up the options that a part has gained or lost since some release.
+
+        Args:
+            change: Whether to read `register_added_options` or `register_removed_options`.
+            part: The part's kind and name, as in `intervention.nads`.
+
+        Returns:
+            What the plugins registered for each of those options, by its name.
+        """
+        own = (entry.part for entry in self.entries(f"{change}_option") if entry.name == part)
+        return {option: value for options in own for option, value in options.items()}
 
     def providers(self, parts: Iterable[tuple[str, str]]) -> list[dict[str, str | None]]:
         """Describe which plugin provides each of some parts, for a saved model to record.

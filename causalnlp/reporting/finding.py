@@ -24,7 +24,7 @@ def comparisons_in(
     for folder in folders:
         if not (inside := list(_runs_in(folder))):
             raise not_a_run(folder)
-        found |= {path.resolve(): Run.open(path) for path in inside}
+        found |= {path.resolve(): Run.open(path, registry) for path in inside}
     by_test: dict[str, dict[Path, list[Run]]] = {}
     for path, run in found.items():
         if run.metrics["test"] is None:
@@ -40,11 +40,7 @@ def comparisons_in(
         names = [name for rows in parts for name in rows]
         raise UserError(f"the reference '{reference}' is not a row. {suggest(reference, names)}")
     return [
-        summarise(
-            rows,
-            reference if reference and reference in rows else _default_reference(rows),
-            registry,
-        )
+        summarise(rows, reference if reference and reference in rows else _default_reference(rows))
         for rows in parts
     ]
 

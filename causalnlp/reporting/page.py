@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from causalnlp.comparison.table import Comparison
+from causalnlp.data.schema import Data
 from causalnlp.errors import UserError
 from causalnlp.output.files import atomically
 from causalnlp.output.terminal import printable
@@ -21,7 +22,7 @@ def report(
     *,
     out: str | Path = "report.html",
     reference: str | None = None,
-    texts: bool = True,
+    texts: bool | None = None,
     registry: Registry | None = None,
 ) -> Path:
     """Write one HTML page that compares finished runs, with a section for each test set.
@@ -32,7 +33,7 @@ def report(
         reference: The row that differences are measured from. By default, a row with no
             interventions and one branch is preferred.
         texts: Whether to include the text of the test rows on which the models differ, if the data
-            is at hand.
+            is at hand. By default, only the texts of the shipped public datasets are included.
         registry: The parts to use. The default has those of all installed plugins.
 
     Returns:
@@ -59,7 +60,7 @@ def report(
 
 
 def write_page(
-    comparisons: Sequence[Comparison], page: Path, registry: Registry, *, texts: bool
+    comparisons: Sequence[Comparison], page: Path, registry: Registry, *, texts: bool | None
 ) -> None:
     """Render the comparisons as one HTML file."""
     parts = [_page_section(comparison, registry, texts) for comparison in comparisons]
@@ -68,7 +69,7 @@ def write_page(
         partial.write_text(printable(html), "utf-8", errors="replace")
 
 
-def _page_section(comparison: Comparison, registry: Registry, texts: bool) -> dict[str, Any]:
+def _page_section(comparison: Comparison, registry: Registry, texts: bool | None) -> dict[str, Any]:
     runs = comparison.runs
     outcomes = {name: [run.outcomes for run in found] for name, found in runs.items()}
     first = runs[comparison.reference][0]
@@ -77,6 +78,11 @@ def _page_section(comparison: Comparison, registry: Registry, texts: bool) -> di
         for name, seeds in outcomes.items()
         if runs[name][0].metrics["data_hashes"]["test"] == first.metrics["data_hashes"]["test"]
     }
+    groups = disputed_groups(
+        comparable, first if _shows(first, texts, registry) else None, registry
+    )
+    if groups and texts is None and not _shows(first, texts, registry):
+        groups["notes"].append("Your own texts are left out. To include them, give --texts.")
     return {
         "title": tables.data_name(first, "test"),
         "test": first.metrics["test"],
@@ -85,7 +91,14 @@ def _page_section(comparison: Comparison, registry: Registry, texts: bool) -> di
         "variants": tables.variants(outcomes),
         "curves": charts.learning_curves(runs),
         "confusions": {name: tables.confusion(found) for name, found in runs.items()},
-        "groups": disputed_groups(comparable, first if texts else None, registry),
-        "recipes": tables.recipe_differences(runs, registry),
+        "groups": groups,
+        "recipes": tables.recipe_differences(runs),
         "circumstances": tables.circumstances(runs),
     }
+
+
+def _shows(run: Run, texts: bool | None, registry: Registry) -> bool:
+    """Return whether to show a run's test texts: as asked, or else if they are public."""
+    data = Data.model_validate(run.recipe["data"])
+    public = [e.name for e in registry.entries("dataset") if e.distribution == "causalnlp-debias"]
+    return data.inherits("test") and data.name in public if texts is None else texts

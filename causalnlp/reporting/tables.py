@@ -8,7 +8,6 @@ from statistics import fmean
 from typing import Any
 
 from causalnlp.evaluation.scores import Outcome, in_variant_order
-from causalnlp.registration.registry import Registry
 from causalnlp.runs.folder import Run
 from causalnlp.runs.identity import essential, recipe_as_run
 
@@ -60,9 +59,9 @@ def confusion(runs: Sequence[Run]) -> dict[str, Any]:
     return {"columns": columns, "rows": rows}
 
 
-def recipe_differences(rows: Rows, registry: Registry) -> Cells:
+def recipe_differences(rows: Rows) -> Cells:
     """Tabulate the recipe keys in which the rows differ, or all keys if there is one row."""
-    settings = [_settings(runs[0], registry) for runs in rows.values()]
+    settings = [_settings(runs[0]) for runs in rows.values()]
     keys = sorted({key for values in settings for key in values} - {"seed"})
     lines = [[key, *(_format_cell(values.get(key)) for values in settings)] for key in keys]
     return [["key", *rows], *(line for line in lines if len(rows) == 1 or len(set(line[1:])) > 1)]
@@ -88,10 +87,10 @@ def _accuracy(rows: Sequence[Outcome]) -> float:
     return 100 * fmean(row.prediction == row.label for row in rows)
 
 
-def _settings(run: Run, registry: Registry) -> dict[str, Any]:
+def _settings(run: Run) -> dict[str, Any]:
     """Return a run's settings by dotted key. An intervention's options stay together in one."""
     interventions: dict[str, str] = {}
-    recipe = recipe_as_run(run, registry)
+    recipe = recipe_as_run(run)
     for part in recipe["interventions"]:
         options = (f"{k}={v}" for k, v in part.items() if k != "name" and v is not None)
         key = f"interventions.{part['name']}"

@@ -47,6 +47,11 @@ def doubts(scores: Scores, baselines: Mapping[str, Any], rows: str) -> Iterator[
                 f"on the {scores['examples']} {rows} rows, the model is no better than the one "
                 f"that it started from: {', and '.join(behind)}."
             )
+    yield from never_predicted(scores, rows)
+
+
+def never_predicted(scores: Scores, rows: str) -> Iterator[str]:
+    """Yield a sentence for each true label that the model gives to no row."""
     for label, own in scores["classes"].items():
         if own["examples"] and not any(row[label] for row in scores["confusion"].values()):
             yield (

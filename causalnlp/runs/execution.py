@@ -18,9 +18,11 @@ from causalnlp.output.progress import Progress, without_warnings
 from causalnlp.recipes.starting import starting_folder
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.cross_validation import out_of_fold
+from causalnlp.runs.finishing import finish_and_score_dev
 from causalnlp.runs.folder import Run
 from causalnlp.runs.identity import differences
 from causalnlp.runs.plan import Plan
+from causalnlp.runs.plugin_code import changed_code
 from causalnlp.runs.result import Result, write_result
 from causalnlp.runs.scorer import Scorer
 from causalnlp.runs.workspace import Workspace
@@ -65,13 +67,18 @@ class Execution:
             claim = partial(workspace.claim, hardware.precision, resume=resume, overwrite=overwrite)
             need = hardware.on_main(claim)
             if need == "train":
-                _keep_precision(workspace.precision(), asked, hardware)
+                hardware.bf16 = workspace.precision() == "bf16"  # it goes on as it began
+                plan = replace(self.plan, code=workspace.code())
                 if self.auto_precision == "auto":  # a stage does not repeat its run's warning
                     _warn_if_slow(hardware)
                 if hardware.is_main and not self.is_part:
                     callbacks = callbacks_of(recipe.to_dict(), folder, self.registry)
                 inner = replace(
-                    self, progress=progress, auto_precision=hardware.precision, callbacks=callbacks
+                    self,
+                    plan=plan,
+                    progress=progress,
+                    auto_precision=hardware.precision,
+                    callbacks=callbacks,
                 )
                 result = inner._train_and_score(workspace.work, hardware)
                 hardware.on_main(partial(write_result, result, workspace.result, self.registry))
@@ -81,7 +88,8 @@ class Execution:
                 hardware.on_main(workspace.publish)
             workspace.release()
             if self.plan.splits.tests:
-                scorer = Scorer(Run.open(folder), recipe.device, self.registry, progress)
+                run = Run.open(folder, self.registry)
+                scorer = Scorer(run, recipe.device, self.registry, progress)
                 hardware.on_main(lambda: scorer.add(self.plan.splits.tests).folder)
             done = Run.open(folder, self.registry)
         except KeyboardInterrupt:
@@ -116,6 +124,7 @@ class Execution:
         for run in self.finished:
             stored = run.metrics["data_hashes"]
             changes = differences(run.recipe, stored, plan.recipe, hashes, self.registry)
+            changes += changed_code(run.metrics["code"], plan.code)
             if not changes and (run.folder / MODEL).is_dir():
                 self.progress.say(f"{run.folder} serves as the {title}")
                 return run
@@ -139,12 +148,10 @@ class Execution:
         model = self.prepare(stages, hardware)
         prepared = time.monotonic()
         position = self._train(model, work, hardware)
-        with hardware.computing(_MEMORY_ADVICE):
-            self._preparer(stages, hardware).finish(model)
         trained = time.monotonic()
-        dev = test = unseen = None
-        if splits.dev:
-            dev = evaluate_split(model, splits.dev, hardware, progress)
+        with hardware.computing(_MEMORY_ADVICE):
+            dev = finish_and_score_dev(model, self._preparer(stages, hardware))
+        test = unseen = None
         if splits.test:
             test = evaluate_split(model, splits.test, hardware, progress, alternatives=True)
         if folds:
@@ -194,14 +201,6 @@ class Execution:
 
 def _fold_titles(name: str, folds: int) -> list[str]:
     return [name] if folds == 1 else [f"{name}.fold-{fold + 1}" for fold in range(folds)]
-
-
-def _keep_precision(began_in: str | None, asked: str, hardware: Hardware) -> None:
-    """Go on in the precision in which the run began."""
-    if began_in is not None:
-        hardware.bf16 = began_in == "bf16"
-    elif asked == "auto" and hardware.device.type == "cpu":
-        hardware.bf16 = False  # a run that recorded no precision used float32 on a CPU
 
 
 def _warn_if_slow(hardware: Hardware) -> None:

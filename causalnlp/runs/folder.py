@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from causalnlp.errors import UserError
 from causalnlp.evaluation.files import run_outcomes
 from causalnlp.evaluation.scores import Outcome
-from causalnlp.output.files import read_versioned
+from causalnlp.migrations import migrated, read_stored
 from causalnlp.output.layout import METRICS, RECIPE, is_finished, not_a_run, predictions_file
 from causalnlp.recipes import yaml_text
 from causalnlp.registration.registry import Registry
@@ -16,7 +16,6 @@ from causalnlp.registration.registry import Registry
 if TYPE_CHECKING:
     from causalnlp.inference.classifier import Classifier
 
-FORMAT_VERSION = 1
 ROW_NAMES = {"test": "test", "dev": "dev", "cross_validation": "out-of-fold"}
 """What the rows are called whose scores stand under each key of `metrics.json`."""
 
@@ -31,9 +30,9 @@ class Run:
     folder: Path
     """The folder that holds the run's files."""
     recipe: dict[str, Any]
-    """The content of `recipe.yaml`."""
+    """The content of `recipe.yaml`, in the form that this version writes."""
     metrics: dict[str, Any]
-    """The content of `metrics.json`."""
+    """The content of `metrics.json`, in the form that this version writes."""
     registry: Registry | None = field(default=None, compare=False)
     """The parts that it was trained or opened with, which `load` uses too."""
 
@@ -65,10 +64,12 @@ class Run:
         folder = Path(folder).expanduser()
         if not is_finished(folder):
             raise not_a_run(folder)
-        metrics = read_versioned(folder / METRICS, FORMAT_VERSION)
+        metrics = read_stored("metrics", folder / METRICS, registry)
         if missing := [key for key in ("test", "dev", "data_hashes") if key not in metrics]:
             raise UserError(f"{folder / METRICS} is damaged: '{missing[0]}' is missing.")
-        return cls(folder, yaml_text.read(folder / RECIPE), metrics, registry)
+        recipe = {"recipe": yaml_text.read(folder / RECIPE)}
+        metrics = migrated("run", metrics | recipe, folder / RECIPE, registry)
+        return cls(folder, metrics.pop("recipe"), metrics, registry)
 
     @cached_property
     def outcomes(self) -> list[Outcome]:
@@ -84,9 +85,7 @@ class Run:
         Returns:
             The scores, or None if the run has none on those rows.
         """
-        return (self.metrics if split in ("test", "dev") else self.metrics.get("tests", {})).get(
-            split
-        )
+        return (self.metrics if split in ("test", "dev") else self.metrics["tests"]).get(split)
 
     def outcomes_on(self, split: str) -> list[Outcome]:
         """Read the predictions on one set of rows.

@@ -6,7 +6,6 @@ from typing import Any
 from causalnlp.errors import UserError
 from causalnlp.recipes.loading import resolve
 from causalnlp.recipes.schema import Recipe
-from causalnlp.recipes.stored import upgraded_recipe
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.folder import Run
 
@@ -42,11 +41,10 @@ def essential(recipe: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def recipe_as_run(run: Run, registry: Registry) -> dict[str, Any]:
-    """Return a finished run's recipe with any keys added since, and the precision that it used."""
-    recipe = upgraded_recipe(run.recipe, registry)
-    recipe["train"]["precision"] = run.metrics["device"]["precision"]
-    return recipe
+def recipe_as_run(run: Run) -> dict[str, Any]:
+    """Return a finished run's recipe, with the precision that it used."""
+    train = run.recipe["train"] | {"precision": run.metrics["device"]["precision"]}
+    return run.recipe | {"train": train}
 
 
 def differences(
@@ -58,7 +56,7 @@ def differences(
 ) -> list[str]:
     """List how a recipe, and the splits in `new_hashes`, differ from those that a run stored."""
     try:
-        old = resolve(upgraded_recipe(stored, registry), registry).to_dict()
+        old = resolve(dict(stored), registry).to_dict()
     except UserError as error:
         return [f"its recipe cannot be read here ({error})"]
     new = recipe.to_dict()

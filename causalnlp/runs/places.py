@@ -7,10 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from causalnlp.data.schema import SPLITS, Data
-from causalnlp.output.files import read_versioned
-from causalnlp.output.layout import CHECKPOINTS, METRICS, PLAN
 from causalnlp.recipes.layers import Layer, rows_in_memory
-from causalnlp.runs.folder import FORMAT_VERSION
 from causalnlp.runs.identity import essential
 
 
@@ -40,23 +37,11 @@ def run_folder(
     data = overrides.get("data")
     if isinstance(data, dict):
         changed |= {f"data.{k}": file for k, file in data.items() if k not in ("name", "tests")}
-
-    def folder(settings: Mapping[str, object]) -> Path:
-        digest = hashlib.sha256(json.dumps(settings, sort_keys=True, default=str).encode())
-        parts = (_safe_name(name), preset, digest.hexdigest()[:6] if settings else None)
-        return root / "-".join(filter(None, parts)) / f"seed-{seed}"
-
-    in_memory = rows_in_memory(overrides).keys() & SPLITS
-    if not (hashes and in_memory) or _stored_hashes(folder(changed)) == hashes:
-        return folder(changed)  # where earlier versions put runs on rows in memory too
-    return folder(changed | {f"data.{split}": hashes[split] for split in in_memory})
-
-
-def _stored_hashes(folder: Path) -> object:
-    for file in (folder / METRICS, folder / CHECKPOINTS / PLAN):
-        if file.is_file():
-            return read_versioned(file, FORMAT_VERSION).get("data_hashes")
-    return None
+    if hashes:
+        changed |= {f"data.{s}": hashes[s] for s in rows_in_memory(overrides).keys() & SPLITS}
+    digest = hashlib.sha256(json.dumps(changed, sort_keys=True, default=str).encode())
+    parts = (_safe_name(name), preset, digest.hexdigest()[:6] if changed else None)
+    return root / "-".join(filter(None, parts)) / f"seed-{seed}"
 
 
 def _safe_name(name: str) -> str:

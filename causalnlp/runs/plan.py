@@ -5,18 +5,21 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from causalnlp.data.holding_out import fold_numbers, training_sets
+from causalnlp.data.example import Example
+from causalnlp.data.holding_out import dev_folds, fold_numbers, training_sets
 from causalnlp.data.labels import label_key
 from causalnlp.data.splits import Splits, load_splits
 from causalnlp.errors import UserError, reading
 from causalnlp.model.continuing import new_model
 from causalnlp.model.finder import Finder
+from causalnlp.model.intervention import Intervention
 from causalnlp.model.storage import WEIGHTS
 from causalnlp.recipes.layers import Layer, rows_in_memory
 from causalnlp.recipes.loading import RecipeSource, recipe_title, stage_recipe
 from causalnlp.recipes.schema import Recipe
 from causalnlp.recipes.starting import starting_description, starting_folder
 from causalnlp.registration.registry import Registry
+from causalnlp.runs.plugin_code import code_hashes
 from causalnlp.training.callbacks import check_trackers
 
 log = logging.getLogger(__name__)
@@ -32,6 +35,8 @@ class Plan:
     splits: Splits
     stages: dict[tuple[int, str], list["Plan"]]
     """A plan for each fold, keyed by the intervention's position and the stage's name."""
+    code: dict[str, str]
+    """The hashes of the plugins' code."""
     start: str | None = None
     """The hash of the weights that `init` names."""
     folds: Sequence[tuple["Plan", list[int]]] = ()
@@ -131,7 +136,7 @@ def _plan(
     for number, intervention in enumerate(model.get_interventions()):
         try:
             intervention.check(splits.train)
-            intervention.check_dev([e for e in splits.dev if e.label is not None])
+            _check_dev(intervention, splits.dev)
         except UserError as error:
             raise UserError(f"interventions.{recipe.interventions[number].name}: {error}") from None
         for name, layer in intervention.stages().items():
@@ -139,10 +144,22 @@ def _plan(
                 layer = dict(layer)
                 folds = layer.pop("folds", 1)
                 stage = stage_recipe(recipe, layer, registry)
+                field = stage.field_if_read(model.graph.task.document)
                 stages[number, name] = [
                     _plan(stage, splits.for_training(rows), registry, start, depth + 1)
-                    for rows in training_sets(splits.train, model.graph.task.document, folds)
+                    for rows in training_sets(splits.train, field, folds)
                 ]
             except UserError as error:
                 raise error if depth else UserError(f"the stage '{name}': {error}") from None
-    return Plan(recipe, splits, stages, start)
+    return Plan(recipe, splits, stages, code_hashes(recipe, registry), start)
+
+
+def _check_dev(intervention: Intervention, dev: Sequence[Example]) -> None:
+    """Let a method check the dev rows, and each part of them that it may be fitted on."""
+    intervention.check_dev([example for example in dev if example.label is not None])
+    if dev and type(intervention).check_dev is not Intervention.check_dev:
+        for rows, _ in dev_folds(dev, intervention.graph.task.document):
+            try:
+                intervention.check_dev([example for example in rows if example.label is not None])
+            except UserError as error:
+                raise UserError(f"it is scored on folds of dev, and without one: {error}") from None

@@ -14,6 +14,7 @@ from causalnlp.evaluation.answers import Evaluation
 from causalnlp.evaluation.calibration import calibration_errors, fit_temperature
 from causalnlp.evaluation.metrics import all_scores
 from causalnlp.evaluation.scores import full_scores
+from causalnlp.migrations import FORMAT_VERSION
 from causalnlp.model.network import Model
 from causalnlp.model.storage import save_model
 from causalnlp.output.files import atomically, write_json
@@ -31,7 +32,7 @@ from causalnlp.recipes import yaml_text
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.baselines import baseline_scores, doubts
 from causalnlp.runs.card import model_card
-from causalnlp.runs.folder import FORMAT_VERSION, ROW_NAMES, Run
+from causalnlp.runs.folder import ROW_NAMES, Run
 from causalnlp.runs.plan import Plan
 from causalnlp.training.checkpoints import Position
 
@@ -94,7 +95,8 @@ def write_result(result: Result, folder: Path, registry: Registry) -> None:
         **_run_details(result),
     }
     with atomically(folder / MODEL / CARD) as file:
-        file.write_text(model_card(plan.recipe, model.graph.task, plan.splits, metrics), "utf-8")
+        card = model_card(plan.recipe, model.graph.task, plan.splits, metrics, registry)
+        file.write_text(card, "utf-8")
     write_json(folder / METRICS, metrics)
 
 
@@ -152,6 +154,8 @@ def _run_details(result: Result) -> dict[str, Any]:
         },
         "labels": splits.labels,
         "data_hashes": result.plan.hashes,
+        "overlap": splits.overlap,
+        "code": result.plan.code,
         "versions": _versions(),
         "revisions": result.model.revisions(),
         "device": device,

@@ -12,6 +12,7 @@ from causalnlp.runs.execution import Execution
 from causalnlp.runs.folder import Run
 from causalnlp.runs.places import default_root, run_folder
 from causalnlp.runs.plan import make_plan, recipe_splits
+from causalnlp.runs.plugin_code import changed_code
 
 log = logging.getLogger(__name__)
 
@@ -73,6 +74,8 @@ def run(
     done = execution.run(
         folder if out is None else Path(out).expanduser(), resume=resume, overwrite=overwrite
     )
-    for warning in done.metrics.get("warnings", ()):
+    for part in changed_code(done.metrics["code"], plan.code):
+        log.warning("the code of the %s has changed since this run began.", part)
+    for warning in done.metrics["warnings"]:
         log.warning("%s", warning)
     return done

@@ -74,8 +74,8 @@ class Scorer:
             evaluation, scores = self.score(examples)
             acquire(lock := folder_lock(folder), folder)
             try:
-                metrics = Run.open(folder).metrics
-                metrics.setdefault("tests", {})[name] = scores | {"data_hash": digest}
+                metrics = Run.open(folder, self.registry).metrics
+                metrics["tests"][name] = scores | {"data_hash": digest}
                 rows = evaluation.records(self._model.temperature)
                 write_rows(folder / predictions_file(name), rows)
                 write_json(folder / METRICS, metrics)

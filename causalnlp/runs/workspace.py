@@ -4,13 +4,14 @@ All work goes on in `checkpoints/`, and the result is moved out of it when it is
 run in the same folder is untouched until then, and a kill at any moment can be resumed.
 """
 
-import logging
 import shutil
 from pathlib import Path
 from typing import Any, Literal
 
 from causalnlp.errors import UserError
-from causalnlp.output.files import read_versioned, write_json
+from causalnlp.inference.model_files import remove_export
+from causalnlp.migrations import FORMAT_VERSION, read_stored
+from causalnlp.output.files import write_json
 from causalnlp.output.layout import (
     ALTERNATIVES,
     CHECKPOINTS,
@@ -25,11 +26,10 @@ from causalnlp.output.layout import (
 )
 from causalnlp.recipes.schema import Recipe
 from causalnlp.registration.registry import Registry
-from causalnlp.runs.folder import FORMAT_VERSION, Run
+from causalnlp.runs.folder import Run
 from causalnlp.runs.identity import differences
 from causalnlp.runs.locking import acquire, folder_lock, release
-
-log = logging.getLogger(__name__)
+from causalnlp.runs.plugin_code import changed_code, code_hashes
 
 Need = Literal["train", "publish", "nothing"]
 _CONTENT = (MODEL, RECIPE, PREDICTIONS, predictions_file("dev"), ALTERNATIVES)
@@ -45,14 +45,20 @@ class Workspace:
         self.work = folder / CHECKPOINTS
         self.result = self.work / "result"
         self._recipe, self._hashes, self._registry = recipe, hashes, registry
+        self._code = code_hashes(recipe, registry)
         self._lock = folder_lock(folder)
         self._scratch = folder / ".checkpoints.partial"  # to create and remove `work` atomically
 
-    def check(self, *, resume: bool, overwrite: bool) -> Literal["start", "go on", "nothing"]:
+    def check(
+        self, *, resume: bool, overwrite: bool, same_code: bool = False
+    ) -> Literal["start", "go on", "nothing"]:
         """Return whether to start, go on or do nothing, without changing the folder.
 
         With both flags, a run of this recipe goes on and any other is replaced. It raises
         `UserError` if work or files would be lost without the user having asked for that.
+
+        A run of other plugin code is another run. Only `resume` by itself, without `same_code`,
+        goes on with it, so that a long run survives an upgrade.
         """
         folder, finished, plan_file = self.folder, is_finished(self.folder), self.work / PLAN
         if folder.exists() and not folder.is_dir():
@@ -63,13 +69,16 @@ class Workspace:
                     f"{folder / name} is in the way, and is not part of a run. "
                     "Move it, or choose another folder with --out."
                 )
-        run = Run.open(folder) if finished else None
+        run = Run.open(folder, self._registry) if finished else None
+        same_code = same_code or overwrite
         earlier: list[tuple[str, Literal["go on", "nothing"], list[str]]] = []
         if any(self.work.rglob("*.safetensors")) or is_finished(self.result):
-            plan = read_versioned(plan_file, FORMAT_VERSION)
-            earlier.append(("an unfinished", "go on", self._changes(plan["recipe"], plan)))
+            plan = self._plan()
+            changes = self._changes(plan["recipe"], plan, same_code)
+            earlier.append(("an unfinished", "go on", changes))
         if run:
-            earlier.append(("a finished", "nothing", self._changes(run.recipe, run.metrics)))
+            changes = self._changes(run.recipe, run.metrics, same_code)
+            earlier.append(("a finished", "nothing", changes))
         for _, need, changes in earlier:
             if resume and not changes:
                 return need
@@ -103,20 +112,28 @@ class Workspace:
             self._clear()
             recipe = self._recipe.to_dict()
             plan = {"recipe": recipe, "data_hashes": self._hashes, "precision": precision}
-            write_json(self._scratch / PLAN, {"format_version": FORMAT_VERSION, **plan})
+            plan = {"format_version": FORMAT_VERSION, **plan, "code": self._code}
+            write_json(self._scratch / PLAN, plan)
             self._scratch.rename(self.work)
             return "train"
         return need
 
-    def precision(self) -> str | None:
-        """Return the precision in which the unfinished run began, or None if it recorded none."""
-        return read_versioned(self.work / PLAN, FORMAT_VERSION).get("precision")
+    def precision(self) -> str:
+        """Return the precision in which the unfinished run began."""
+        return self._plan()["precision"]
+
+    def code(self) -> dict[str, str]:
+        """Return the hashes of the plugins' code with which the unfinished run began."""
+        began = self._plan()["code"]
+        return {part: began.get(part, digest) for part, digest in self._code.items()}
 
     def publish(self) -> None:
         """Move the whole `result` into the folder. After a kill, a second call finishes the job."""
-        metrics = read_versioned(self.result / METRICS, FORMAT_VERSION)
+        metrics = read_stored("metrics", self.result / METRICS, self._registry)
+        for name in EXPORTS.values():  # first, so that a kill leaves none beside the new model
+            remove_export(self.folder / name)
         if is_finished(self.folder):
-            for name in read_versioned(self.folder / METRICS, FORMAT_VERSION).get("tests", {}):
+            for name in read_stored("metrics", self.folder / METRICS, self._registry)["tests"]:
                 (self.folder / Path(predictions_file(name)).name).unlink(missing_ok=True)
         (self.folder / METRICS).unlink(missing_ok=True)
         files = {PREDICTIONS: "test", predictions_file("dev"): "dev", ALTERNATIVES: "alternatives"}
@@ -130,9 +147,6 @@ class Workspace:
             if (self.result / name).exists():
                 (self.result / name).replace(self.folder / name)
         self._clear()
-        for export in (self.folder / name for name in EXPORTS.values()):
-            if export.exists():
-                log.warning("%s is an export of the model that was replaced.", export)
 
     def release(self) -> None:
         """Unlock the folder, if this object has locked it."""
@@ -144,6 +158,10 @@ class Workspace:
             self.work.rename(self._scratch)
             shutil.rmtree(self._scratch)
 
-    def _changes(self, recipe: dict[str, Any], record: dict[str, Any]) -> list[str]:
-        hashes = record["data_hashes"]
-        return differences(recipe, hashes, self._recipe, self._hashes, self._registry)
+    def _plan(self) -> dict[str, Any]:
+        return read_stored("plan", self.work / PLAN, self._registry)
+
+    def _changes(self, recipe: dict[str, Any], run: dict[str, Any], same_code: bool) -> list[str]:
+        found = differences(recipe, run["data_hashes"], self._recipe, self._hashes, self._registry)
+        parts = changed_code(run["code"], self._code) if same_code else []
+        return found + [f"the code of the {part} has changed" for part in parts]

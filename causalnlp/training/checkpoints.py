@@ -58,9 +58,8 @@ class Checkpoints:
         with tensors.opened(self._latest) as file:
             position = Position(**json.loads(file.metadata()["position"]))
             names = [name for name in list(file.keys()) if name.startswith(_OPTIMISER)]
-            optimiser.restore(
-                {name.removeprefix(_OPTIMISER): file.get_tensor(name).clone() for name in names}
-            )
+            state = tensors.checked(file, self._latest, names)
+            optimiser.restore({name.removeprefix(_OPTIMISER): t.clone() for name, t in state})
         optimiser.switch(position.switched)
         return position
 

@@ -43,6 +43,11 @@ class Optimiser:
     def __init__(self, model: nn.Module, settings: Train, hardware: Hardware) -> None:
         self._settings, self._hardware = settings, hardware
         self._parameters = dict(model.named_parameters())
+        for parameter in self._parameters.values():
+            # A checkpoint may hold a weight transposed, and a fused step pairs a weight with its
+            # gradient by their places in memory.
+            if not parameter.is_contiguous():
+                parameter.data = parameter.data.contiguous()
         self._at_first = {name: p.requires_grad for name, p in self._parameters.items()}
         groups = self._groups(trained=True)
         self._torch_optimiser = _KINDS[settings.optimizer](groups, lr=settings.lr)

@@ -18,12 +18,14 @@ from causalnlp.devices.hardware import Hardware
 from causalnlp.devices.kernels import on_device
 from causalnlp.errors import UserError
 from causalnlp.evaluation.evaluator import share
+from causalnlp.migrations import read_stored
 from causalnlp.model.continuing import new_model, take_weights
 from causalnlp.model.network import Model
 from causalnlp.model.storage import load_model
 from causalnlp.model.tensors import weights
+from causalnlp.output.layout import DESCRIPTION
 from causalnlp.output.progress import Progress
-from causalnlp.recipes.schema import Recipe
+from causalnlp.recipes.schema import Architecture, Recipe
 from causalnlp.recipes.starting import starting_description, starting_folder
 from causalnlp.registration.registry import Registry
 from causalnlp.training.trainer import seed_torch
@@ -49,7 +51,9 @@ class Preparer:
         """Build a model, read its starting weights, and let each intervention prepare."""
         model = self._with_starting_weights()
         declared = _own_tensors(model)
-        self._call_interventions("prepare", model)
+        for number in range(len(model.interventions)):
+            self._call("prepare", model, number, self.splits.dev)
+        model.to(self.hardware.device)
         if changed := sorted(declared ^ _own_tensors(model)):
             log.warning(
                 "an intervention's `prepare` added or removed %s. It does not run when a model is "
@@ -60,9 +64,9 @@ class Preparer:
             )
         return model
 
-    def finish(self, model: Model) -> None:
-        """Let each intervention finish the trained model."""
-        self._call_interventions("finish", model)
+    def finish(self, model: Model, number: int, dev: Sequence[Example]) -> bool:
+        """Let one intervention finish the trained model. Return whether it read the dev rows."""
+        return self._call("finish", model, number, dev)
 
     def _with_starting_weights(self) -> Model:
         recipe, splits, registry = self.recipe, self.splits, self.registry
@@ -74,31 +78,38 @@ class Preparer:
                 seed_torch(recipe.seed, "backbone")
                 model.backbone(branch).prepare(splits.train, splits.labels)
             return model
-        if starting_description(recipe.init, registry).get("adapter_only"):
+        if starting_description(recipe.init, registry)["adapter_only"]:
             for branch in recipe.branches:
                 model.backbone(branch).load_pretrained()
         start = load_model(starting_folder(recipe.init, registry), registry, torch.device("cpu"))
         take_weights(model, start, recipe, registry)
         return model
 
-    def _call_interventions(self, hook: Literal["prepare", "finish"], model: Model) -> None:
-        """Call the hook of each, with dropout and gradients off."""
-        train, dev = self.splits.train, [e for e in self.splits.dev if e.label is not None]
-        continued, device = self.recipe.init is not None, self.hardware.device
-        for number, intervention in enumerate(model.get_interventions()):
-            own = {name: folds for (owner, name), folds in self.stages.items() if owner == number}
-            given = _Preparation(
-                train, dev, model, continued, own, self.registry, self.hardware, self.progress
-            )
-            model.to(device).eval()
-            seed_torch(self.recipe.seed, hook, number)
-            with torch.no_grad():
-                getattr(intervention, hook)(given)
-            for name, child in list(intervention.named_children()):
-                if child is model:  # as a submodule, it would contain itself
-                    delattr(intervention, name)
-                    vars(intervention)[name] = model
+    def _call(
+        self, hook: Literal["prepare", "finish"], model: Model, number: int, dev: Sequence[Example]
+    ) -> bool:
+        """Call an intervention's hook without dropout or gradients. Return whether it read dev."""
+        intervention, device = model.get_interventions()[number], self.hardware.device
+        given = _Preparation(
+            examples=self.splits.train,
+            labelled_dev=[example for example in dev if example.label is not None],
+            model=model,
+            continued=self.recipe.init is not None,
+            stages={name: own for (owner, name), own in self.stages.items() if owner == number},
+            registry=self.registry,
+            hardware=self.hardware,
+            progress=self.progress,
+        )
+        model.to(device).eval()
+        seed_torch(self.recipe.seed, hook, number)
+        with torch.no_grad():
+            getattr(intervention, hook)(given)
+        for name, child in list(intervention.named_children()):
+            if child is model:  # as a submodule, it would contain itself
+                delattr(intervention, name)
+                vars(intervention)[name] = model
         model.to(device)
+        return given.has_given_dev
 
 
 def _own_tensors(model: Model) -> set[str]:
@@ -113,13 +124,19 @@ class _Preparation:
     """The `Preparation` that one intervention gets."""
 
     examples: Sequence[Example]
-    dev: Sequence[Example]
+    labelled_dev: Sequence[Example]
     model: Model
     continued: bool
     stages: Mapping[str, Sequence[Path]]
     registry: Registry
     hardware: Hardware
     progress: Progress
+    has_given_dev: bool = False
+
+    @property
+    def dev(self) -> Sequence[Example]:
+        self.has_given_dev = True
+        return self.labelled_dev
 
     def stage(self, name: str) -> Model:
         if len(self.stages[name]) > 1:
@@ -129,7 +146,9 @@ class _Preparation:
     def teacher(self, name: str) -> Callable[[Sequence[Example]], Tensor]:
         """The training rows are computed once, and a rewritten one each time that it comes."""
         graph, device, count = self.model.graph, self.hardware.device, len(self.stages[name])
-        numbers = fold_numbers(self.examples, graph.task.document, count)
+        stored = read_stored("model", self.stages[name][0] / DESCRIPTION, self.registry)
+        field = Architecture(**stored["architecture"]).field_if_read(graph.task.document)
+        numbers = fold_numbers(self.examples, field, count)
         folds = dict(zip(self.examples, numbers, strict=True))
         in_order = sorted({e.blind: folds[e] for e in folds}.items(), key=lambda pair: pair[1])
         places = {example: place for place, (example, _) in enumerate(in_order)}

@@ -38,6 +38,10 @@ def dev_scores(
 
 
 def best_epoch(history: Sequence[Mapping[str, Any]], select: str) -> int:
-    """Return the first epoch with the highest dev score, or the lowest if that is `loss`."""
-    best = min if select == "loss" else max
-    return int(best(history, key=lambda entry: entry["dev"][select])["epoch"])
+    """Return the epoch with the highest dev score, or the lowest if that is `loss`.
+
+    Of epochs that tie, it is the first with the highest dev accuracy.
+    """
+    sign = -1 if select == "loss" else 1
+    best = max(history, key=lambda entry: (sign * entry["dev"][select], entry["dev"]["accuracy"]))
+    return int(best["epoch"])

@@ -10,6 +10,14 @@ from causalnlp.output.layout import refuse_run_file
 from causalnlp_cli import display
 from causalnlp_cli.arguments import Plugins
 
+Texts = Annotated[
+    bool | None,
+    typer.Option(
+        "--texts/--no-texts",
+        help="Show test rows' texts in the report. Default: only those of the public datasets.",
+    ),
+]
+
 
 def report(
     folders: Annotated[list[Path], typer.Argument(help="Run folders, or folders that hold some.")],
@@ -18,7 +26,7 @@ def report(
         str | None,
         typer.Option(help="The row that differences are from. Default: one with no interventions."),
     ] = None,
-    texts: Annotated[bool, typer.Option(help="Show test rows' texts, if they are at hand.")] = True,
+    texts: Texts = None,
     plugins: Plugins = None,
 ) -> None:
     """Write one self-contained HTML page about finished runs."""

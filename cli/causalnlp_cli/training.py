@@ -21,6 +21,7 @@ from causalnlp.runs.folder import ROW_NAMES, Run
 from causalnlp.runs.places import default_root
 from causalnlp_cli import display
 from causalnlp_cli.arguments import Plugins, Slices
+from causalnlp_cli.reporting import Texts
 
 Overrides = Annotated[
     list[str] | None,
@@ -70,28 +71,27 @@ def run(
     else:
         _show_run(done)
     sys.stdout.flush()
-    for warning in done.metrics.get("warnings", ()):
+    for warning in done.metrics["warnings"]:
         display.show(f"warning: {warning}", file=sys.stderr)
 
 
 def _show_run(done: Run) -> None:
     metrics = done.metrics
-    key = next((k for k in ("test", "cross_validation", "dev") if metrics.get(k)), None)
+    key = next((k for k in ("test", "cross_validation", "dev") if metrics[k]), None)
     if key:
         calibration = metrics["calibration"]
         error = calibration["test" if key == "test" else "dev"]
-        is_fitted = calibration.get("fitted", metrics["dev"] is not None)
-        errors = {"calibration_error": error} if is_fitted else {}
+        errors = {"calibration_error": error} if calibration["fitted"] else {}
         display.show_scores(metrics[key] | errors, ROW_NAMES[key])
         display.show()
-    if key and (baselines := metrics.get("baselines")):
+    if key and (baselines := metrics["baselines"]):
         rows = {"this model": metrics[key]}
         if "init" in baselines:
             rows[f"{done.recipe['init']}, untouched"] = baselines["init"]
         rows[f"always '{baselines['majority']['label']}'"] = baselines["majority"]
         display.show_headlines("on the same rows", rows)
         display.show()
-    for title, others in (("setting", metrics["alternatives"]), ("test set", metrics.get("tests"))):
+    for title, others in (("setting", metrics["alternatives"]), ("test set", metrics["tests"])):
         if others:
             display.show_headlines(title, others)
             display.show()
@@ -112,6 +112,7 @@ def compare(
         str | None, typer.Option(help="The row that differences are from. Default: the last.")
     ] = None,
     slices: Slices = None,
+    texts: Texts = None,
     table: Tables = None,
     overwrite: Replace = False,
     jobs: Jobs = None,
@@ -144,7 +145,7 @@ def compare(
         return
     data = validate(Recipe, comparison.runs[comparison.reference][0].recipe).data
     page = (out or default_root(data)).expanduser() / "report.html"
-    write_page([comparison], page, registry, texts=True)
+    write_page([comparison], page, registry, texts=texts)
     display.show(f"The report is in {page}", file=sys.stderr)
 
 

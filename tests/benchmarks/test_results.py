@@ -32,7 +32,7 @@ def test_every_folder_is_listed_and_every_listed_recipe_exists():
 def test_a_run_is_of_todays_recipe_and_its_scores_follow_from_its_predictions(job):
     run = causalnlp.Run.open(RESULTS / job.place)
     today = load_recipe(job.recipe, override_layer(job.overrides), job.preset, tiny.REGISTRY)
-    as_run = recipe_as_run(run, tiny.REGISTRY)
+    as_run = recipe_as_run(run)
     if not job.is_done(RESULTS):  # it stays until the run in the listed precision replaces it
         as_run["train"]["precision"] = job.precision
     assert validate(Recipe, as_run).data.name == job.domain

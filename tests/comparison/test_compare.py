@@ -1,4 +1,5 @@
 import csv
+import html
 import json
 import shutil
 from pathlib import Path
@@ -122,3 +123,60 @@ def test_every_form_says_that_one_seed_leaves_out_seed_noise(finished, cli):
         visible = [line for line in text.splitlines() if not line.startswith("%")]
         assert any("does not cover the noise of seeds" in line for line in visible)
     assert next(csv.DictReader(table.splitlines()))["difference_covers_seeds"] == "False"
+
+
+PLUGIN = '''
+from causalnlp import Intervention, hookimpl
+from scale import FACTOR
+
+class Scaled(Intervention):
+    """Scales the loss."""
+
+    def loss(self, losses, step):
+        return FACTOR * losses
+
+@hookimpl
+def register_interventions(register):
+    register("scaled", Scaled)
+'''
+
+
+def test_a_run_is_not_reused_after_its_plugins_code_has_changed(
+    compare, train, trained, monkeypatch, caplog
+):
+    def again(code, **options):
+        Path("idea.py").write_text(code, "utf-8")
+        return compare(["mine.yaml", "bert"], registry=causalnlp.Registry(["idea.py"]), **options)
+
+    monkeypatch.syspath_prepend(Path.cwd())
+    Path("scale.py").write_text("FACTOR = 2", "utf-8")
+    Path("mine.yaml").write_text("extends: bert\ninterventions: [scaled]", "utf-8")
+    first = shutil.copytree(again(PLUGIN).runs["mine"][0].folder, "first")
+    again(PLUGIN.replace("Scales the", "Multiplies a") + "# A comment.")
+    assert len(trained) == 2
+    changed = PLUGIN.replace("FACTOR *", "-FACTOR *")
+    with pytest.raises(UserError, match="the code of the intervention scaled has changed"):
+        again(changed)
+    (second,) = again(changed, overwrite=True).runs["mine"]
+    assert len(trained) == 3  # bert uses none of it
+    note = "The code of the intervention scaled differs among the runs of first, mine"
+    assert causalnlp.compare([first, second]).notes[0].startswith(note)
+
+    Path("scale.py").write_text("FACTOR = 3", "utf-8")
+    with pytest.raises(UserError, match="the code of the intervention scaled has changed"):
+        again(changed)
+    train("mine.yaml", out=second.folder, resume=True, registry=causalnlp.Registry(["idea.py"]))
+    assert "has changed since this run began" in caplog.text
+
+
+def test_every_form_says_what_a_model_never_predicts_and_what_it_has_seen(train, cli):
+    rows = tiny.sample("train")[:3] + tiny.sample("test")[:22]
+    untrained = {"train.epochs": 0, "data.test": tiny.write_rows(Path("seen.jsonl"), rows)}
+    run = train("bert", untrained)
+    assert run.metrics["overlap"] == {"dev": 0, "test": 3}
+    unsaid = min(set(tiny.LABELS) - {outcome.prediction for outcome in run.outcomes})
+    files = ["t.md", "t.json", "t.csv"]
+    shown = cli("compare", "./run", "--out", ".", *(f"--table={file}" for file in files)).out
+    texts = [shown, *(html.unescape(Path(f).read_text("utf-8")) for f in ["report.html", *files])]
+    assert all(f"never predicts '{unsaid}'" in text for text in texts)
+    assert all("3 of the 25 test rows have a text that is in the" in text for text in texts[:-1])

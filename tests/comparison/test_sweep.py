@@ -101,6 +101,22 @@ def test_a_sweep_ranks_on_dev_and_resumes(quick, cli, words, monkeypatch):
         causalnlp.sweep("bert", quick | grid | {"data.dev": None})
 
 
+@pytest.mark.parametrize("rates", [[1e-9, 0.01], [0.01, 1e-9]])
+def test_a_tie_is_broken_by_accuracy_and_not_by_the_order(rates, quick):
+    rows = [row | {"source": "a"} for row in tiny.sample("train")[:33]]
+    wrong = next(label for label in tiny.LABELS if label != rows[0]["label"])
+    # No model can be right on both of two rows that differ only in their label.
+    dev = [*rows, rows[0] | {"source": "b"}, rows[0] | {"source": "c", "label": wrong}]
+    data = {"data.dev": [row | {"id": n} for n, row in enumerate(dev)], "data.test": None}
+    files = {"data.dev": str(tiny.write_rows(Path("dev.jsonl"), data["data.dev"]))}
+    grid = {"train.lr": rates, "train.epochs": 4, "data.slices": "source"}
+    found = causalnlp.sweep("bert", quick | data | files | grid, registry=tiny.REGISTRY)
+    best, other = (row["dev"] for row in found.rows)
+    assert best["worst_slice"]["mean"] == other["worst_slice"]["mean"] == 0
+    assert best["accuracy"]["mean"] > other["accuracy"]["mean"]
+    assert found.winner["name"] == "lr=0.01"
+
+
 def test_each_job_gets_a_gpu_of_its_own(monkeypatch):
     monkeypatch.setattr(processes, "find_device", torch.device)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 3)
@@ -114,15 +130,10 @@ def test_each_job_gets_a_gpu_of_its_own(monkeypatch):
 @pytest.fixture
 def ray_cluster(monkeypatch, tmp_path):
     """The address of a cluster of two workers, which outlives the sweep."""
-    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # only the loopback address
-    ray = pytest.importorskip("ray")
-    # Even with its statistics off, Ray asks cloud metadata addresses unless it finds this file.
-    (tmp_path / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n", "utf-8")
     monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-    context = ray.init("local", num_cpus=2, include_dashboard=False, object_store_memory=10**8)
-    yield context.address_info["address"]
-    ray.shutdown()
+    (tmp_path / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n", "utf-8")
+    with causalnlp.local_ray(num_cpus=2, object_store_memory=10**8) as address:
+        yield address
 
 
 @pytest.mark.slow

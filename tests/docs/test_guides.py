@@ -15,7 +15,7 @@ from benchmarks import pages
 from causalnlp.output.writers import write_rows
 from causalnlp.serving import server
 from tests import tiny
-from tests.releases import interface
+from tests.releases import documented
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -136,8 +136,8 @@ def test_the_simulated_gpu(follow):
 
 def test_every_public_function_class_and_method_has_a_docstring():
     public = [getattr(m, name) for m in (causalnlp, causalnlp.testing) for name in m.__all__]
-    ours = [each for each in public if interface.is_ours(each)]
+    ours = [each for each in public if documented.is_ours(each)]
     for cls in filter(inspect.isclass, list(ours)):
-        ours += [getattr(cls, n) for n, parameters in interface.members(cls).items() if parameters]
+        ours += filter(documented.is_ours, documented.members(cls).values())
     made_up = re.compile(r"\w+\(.*\)")  # as dataclasses and named tuples do
     assert [e for e in ours if not e.__doc__ or made_up.fullmatch(e.__doc__)] == []

@@ -10,7 +10,7 @@ from tests.tiny import REGISTRY
 
 FLAT = """\
 data: laptop
-backbone: {name: transformer, model: FacebookAI/roberta-base}
+backbone: {name: transformer, model: FacebookAI/roberta-base, max_length: 120}
 branches:
   fused:  {inputs: [text, aspect]}
   aspect: {inputs: [aspect], loss_weight: 0.8}

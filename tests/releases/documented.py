@@ -67,14 +67,16 @@ def public_names():
 
 
 def members_and_parameters():
-    """As `causalnlp.Run.load`, and `causalnlp.Run.load device`."""
+    """As `causalnlp.Run.load`, and `causalnlp.Run.load device` for a parameter."""
     found = public_names()
     for path, value in public_names().items():
         if inspect.isclass(value):
             found |= {f"{path}.{name}": member for name, member in members(value).items()}
     functions = {path: f for path, f in found.items() if inspect.isfunction(f) and is_ours(f)}
     return {*found} | {
-        f"{path} {name}" for path, f in functions.items() for name in inspect.signature(f).parameters
+        f"{path} {name}"
+        for path, f in functions.items()
+        for name in inspect.signature(f).parameters
     }
 
 

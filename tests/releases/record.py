@@ -55,9 +55,11 @@ def write_documented(checkout):
         shutil.copytree(".", scratch, dirs_exist_ok=True)
         with contextlib.chdir(scratch):
             json_keys = documented.json_keys()
-    python = documented.shown_in(checkout, documented.members_and_parameters())
+    every = documented.members_and_parameters()
+    names = documented.shown_in(checkout, {name for name in every if " " not in name})
+    names |= set(documented.public_names())
     shown = {
-        "python": python | set(documented.public_names()),
+        "python": {name for name in every if name.split()[0] in names and name[-5:] != " self"},
         "flags": documented.flags(),
         "parts": documented.shown_in(checkout, documented.parts_and_options()),
         "json": documented.shown_in(checkout, json_keys),

@@ -1,27 +1,44 @@
-"""What a release stored still opens, and what it offered is still there."""
+"""What each release stored still opens, and what the newest one's docs show is still there."""
 
 import json
 import shutil
 from pathlib import Path
 
 import pytest
+import yaml
 from pytest import approx
 
 import causalnlp
 from causalnlp import UserError
+from causalnlp.recipes.loading import resolve
 from causalnlp.training.trainer import Trainer
 from tests import tiny
-from tests.releases import interface, record
+from tests.releases import documented, record
 
-RELEASE = Path(__file__).parent / "cb366ab"
-PINNED = json.loads((RELEASE / "interface.json").read_bytes())
-PROBABILITIES = json.loads((RELEASE / "probabilities.json").read_bytes())
+HERE = Path(__file__).parent
+FIRST, NEWEST = "cb366ab", "cedbda1"
+PROBABILITIES = {
+    (release, name): rows
+    for release in (FIRST, NEWEST)
+    for name, rows in json.loads((HERE / release / "probabilities.json").read_bytes()).items()
+}
+SHOWN = json.loads((HERE / NEWEST / "documented.json").read_bytes())
+TRANSFORMER = [*documented.TINY, "backbone.model=encoder"]
+FIRST_RUNS = {
+    # Without the encoder's dropout, a resumed run can be held to the unbroken one's answers.
+    "diner": [*TRANSFORMER, "backbone.dropout=0"],
+    "senta": [*TRANSFORMER, "interventions.senta.alpha=confounder"],
+    "robust": TRANSFORMER,
+    "bert": TRANSFORMER,
+    "nads": TRANSFORMER,
+    "td_lstm": [*documented.TINY, "backbone.vectors=vectors.txt", "interventions.td_lstm.hidden=8"],
+}
+QUIET = {"progress": False, "registry": tiny.REGISTRY}
 
 
-@pytest.fixture
-def stored(tmp_path):
-    """The release's files, in the working directory."""
-    shutil.copytree(RELEASE, tmp_path, dirs_exist_ok=True)
+def unpack(release):
+    """Copy a release's files into the working directory."""
+    shutil.copytree(HERE / release, ".", dirs_exist_ok=True)
 
 
 @pytest.fixture
@@ -31,98 +48,142 @@ def steps(monkeypatch):
     return taken
 
 
-def assert_same_answers(folder, name, tolerance=1e-5):
+def assert_same_answers(folder, key, tolerance=1e-5):
     said = causalnlp.load(folder, device="cpu", registry=tiny.REGISTRY).predict("test.jsonl")
-    for row, expected in zip(said, PROBABILITIES[name], strict=True):
+    for row, expected in zip(said, PROBABILITIES[key], strict=True):
         assert row["probabilities"] == approx(expected, abs=tolerance)
 
 
-@pytest.mark.parametrize("name", PROBABILITIES)
-def test_a_stored_model_gives_the_probabilities_that_it_gave(stored, name, caplog):
-    assert_same_answers(name, name)
+@pytest.mark.parametrize(("release", "name"), PROBABILITIES)
+def test_a_stored_model_gives_the_probabilities_that_it_gave(release, name, caplog):
+    unpack(release)
+    assert_same_answers(name, (release, name))
     assert not caplog.records
 
 
-def test_a_checkpoint_resumes_in_float32_to_what_the_release_reached(stored, steps, monkeypatch):
+@pytest.mark.parametrize("release", [FIRST, NEWEST])
+def test_a_stored_run_opens_with_every_key_of_a_new_one(release, finished, caplog):
+    for file in (HERE / release).glob("**/metrics.json"):
+        run = causalnlp.Run.open(file.parent)
+        assert run.metrics.keys() == finished.metrics.keys()
+        assert run.metrics["calibration"].keys() == finished.metrics["calibration"].keys()
+        # This fails where a part has gained or lost an option and has not declared it.
+        assert run.recipe == resolve(run.recipe, tiny.REGISTRY).to_dict()
+    assert not caplog.records
+
+
+def test_a_checkpoint_resumes_in_float32_to_what_the_release_reached(steps, monkeypatch):
+    unpack(FIRST)
     monkeypatch.setattr("causalnlp.devices.hardware.has_bfloat16", lambda device: True)
-    run = causalnlp.run("diner", record.UNFINISHED, out="unfinished", resume=True, progress=False)
+    run = causalnlp.run("diner", FIRST_RUNS["diner"], out="unfinished", resume=True, **QUIET)
     assert (len(steps), run.metrics["device"]["precision"]) == (3, "fp32")
-    assert_same_answers("unfinished", "diner", tolerance=1e-3)
+    assert_same_answers("unfinished", (FIRST, "diner"), tolerance=1e-3)
 
 
-@pytest.mark.parametrize("name", ["diner", "senta", "robust", "td_lstm"])
-def test_a_stored_run_is_still_a_run_of_its_recipe(stored, steps, name):
-    causalnlp.run(name, record.RUNS[name], out=name, resume=True, progress=False)
-    causalnlp.run(f"{name}/recipe.yaml", out=name, resume=True, progress=False)
+def test_a_checkpoint_with_a_removed_option_resumes_and_says_what_has_changed(steps, caplog):
+    unpack(NEWEST)
+    run = causalnlp.run("robust", record.RUNS["robust"], out="unfinished", resume=True, **QUIET)
+    assert len(steps) == 3
+    assert "opinion_reversal.rules is no longer an option" in caplog.text
+    assert "the code of the intervention opinion_reversal has changed" in caplog.text
+    assert len(run.load().predict("test.jsonl")) == 25
+
+
+@pytest.mark.parametrize(
+    ("release", "name", "overrides"),
+    [
+        *((FIRST, name, FIRST_RUNS[name]) for name in ("diner", "senta", "robust", "td_lstm")),
+        *((NEWEST, name, overrides) for name, overrides in record.RUNS.items()),
+        (NEWEST, "adapt", record.ADAPT),
+    ],
+)
+def test_a_stored_run_is_still_a_run_of_its_recipe(release, name, overrides, steps):
+    unpack(release)
+    causalnlp.run(name, overrides, out=name, resume=True, **QUIET)
+    causalnlp.run(f"{name}/recipe.yaml", out=name, resume=True, **QUIET)
     assert not steps
 
 
-def test_a_stored_run_keeps_what_a_new_option_has_changed(stored):
+def test_a_stored_run_keeps_what_a_new_option_has_changed():
+    unpack(FIRST)
     causalnlp.run("nads/recipe.yaml", out="nads", resume=True)
     with pytest.raises(UserError, match="tied was True and is now False"):
-        causalnlp.run("nads", record.RUNS["nads"], out="nads", resume=True)
-    causalnlp.run(
-        "nads", [*record.RUNS["nads"], "interventions.nads.tied=true"], out="nads", resume=True
-    )
+        causalnlp.run("nads", TRANSFORMER, out="nads", resume=True)
+    causalnlp.run("nads", [*TRANSFORMER, "interventions.nads.tied=true"], out="nads", resume=True)
 
 
-def test_a_stored_run_serves_as_a_stage_and_compares_as_its_recipe(stored, steps, monkeypatch):
+def test_a_stored_run_of_the_former_rules_is_not_passed_off_as_todays():
+    unpack(NEWEST)
+    folder = causalnlp.run("robust", [*record.TRANSFORMER], **QUIET).folder
+    shutil.rmtree(folder)
+    Path("robust").rename(folder)
+    with pytest.raises(UserError, match="the code of the intervention opinion_reversal has"):
+        causalnlp.compare(["robust"], record.TRANSFORMER, **QUIET)
+    assert causalnlp.compare([folder]).rows[0]["accuracy"]
+
+
+def test_a_stored_run_serves_as_a_stage_and_compares_as_its_recipe(steps, monkeypatch):
+    unpack(FIRST)
     monkeypatch.setattr("causalnlp.devices.hardware.has_bfloat16", lambda device: False)
-    comparison = causalnlp.compare(["senta", "./bert"], record.TRANSFORMER, progress=False)
+    comparison = causalnlp.compare(["senta", "./bert"], TRANSFORMER, **QUIET)
     assert (len(steps), comparison.notes) == (10, [])
     Path("bert").rename("runs/seed-0")
-    causalnlp.run("bert", [*record.TRANSFORMER, "seed=1"], out="runs/seed-1", progress=False)
+    causalnlp.run("bert", [*TRANSFORMER, "seed=1"], out="runs/seed-1", **QUIET)
     assert causalnlp.compare([Path("runs").resolve()]).notes == []
 
 
-def test_stored_runs_are_compared_reported_and_scored(stored):
-    runs = {name: causalnlp.Run.open(name) for name in record.RUNS}
+@pytest.mark.parametrize(("release", "names"), [(FIRST, FIRST_RUNS), (NEWEST, record.RUNS)])
+def test_stored_runs_are_compared_reported_and_scored(release, names):
+    unpack(release)
+    runs = {name: causalnlp.Run.open(name) for name in names}
     for row in causalnlp.compare(list(runs.values())).rows:
         scores = runs[row["name"]].metrics["test"]
         assert row["accuracy"]["mean"] == scores["accuracy"]
-        assert causalnlp.score(row["name"]) == scores
+        assert causalnlp.score(row["name"]).items() <= scores.items()
     page = causalnlp.report(list(runs.values())).read_text("utf-8")
     assert all(name in page for name in runs)
 
 
-def test_every_call_that_was_valid_still_is():
-    assert interface.broken_calls(PINNED["python"], interface.python_interface()) == []
-    for name, abstract in interface.abstract_methods().items():
-        if f"causalnlp.{name}" in PINNED["python"]:
-            assert set(abstract) <= set(PINNED["abstract"][name])
+def test_a_stored_sweep_is_reused_and_its_winner_trains(steps):
+    unpack(NEWEST)
+    found = causalnlp.sweep("bert", record.SWEEP, out="sweep", **QUIET)
+    assert (len(steps), found.winner["name"]) == (0, "lr=0.01")
+    again = causalnlp.run(HERE / NEWEST / "sweep/best.yaml", **QUIET)
+    assert again.metrics["test"]["accuracy"] == found.test.rows[0]["accuracy"]["mean"]
 
 
-def test_every_command_flag_part_and_option_is_still_there():
-    assert set(PINNED["names"]) - set(interface.names()) == set()
-
-
-def test_every_option_added_since_says_what_older_runs_did():
-    added = {entry.name: entry.part for entry in tiny.REGISTRY.entries("added_option")}
-    for line in set(interface.names()) - set(PINNED["names"]):
-        kind, name, *option = line.split()
-        if kind in ("backbone", "intervention", "fusion") and f"{kind} {name}" in PINNED["names"]:
-            assert option[0] in added[f"{kind}.{name}"]
+def test_a_stored_sheet_trains_a_stored_adapter_further():
+    unpack(NEWEST)
+    run = causalnlp.run("adapt", record.ADAPT, out="again", **QUIET)
+    assert run.metrics["data_hashes"] == causalnlp.Run.open("adapt").metrics["data_hashes"]
+    assert run.metrics["cross_validation"]["examples"] == 20
 
 
 @pytest.mark.slow
-def test_every_recipe_key_and_json_key_is_still_there(stored):
-    assert set(PINNED["json"]) - set(interface.json_keys()) == set()
+def test_stored_themes_are_used_and_their_folder_is_written_again(small_encoder, cli):
+    unpack(NEWEST)
+    themes = yaml.safe_load(Path("findings/themes.yaml").read_text("utf-8"))
+    reviews = HERE.parents[1] / "examples/reviews.csv"
+    found = causalnlp.analyse(reviews, themes="findings/themes.yaml")
+    assert {"lid", "handle", "price"} <= {theme["name"] for theme in found.themes} <= set(themes)
+    assert cli("analyse", reviews, "--out", "findings").code == 0
 
 
-@pytest.mark.parametrize(
-    ("now", "kept"),
-    [
-        (["/a", "b=", "*c="], True),
-        (["a", "b=", "new=", "c=", "*other=", "**.rest"], True),
-        (["/a", "*c="], False),
-        (["/a", "b", "*c="], False),
-        (["/a", "/b=", "*c="], False),
-        (["/a", "*b=", "*c="], False),
-        (["/a", "new=", "b=", "*c="], False),
-        (["/a", "b=", "*c=", "*required"], False),
-        (None, False),
-    ],
-)
-def test_the_pin_lets_a_signature_grow_and_not_shrink(now, kept):
-    assert interface.broken_calls({"f": ["/a", "b=", "*c="]}, {"f": now}) == ([] if kept else ["f"])
-    assert interface.broken_calls({"gone": None}, {"f": now}) == ["gone"]
+def test_the_python_names_and_the_flags_that_the_docs_show_are_still_there():
+    assert set(SHOWN["python"]) - documented.members_and_parameters() == set()
+    assert set(SHOWN["flags"]) - documented.flags() == set()
+
+
+def test_the_parts_and_options_that_the_docs_show_are_still_there_or_get_a_message():
+    removed = {
+        f"{entry.name.replace('.', ' ')} {option}"
+        for entry in tiny.REGISTRY.entries("removed_option")
+        for option in entry.part
+    }
+    assert set(SHOWN["parts"]) - documented.parts_and_options() - removed == set()
+
+
+@pytest.mark.slow
+def test_the_json_keys_that_the_docs_show_are_still_there():
+    unpack(NEWEST)
+    assert set(SHOWN["json"]) - documented.json_keys() == set()

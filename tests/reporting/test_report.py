@@ -57,7 +57,7 @@ def test_in_a_browser_search_works_text_stays_text_and_a_phone_fits(runs, browse
     def texts(selector):
         return [each.text for each in browser.find_elements(By.CSS_SELECTOR, selector)]
 
-    browser.get(causalnlp.report(runs).resolve().as_uri())
+    browser.get(causalnlp.report(runs, texts=True).resolve().as_uri())
     assert texts(".text p") == ["The soup is hot", "The soup is not hot", SCRIPT]
     assert (texts("article .mark-1"), texts("article .mark-2")) == (["soup"] * 3, ["not"])
     assert texts(".miss") == ["✗ second: positive"] * 2
@@ -85,16 +85,20 @@ def test_at_desktop_width_long_labels_do_not_cut_a_confusion_matrix(browser):
     assert hidden == [0] * 4
 
 
-def test_texts_are_left_out_if_asked_or_if_the_data_is_not_the_runs(runs, cli):
-    def page(*flags):
-        assert cli("report", runs, *flags).code == 0
+def test_a_users_texts_go_in_only_if_asked_for_and_if_the_data_is_the_runs(runs, cli):
+    def page(*words):
+        assert cli(*words).code == 0
         return Path("report.html").read_text("utf-8")
 
-    assert "Thin" in page() and "Thin" not in page("--no-texts")
+    for command in (["report", runs], ["compare", *sorted(runs.iterdir()), "--out", "."]):
+        assert "Thin" not in page(*command) and "give --texts" in page(*command)
+        assert "Thin" not in page(*command, "--no-texts")
+        assert "Thin" in page(*command, "--texts")
     tiny.write_rows(Path("test.jsonl"), ROWS[::-1])
-    assert "Thin" not in page() and "the test data has changed" in page()
+    changed = page("report", runs, "--texts")
+    assert "Thin" not in changed and "the test data has changed" in changed
     Path("test.jsonl").unlink()
-    assert "test.jsonl is not where the run found it" in page()
+    assert "test.jsonl is not where the run found it" in page("report", runs, "--texts")
 
 
 def test_committed_runs_need_no_torch_data_or_network():

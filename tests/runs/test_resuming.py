@@ -185,3 +185,19 @@ def test_a_system_that_cannot_remove_a_held_lock_file_still_finishes(train, monk
     assert train().metrics["test"]
     with FileLock("run/.lock", blocking=False) as lock:
         assert lock.is_locked
+
+
+def test_weights_that_are_damaged_at_the_right_length_are_an_error(train, steps):
+    def damage(file):
+        file.write_bytes(file.read_bytes()[:-2000] + b"\1" * 2000)
+
+    steps.fail = 7
+    with pytest.raises(RuntimeError):
+        train()
+    damage(Path("run/checkpoints/latest.safetensors"))
+    with pytest.raises(UserError, match=r"latest\.safetensors is damaged"):
+        train(resume=True)
+    run = train(overwrite=True)
+    damage(run.folder / "model/model.safetensors")
+    with pytest.raises(UserError, match=r"model\.safetensors is damaged: \S+ is not what was"):
+        run.load()

@@ -14,14 +14,28 @@ from causalnlp.data.holding_out import fold_numbers
 
 
 @given(st.lists(st.integers(0, 40), min_size=5, max_size=90), st.integers(2, 5))
-def test_folds_are_even_and_keep_a_texts_rows_together(texts, folds):
-    rows = [Example(fields={"text": f"text {number}"}) for number in texts]
+def test_folds_never_split_a_text_and_are_as_even_as_that_allows(texts, folds):
+    rows, counts = [Example(fields={"text": f"text {n}"}) for n in texts], Counter(texts)
+    if len(counts) < folds:
+        with pytest.raises(UserError, match=f"there are {len(counts)} such sets"):
+            fold_numbers(rows, "text", folds)
+        return
     numbers = fold_numbers(rows, "text", folds)
     sizes = [numbers.count(fold) for fold in range(folds)]
-    assert min(sizes) > 0 and max(sizes) - min(sizes) <= max(len(rows) / (2 * folds), 1)
-    for text, count in Counter(texts).items():
-        places = {number for each, number in zip(texts, numbers, strict=True) if each == text}
-        assert len(places) == 1 or count > len(rows) / (2 * folds)
+    assert min(sizes) > 0 and max(sizes) - min(sizes) <= max(counts.values())
+    assert len(set(zip(texts, numbers, strict=True))) == len(counts)
+
+
+def test_at_50_rows_a_long_reviews_aspects_stay_in_one_fold():
+    texts = [f"review {n}" for n in range(5) for _ in range(7)] + [f"short {n}" for n in range(15)]
+    numbers = fold_numbers([Example(fields={"text": text}) for text in texts], "text", 5)
+    assert [len(set(numbers[start : start + 7])) for start in range(0, 35, 7)] == [1] * 5
+    assert Counter(numbers) == dict.fromkeys(range(5), 10)
+
+
+def test_a_rare_label_is_spread_over_the_folds():
+    rows = [Example(fields={"text": str(n)}, label="ab"[n % 10 == 0]) for n in range(50)]
+    assert sorted(fold_numbers(rows, "text", 5)[::10]) == [0, 1, 2, 3, 4]
 
 
 class Remembers(Backbone):
@@ -84,7 +98,7 @@ def test_each_row_and_its_rewrite_are_scored_out_of_fold(train, monkeypatch, fol
 
 
 def test_folds_that_cannot_apply_are_named(train):
-    with pytest.raises(UserError, match="33 training rows cannot be split into 34 folds"):
+    with pytest.raises(UserError, match="33 rows cannot be split into 34 folds"):
         taught(train, 34)
     with pytest.raises(UserError, match="has a model for each fold"):
         taught(train, 2, lambda preparation: preparation.stage("first"))

@@ -1,9 +1,11 @@
 import pytest
 import torch
 
+from causalnlp.devices.hardware import Hardware
 from causalnlp.recipes.schema import Train
 from causalnlp.training.bert_adam import BertAdam
-from causalnlp.training.optimiser import rate
+from causalnlp.training.optimiser import Optimiser, rate
+from causalnlp.training.selection import best_epoch
 
 
 def test_bert_adam_takes_uncorrected_steps():
@@ -31,3 +33,22 @@ def test_bert_adam_takes_uncorrected_steps():
 def test_each_schedule_warms_up_and_never_reaches_zero(schedule, rates):
     settings = Train(lr=16, warmup=0.2, schedule=schedule)
     assert [rate(settings, step, 5) for step in range(5)] == rates
+
+
+@pytest.mark.parametrize("kind", ["adamw", "adam", "sgd", "bert_adam", "adagrad"])
+def test_a_weight_that_was_stored_transposed_gets_the_same_update(kind):
+    start, gradient = torch.arange(6.0).view(2, 3), torch.tensor([[1.0, -1, -1], [1, 1, -1]])
+    layer = torch.nn.Linear(3, 2, bias=False)
+    layer.weight = torch.nn.Parameter(start.T.contiguous().T)
+    settings = Train(optimizer=kind, weight_decay=0, clip=None)
+    optimiser = Optimiser(layer, settings, Hardware("cpu"))
+    (layer.weight * gradient).sum().backward()
+    optimiser.step(0.1)
+    size = 0.1 * (0.1 / 0.001**0.5 if kind == "bert_adam" else 1)
+    torch.testing.assert_close(layer.weight.data, start - size * gradient, atol=1e-4, rtol=0)
+
+
+def test_epochs_that_tie_are_told_apart_by_accuracy():
+    dev = [{"worst_slice": 0, "accuracy": accuracy} for accuracy in (25, 75, 75)]
+    history = [{"epoch": n, "dev": scores} for n, scores in enumerate(dev, 1)]
+    assert best_epoch(history, "worst_slice") == 2
