@@ -3,6 +3,7 @@ description: An instruction-tuned model, shown one training example of each labe
 data: laptop
 backbone:
   name: language_model
+  max_characters: 1000
   template: |-
     Sentence: {text}
     Question: Is the sentiment towards "{aspect}" {labels}?

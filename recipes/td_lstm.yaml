@@ -1,7 +1,7 @@
 # causalnlp run td_lstm
 description: TD-LSTM (Tang et al. 2016) on word vectors.
 data: laptop
-backbone: {name: word_vectors, vectors: en_core_web_lg}
+backbone: {name: word_vectors, vectors: en_core_web_lg, max_length: 120}
 branches:
   fused: {inputs: [text, aspect]}
 interventions: [td_lstm]

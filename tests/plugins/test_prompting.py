@@ -6,6 +6,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import safetensors.torch
 import torch
 import transformers
 from pytest import approx
@@ -161,9 +162,62 @@ def test_it_retries_keeps_replies_and_never_shows_the_key(train, server):
     assert not [p for p in Path().rglob("*") if p.is_file() and KEY.encode() in p.read_bytes()]
 
 
-def test_mistakes_are_named_before_anything_is_asked(train):
-    with pytest.raises(UserError, match="set OPENAI_API_KEY"):
-        train("prompted", ENDPOINT)
+@pytest.mark.parametrize("address", [None, "", " ", "localhost:8000/v1"])
+def test_no_row_is_sent_until_the_user_names_the_service(train, server, monkeypatch, address):
+    run = train("prompted", ENDPOINT | {"data.dev": None, "data.test": None})
+    monkeypatch.setattr("openai.OpenAI", lambda **_: pytest.fail("a client was made"))
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    if address is not None:
+        monkeypatch.setenv("OPENAI_BASE_URL", address)
+    with pytest.raises(UserError, match="set OPENAI_BASE_URL to the service"):
+        train("prompted", ENDPOINT, out="other")
+    model = run.load()
+    assert model.labels == tiny.LABELS
+    with pytest.raises(UserError, match="set OPENAI_BASE_URL to the service"):
+        model.predict(text="Cold soup", aspect="soup")
+
+
+@pytest.mark.parametrize(
+    ("content", "prediction"),
+    [
+        ([{"type": "text", "text": "It is "}, {"type": "text", "text": "neutral"}], "neutral"),
+        (
+            [{"type": "thinking", "text": "negative?"}, {"type": "text", "text": "neutral"}],
+            "neutral",
+        ),
+        (["positive"], "positive"),
+        ([{"type": "refusal", "refusal": "Nothing negative, please."}], "(no answer)"),
+        ([], "(no answer)"),
+    ],
+)
+def test_a_reply_may_be_a_list_of_parts(train, server, content, prediction):
+    server.reply = lambda prompt: content
+    model = train("prompted", ENDPOINT | {"data.dev": None, "data.test": None}).load()
+    assert model.predict(text="tea", aspect="tea")[0]["prediction"] == prediction
+    server.reply = lambda prompt: [{"type": "text", "text": 7}]
+    with pytest.raises(UserError, match="gave no chat completion"):
+        model.predict(text="soup", aspect="soup")
+
+
+def test_a_prompt_has_the_whole_text_with_its_emoji_apart(train, server):
+    model = train("prompted", ENDPOINT | {"data.dev": None, "data.test": None}).load()
+    start = "We sat down. " * 200
+    model.predict(text=[f"{start}A dirty😡 room", f"{start}A dirty 😡 room"], aspect="room")
+    ((*_, request),) = server.asked
+    assert f"{start}A dirty 😡 room" in request["messages"][0]["content"]
+
+
+def test_a_language_model_that_lacks_weights_is_refused(stand_ins):
+    folder = Path(shutil.copytree(stand_ins.gpt2, "model"))
+    weights = safetensors.torch.load_file(folder / "model.safetensors")
+    del weights["transformer.ln_f.weight"]
+    safetensors.torch.save_file(weights, folder / "model.safetensors")
+    backbone = LanguageModel(LanguageModel.Options(model="model"), ["text"])
+    with pytest.raises(UserError, match=r"lacks 1 of its weights, such as transformer\.ln_f"):
+        backbone.load_pretrained()
+
+
+def test_an_encoder_cannot_be_prompted(train):
     with pytest.raises(UserError, match="is an encoder, and cannot answer a prompt"):
         train("prompted")
 

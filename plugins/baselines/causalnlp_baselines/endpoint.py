@@ -1,7 +1,7 @@
 """A model behind an OpenAI-compatible chat endpoint.
 
 The address and the key come from the environment alone. So no run folder holds the key, and no
-recipe or saved model can send it elsewhere.
+recipe or saved model can send it elsewhere. There is no default address.
 """
 
 import hashlib
@@ -13,6 +13,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -54,17 +55,30 @@ class Endpoint(Prompted):
 
     def __init__(self, options: Options, fields: Sequence[str], folder: Path | None = None) -> None:
         super().__init__(options, fields, folder)
+        self._key = os.environ.get("OPENAI_API_KEY", "").strip()
+        self._takes_temperature = True
+        if folder is None:  # a saved model opens without an address, and needs one to predict
+            self._client = self._new_client()
+
+    @cached_property
+    def _client(self) -> Any:
+        return self._new_client()
+
+    def _new_client(self) -> Any:
         with needing_extra("openai"):
             import openai
-        self._key = os.environ.get("OPENAI_API_KEY", "").strip()
-        if not (self._key or os.environ.get("OPENAI_BASE_URL")):
+        address = os.environ.get("OPENAI_BASE_URL", "").strip()
+        if not re.match(r"https?://[^/\s]", address, re.IGNORECASE):
             raise UserError(
-                "set OPENAI_API_KEY, and for another server than OpenAI's, OPENAI_BASE_URL."
+                "set OPENAI_BASE_URL to the service that may read your rows, such as "
+                "http://localhost:8000/v1, or https://api.openai.com/v1 for OpenAI."
             )
-        self._client = openai.OpenAI(
-            api_key=self._key or "none", max_retries=options.retries, timeout=options.timeout
+        return openai.OpenAI(
+            base_url=address,
+            api_key=self._key or "none",
+            max_retries=self.options.retries,
+            timeout=self.options.timeout,
         )
-        self._takes_temperature = True
 
     def answer(self, prompts: Sequence[str]) -> Tensor:
         """Return logits of 1 for the named label and 0 for the others, for calibration to scale.
@@ -118,7 +132,8 @@ class Endpoint(Prompted):
         if not self._takes_temperature:
             request = {key: value for key, value in request.items() if key != "temperature"}
         try:
-            return self._client.chat.completions.create(**request).choices[0].message.content or ""
+            completion = self._client.chat.completions.create(**request)
+            return _text_of(completion.choices[0].message.content)
         except OpenAIError as error:
             if isinstance(error, BadRequestError):
                 if error.code in _FILTER_CODES:
@@ -128,8 +143,20 @@ class Endpoint(Prompted):
                     return self._ask(request)
             reason = str(error).replace(self._key, "...") if self._key else str(error)
             raise UserError(f"{host} gave no reply: {' '.join(reason.split())[:300]}") from None
-        except (AttributeError, IndexError, TypeError, ValueError):
+        except (AttributeError, LookupError, TypeError, ValueError):
             raise UserError(f"{host} gave no chat completion. Check OPENAI_BASE_URL.") from None
+
+
+def _text_of(content: Any) -> str:
+    """Return a reply's text. Of a list of parts, any reasoning, refusal or image is left out."""
+    if content is None or isinstance(content, str):
+        return content or ""
+    parts = content if isinstance(content, list) else [content]
+    return "".join(
+        part if isinstance(part, str) else part["text"]
+        for part in parts
+        if isinstance(part, str) or part.get("type", "text") in ("text", "output_text")
+    )
 
 
 @contextmanager

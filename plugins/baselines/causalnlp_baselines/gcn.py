@@ -26,6 +26,8 @@ class GCN(ReviewHead):
         """The number of graph convolutions."""
         dropout: Annotated[float, Field(ge=0, lt=1)] = 0.3
 
+    path_options = ("parser",)
+
     def __init__(self, options: Options, graph: Graph) -> None:
         super().__init__(options, graph)
         width = 2 * options.hidden

@@ -50,6 +50,8 @@ class GraphMerge(ReviewHead):
         layers: PositiveInt = 2
         dropout: Annotated[float, Field(ge=0, lt=1)] = 0.1
 
+    path_options = ("parsers",)
+
     def __init__(self, options: Options, graph: Graph) -> None:
         super().__init__(options, graph)
         hidden = options.hidden

@@ -15,6 +15,7 @@ from causalnlp import UserError, hub_commit, loading_model
 from causalnlp_baselines.prompting import Prompted, PromptOptions
 
 _SEQUENCES_AT_ONCE = 24
+_MOST_TOKENS = 4096  # for a model that states no limit, such as T5: attention grows as its square
 
 
 class LanguageModel(Prompted):
@@ -26,6 +27,7 @@ class LanguageModel(Prompted):
         revision: str | None = None
         """A branch, tag or commit of a model on the Hub."""
 
+    path_options = ("model",)
     network: Any
     tokenizer: Any
 
@@ -33,7 +35,7 @@ class LanguageModel(Prompted):
         super().__init__(options, fields, folder)
         self._commit = None if folder else hub_commit(options.model, options.revision)
         self.revisions = {options.model: self._commit} if self._commit else {}
-        with loading_model(str(folder or options.model)) as source:
+        with loading_model(str(folder or options.model), self._commit) as source:
             pinned: dict[str, Any] = {"revision": self._commit, "trust_remote_code": False}
             self.config = transformers.AutoConfig.from_pretrained(source, **pinned)
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(source, **pinned)
@@ -52,9 +54,17 @@ class LanguageModel(Prompted):
                     setattr(self.network.get_submodule(owner), name, shared)
 
     def load_pretrained(self) -> None:
-        with loading_model(self.options.model) as source:
-            self.network = self._model_class.from_pretrained(
-                source, revision=self._commit, dtype=torch.float32, use_kernels=False
+        with loading_model(self.options.model, self._commit) as source:
+            self.network, report = self._model_class.from_pretrained(
+                source,
+                revision=self._commit,
+                dtype=torch.float32,
+                use_kernels=False,
+                output_loading_info=True,
+            )
+        if missing := sorted(report["missing_keys"]):
+            raise UserError(
+                f"'{self.options.model}' lacks {len(missing)} of its weights, such as {missing[0]}."
             )
         self.network.requires_grad_(False)
 
@@ -76,6 +86,7 @@ class LanguageModel(Prompted):
     def _score_seq2seq(self, prompts: Sequence[str]) -> Tensor:
         """Score each label's name and end token with the decoder. Each prompt is encoded once."""
         ids, mask = self._padded([self._ids(prompt) for prompt in prompts])
+        _check_length(ids, getattr(self.config, "max_position_embeddings", _MOST_TOKENS))
         names, real = self._padded([self._ids(label) for label in self.labels] * len(prompts))
         states = self.network.get_encoder()(input_ids=ids, attention_mask=mask).last_hidden_state
         logits = self.network(
@@ -92,11 +103,7 @@ class LanguageModel(Prompted):
         names = [self._ids(space + label, add_special_tokens=False) for label in self.labels]
         pairs = [(start, name) for start in map(self._prompt_ids, prompts) for name in names]
         ids, mask = self._padded([start + name for start, name in pairs])
-        if ids.shape[1] > getattr(self.config, "max_position_embeddings", ids.shape[1]):
-            raise UserError(
-                f"a prompt has {ids.shape[1]} tokens, which is too many for this model. "
-                "Lower backbone.max_characters or backbone.shots."
-            )
+        _check_length(ids, getattr(self.config, "max_position_embeddings", _MOST_TOKENS))
         named, _ = self._padded([[0] * len(start) + [1] * len(name) for start, name in pairs])
         first = min(len(start) for start, _ in pairs)
         keep = ids.shape[1] - first + 1
@@ -121,6 +128,14 @@ class LanguageModel(Prompted):
     def _padded(self, rows: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
         table = pad_sequence([torch.tensor(row) for row in rows], True, -1).to(self.network.device)
         return table.clamp(min=0), (table >= 0).long()
+
+
+def _check_length(ids: Tensor, most: int) -> None:
+    if ids.shape[1] > most:
+        raise UserError(
+            f"a prompt has {ids.shape[1]} tokens, and this model takes {most}. "
+            "Set a lower backbone.max_characters or backbone.shots."
+        )
 
 
 def _log_probability(logits: Tensor, ids: Tensor, counted: Tensor) -> Tensor:

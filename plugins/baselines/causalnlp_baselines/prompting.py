@@ -11,7 +11,7 @@ import torch
 from pydantic import Field, NonNegativeInt, PositiveInt
 from torch import Tensor
 
-from causalnlp import Backbone, Encoded, Example, Options, UserError
+from causalnlp import Backbone, Encoded, Example, Options, UserError, space_emoji
 
 _PROMPT = "prompt.json"
 _SLOT = re.compile(r"\{(\w+)\}")
@@ -24,8 +24,8 @@ class PromptOptions(Options):
     """The text of one question, with {FIELD} and {labels} in it. If null, it lists the fields."""
     shots: NonNegativeInt = 1
     """How many training examples of each label come before the question. The seed draws them."""
-    max_characters: PositiveInt = 1000
-    """The most characters to read of each field. A longer one is cut around its span."""
+    max_characters: PositiveInt | None = None
+    """The most characters to read of each field, around its span. If null, all of them."""
 
 
 class Prompted(Backbone):
@@ -57,6 +57,10 @@ class Prompted(Backbone):
             self.labels, self._shots = saved["labels"], saved["shots"]
         self.register_buffer("device_marker", torch.empty(0), persistent=False)
 
+    @classmethod
+    def holds_text(cls, options: PromptOptions) -> bool:
+        return options.shots > 0
+
     def prepare(self, examples: Sequence[Example], labels: Sequence[str]) -> None:
         self.labels = list(labels)
         drawn = [examples[row] for row in torch.randperm(len(examples)).tolist()]
@@ -77,7 +81,7 @@ class Prompted(Backbone):
     ) -> Encoded:
         if tokens:
             raise UserError("a prompted model has no token states for an intervention to read.")
-        prompts = [self._shots + self._question(example) for example in examples]
+        prompts = [space_emoji(self._shots + self._question(example)) for example in examples]
         rows = {prompt: row for row, prompt in enumerate(sorted(dict.fromkeys(prompts), key=len))}
         logits = self.answer(list(rows))[[rows[prompt] for prompt in prompts]]
         return Encoded(logits.to(self.device_marker.device))
@@ -93,7 +97,7 @@ class Prompted(Backbone):
 
     def _window(self, example: Example, field: str) -> str:
         text, span, limit = example.fields[field], example.span, self.options.max_characters
-        if len(text) <= limit:
+        if limit is None or len(text) <= limit:
             return text
         self.cut.add(hash(tuple(example.fields.values())))
         middle = (span.start + span.end) // 2 if span and span.field == field else 0

@@ -53,10 +53,11 @@ class WordVectors(Backbone):
         """How many of the source's first words to keep, beside those of the training set."""
         trainable: bool = False
         """Whether the vectors of the training set's words are fine-tuned."""
-        max_length: PositiveInt = 120
-        """The most words to read of each field. A longer one is cut around its span."""
+        max_length: PositiveInt | None = None
+        """The most words to read of each field, around its span. If null, all of them."""
 
     options: Options
+    path_options = ("vectors",)
     depth = 1
     fixed: Tensor
 
@@ -118,7 +119,7 @@ class WordVectors(Backbone):
 
     def _window(self, example: Example, field: str) -> list[Word]:
         words, limit = words_of(example, field), self.options.max_length
-        if len(words) <= limit:
+        if limit is None or len(words) <= limit:
             return words
         self.cut.add(hash(tuple(example.fields.values())))
         span = [place for place, word in enumerate(words) if word.in_span] or [0]
