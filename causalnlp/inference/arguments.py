@@ -1,6 +1,5 @@
 """Making sense of what `predict` was given: rows, the fields' values, or terms to look for."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Any
@@ -13,8 +12,6 @@ from causalnlp.data.values import as_list, is_empty, is_scalar
 from causalnlp.errors import UserError, suggest
 from causalnlp.recipes.layers import Overrides, reading_options
 from causalnlp.registration.registry import Registry
-
-log = logging.getLogger(__name__)
 
 
 def parser_of(
@@ -48,12 +45,6 @@ def parser_of(
         wanted = ["" if is_empty(x) else str(x).strip() for x in terms]
         if not (wanted and all(wanted)):
             raise UserError(f"the {task.mention[0]} to look for is empty.")
-        if categories:
-            log.warning(
-                "this model has fixed categories (%s), and only texts that hold these very "
-                "words get a result. To answer every category for every row, give no %s.",
-                ", ".join(categories), task.mention[0],
-            )  # fmt: skip
         unread = dict.fromkeys([task.mention[0], *PLACE])
         reading = reading.model_copy(update={"columns": reading.columns | unread})
     elif source is None or fields:

@@ -9,6 +9,7 @@ from typing import Any
 
 from causalnlp.backbones.pieces import warn_of_cut
 from causalnlp.data.example import Example
+from causalnlp.data.label_sheets import refuse_sheet
 from causalnlp.data.marks import marked_texts
 from causalnlp.data.readers.base import Row
 from causalnlp.data.rows import Parser
@@ -83,7 +84,8 @@ class Classifier(ABC):
             keep_going: Whether a bad row gets an `error` in place of a prediction.
             **fields: Without a source, the task's fields. Lists, Series and arrays give a row for
                 every combination of their values. With a source, `aspect` holds terms to look
-                for in its texts, and each mention gets a result.
+                for in its texts, and each mention gets a result. One of the model's `categories`
+                gets a result for every row.
 
         Returns:
             The rows in order, each with its columns, `prediction` and `probabilities`. Given texts
@@ -203,6 +205,7 @@ class Classifier(ABC):
         path = Path(out).expanduser()
         check_target(path, source)
         refuse_run_file(path)
+        refuse_sheet(path, self._registry)
         keep_going = keep_going or reading_options(options).skip_bad
         asked = self._questions(source, options, fields, keep_going)
         with ExitStack() as stack:

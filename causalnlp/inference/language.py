@@ -7,7 +7,8 @@ from typing import Any
 
 _CHARACTERS_READ = 500
 _LEAST_PROBABILITY = 0.5
-_UNKNOWN = ("und", "zxx")  # too uncertain, and no language at all
+# Too uncertain; no language at all; and Nigerian Pidgin, for which terse English is mistaken.
+_UNKNOWN = ("und", "zxx", "pcm")
 
 
 def language_of(text: str) -> str | None:

@@ -55,13 +55,23 @@ def questions(
     """Yield a question for each aspect of each row, or for each mention of a `wanted` term.
 
     A row that names no aspect is asked about as a whole, if the model `finds` aspects or has fixed
-    `categories`.
+    `categories`. A `wanted` term that is one of those is asked of every row, mentioned or not.
     """
+    spelling = {category.casefold(): category for category in categories}
+    fixed = list(
+        dict.fromkeys(spelling[key] for key in map(str.casefold, wanted) if key in spelling)
+    )
+    terms = [term for term in wanted if term.casefold() not in spelling]
     number, bad, first = 0, 0, None
     for number, row in enumerate(parser.rows(), 1):
         try:
             if wanted:
-                asked = _about_mentions(parser, row, wanted)
+                asked = about_text(parser, row, number, fixed) if fixed else []
+                asked += _about_mentions(parser, row, terms)
+                if not asked:
+                    assert parser.task.mention
+                    problem = f"no {parser.task.mention[0]} of the list is mentioned"
+                    parser.notes.add("skipped", problem, row.where, "no result")
             elif (finds or categories) and not parser.names_aspects(row):
                 asked = about_text(parser, row, number, categories)
             else:
@@ -122,8 +132,6 @@ def _about_mentions(parser: Parser, row: Row, wanted: Sequence[str]) -> list[Que
     cells = parser.columns.of(row)
     fields = {name: cells.required(name) for name in parser.task.fields if name != inner}
     places = {place: term for term in reversed(wanted) for place in mentions(fields[outer], term)}
-    if not places:
-        parser.notes.add("skipped", f"no {inner} of the list is mentioned", row.where, "no result")
     asked = []
     for (start, end), term in sorted(places.items()):
         own = {inner: term, "start": start, "end": end}

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 import causalnlp
+from causalnlp.data.label_sheets import refuse_sheet
 from causalnlp.data.slices import slice_columns
 from causalnlp.data.sources import reader_for
 from causalnlp.errors import UserError
@@ -95,6 +96,7 @@ def predict(
     if out:
         check_target(out.expanduser(), source)
         refuse_run_file(out.expanduser())
+        refuse_sheet(out.expanduser(), registry)
     classifier = causalnlp.load(run, device=device, registry=registry)
     if out:
         classifier.write(source, options, out=out, keep_going=keep_going, **fields)

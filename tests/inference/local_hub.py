@@ -3,9 +3,13 @@
 import json
 import re
 from base64 import b64decode
+from contextlib import contextmanager
 from hashlib import sha1
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 from urllib.parse import unquote, urlsplit
+
+from huggingface_hub import constants
 
 TOKEN = "hf_stand_in"
 _API = re.compile(r"/api/models/([^/]+/[^/]+)(?:/(revision|tree|preupload|commit)/([^/]+))?")
@@ -26,6 +30,21 @@ class LocalHub(ThreadingHTTPServer):
 
     def files(self, name):
         return list(self.history[name].values())[-1]
+
+
+@contextmanager
+def in_place_of_the_hub(monkeypatch, tmp_path):
+    """Yield a running `LocalHub`, which the Hub's client uses with an empty cache."""
+    with LocalHub() as local:
+        Thread(target=local.serve_forever, args=(0.01,), daemon=True).start()
+        template = local.url + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "ENDPOINT", local.url)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        monkeypatch.setenv("HF_TOKEN", TOKEN)
+        yield local
+        local.shutdown()
 
 
 class _Handler(BaseHTTPRequestHandler):

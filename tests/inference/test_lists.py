@@ -6,6 +6,7 @@ import pytest
 
 from causalnlp import UserError
 from tests.data.reading import saved
+from tests.inference.by_words import ByWords
 
 TEXTS = ["Great soup and tea", "Awful soup"]
 
@@ -51,3 +52,14 @@ def test_each_aspect_of_a_row_gets_a_result_and_texts_without_any_a_warning(mode
 def test_data_aspects_asks_every_row_about_each_category(model):
     results = model.predict(TEXTS, ["data.aspects=[food,service]"])
     assert [row["aspect"] for row in results] == ["food", "service"] * 2
+
+
+def test_a_category_is_answered_for_every_row_and_another_term_where_it_stands(caplog):
+    model = ByWords(categories=["food", "service"])
+    results = model.predict(["The waiter was rude", "Good tea"], aspect=["Service", "tea"])
+    assert [(row["text"], row["aspect"]) for row in results] == [
+        ("The waiter was rude", "service"),
+        ("Good tea", "service"),
+        ("Good tea", "tea"),
+    ]
+    assert not caplog.text

@@ -22,6 +22,7 @@ GERMAN = "Die Suppe war leider kalt, aber der tea war gut."
         ("Battery lasts ages, screen looks sharp, keyboard feels cheap", None),
         ("We loved the crème brûlée and the 小笼包.", None),
         ("Great pasta al dente", None),
+        ("I want my money back abeg, dis app no dey work", None),
         ("tea", None),
         ("😡😡 10/10", None),
         ("a\x00\x1b\ud83d", None),
