@@ -77,7 +77,9 @@ def load_splits(
     """
     task, used = registry.get("task", task_name), set[str]()
     marked = marked and task.mention is not None
-    read = partial(read_examples, used_label_keys=used, whole_texts=marked)
+    read = partial(
+        read_examples, used_label_keys=used, whole_texts=marked, known_labels=known_labels
+    )
     parts: list[tuple[str, str, list[Example]]] = []  # a split, a source's name, and its examples
     for split in SPLITS:
         if data.inherits(split):  # the user's options are about the user's files

@@ -75,7 +75,7 @@ def read_outcomes(
     names = {**COMMON, "label": [*COMMON["label"], *aliases], "prediction": ()}
     columns = Columns(str(path), names, options.columns | {"prediction": pred})
     notes, bad, groups = Notes(), BadRows(str(path)), GroupColumn(str(path))
-    labels = LabelColumn(str(path), options.labels, notes)
+    labels = LabelColumn(str(path), options.labels, notes, skip_bad=options.skip_bad)
     required = [columns.keys("label"), columns.keys("prediction")]
     request = Request(columns=columns.keys(), required=required, notes=notes)
     outcomes: list[Outcome] = []
@@ -87,6 +87,7 @@ def read_outcomes(
             _require_column(row, pred, path)
         if not model_labels and not outcomes:
             model_labels = _model_labels(row)
+            labels.known |= model_labels
             keep_conflict = keep_conflict or CONFLICT in model_labels
         try:
             cells = columns.of(row)
