@@ -1,7 +1,8 @@
 # causalnlp run bert
 description: Plain BERT on the review and the aspect as a pair.
 data: laptop
-backbone: {name: transformer, model: google-bert/bert-base-uncased}
+# DINER reads 120 tokens. They are taken around the aspect.
+backbone: {name: transformer, model: google-bert/bert-base-uncased, max_length: 120}
 branches:
   fused: {inputs: [text, aspect]}
 # DINER's published schedule. The other recipes inherit it, so that they compare.

@@ -112,7 +112,7 @@ class StandIns:
         if recipe.init:
             return {"init": self.extractor, "backbone": {"max_length": 120}, "train.min_steps": 0}
         found = {"backbone": self.options("backbone", recipe.backbone.name)}
-        if recipe.backbone.options.get("max_length", 0) > 120:  # which the tiny encoder lacks
+        if (recipe.backbone.options.get("max_length") or 0) > 120:  # too many for the tiny encoder
             found["backbone"] |= {"max_length": 120, "revision": None}
         for part in recipe.interventions:
             found[f"interventions.{part.name}"] = self.options("intervention", part.name)

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from torch import Tensor, nn
 
@@ -83,6 +84,21 @@ class Backbone(Component, nn.Module, ABC):
         self.fields = tuple(fields)
         self.cut: set[int] = set()
         """A hash of each example that had to be truncated. The core reports the count."""
+
+    @classmethod
+    def holds_text(cls, options: Any) -> bool:
+        """Say whether a saved backbone may hold text or words of its training set.
+
+        `push` uploads such a model only when asked to. By default, it is true of every backbone
+        that overrides `prepare`.
+
+        Args:
+            options: The validated options, an instance of the class's `Options`.
+
+        Returns:
+            Whether the files that `save` writes may hold such text.
+        """
+        return cls.prepare is not Backbone.prepare
 
     def load_pretrained(self) -> None:
         """Load the pretrained weights that training starts from."""

@@ -1,10 +1,11 @@
 """Reading a transformers model from the Hub or a folder, quietly and with plain errors."""
 
-import logging
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import takewhile
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 import torch
@@ -17,28 +18,36 @@ from transformers.models.auto.modeling_auto import (
     MODEL_FOR_MASKED_LM_MAPPING_NAMES,
 )
 from transformers.utils import CONFIG_NAME
-from transformers.utils.hub import cached_file
 
+from causalnlp.backbones.snapshots import cached_snapshot, hub_snapshot
 from causalnlp.errors import UserError
 
-log = logging.getLogger(__name__)
+# A model in the cache needs no Hub if it has a file of each of these kinds.
+_NEEDED_FILES = (
+    (CONFIG_NAME,),
+    ("tokenizer.json", "vocab.txt", "merges.txt"),
+    ("model.safetensors", "pytorch_model.bin"),
+)
 
 
 def hub_commit(model: str, revision: str | None = None) -> str | None:
     """Return the commit that a Hub model's branch, tag or commit stands for; None for a folder.
 
-    Give it to `from_pretrained` as `revision`, so that all files come from that commit.
+    Give it to `from_pretrained` as `revision`, so that all files come from that commit. If the Hub
+    fails, so does this, unless `revision` is a commit in the cache or HF_HUB_OFFLINE is set.
     """
     with loading_model(model) as source:
         if not Path(source).is_dir():
-            return Path(str(cached_file(source, CONFIG_NAME, revision=revision))).parent.name
+            return hub_snapshot(
+                source, revision, [CONFIG_NAME], lambda folder: (folder / CONFIG_NAME).is_file()
+            ).name
     if revision is not None:
         raise UserError(f"revision is for a model on the Hub, and '{model}' is a folder.")
     return None
 
 
 def config_and_tokenizer(model: str, commit: str | None) -> tuple[Any, Any]:
-    with loading_model(model) as source:
+    with loading_model(model, commit) as source:
         config = AutoConfig.from_pretrained(source, revision=commit, trust_remote_code=False)
         known = MODEL_FOR_MASKED_LM_MAPPING_NAMES.keys() | MODEL_FOR_CAUSAL_LM_MAPPING_NAMES.keys()
         one_stack = not config.is_encoder_decoder and hasattr(config, "num_hidden_layers")
@@ -78,18 +87,24 @@ def lowest_parameters(encoder: Any, depth: int, layers: int) -> list[torch.nn.Pa
 
 
 def pretrained_encoder(model: str, commit: str | None, config: Any, *, pooler: bool) -> Any:
-    with loading_model(model) as source:
+    with loading_model(model, commit) as source:
         encoder, report = AutoModel.from_pretrained(
             source,
             revision=commit,
             config=config,
             dtype=torch.float32,
             output_loading_info=True,
+            ignore_mismatched_sizes=True,  # they are then in the report
             use_kernels=False,  # or training on a GPU would fetch kernels from the Hub
         )
-    if missing := sorted(key for key in report["missing_keys"] if pooler or "pooler" not in key):
-        log.warning("'%s' lacks %d weights, which start at random (%s).",
-                    model, len(missing), missing[0])  # fmt: skip
+    unread = [*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])]
+    if missing := sorted(key for key in unread if pooler or "pooler" not in key):
+        only_pooler = all("pooler" in key for key in missing)
+        advice = "Set pooling=first." if only_pooler else "Its files are damaged or do not match."
+        raise UserError(
+            f"'{model}' lacks {len(missing)} of the encoder's weights, such as {missing[0]}. "
+            f"{advice}"
+        )
     return encoder if pooler else _without_pooler(encoder)
 
 
@@ -122,15 +137,23 @@ def _without_pooler(encoder: Any) -> Any:
 
 
 @contextmanager
-def loading_model(model: str) -> Iterator[str]:
-    """Around `from_pretrained`: yields its argument, keeps it quiet, and words its errors."""
+def loading_model(model: str, commit: str | None = None) -> Iterator[str]:
+    """Around `from_pretrained`: yields its argument, keeps it quiet, and words its errors.
+
+    If the model's `commit` is in the cache, the argument is its folder there, so no Hub is asked.
+    """
+    # transformers would ask an online service to convert a model that has no safetensors file.
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "true")
     folder = Path(model).expanduser()
     if not folder.is_dir() and (model.startswith((".", "~")) or folder.is_absolute()):
         raise UserError(f"{model}: no such model folder.")
+    cached = cached_snapshot(model, commit) if commit else None
+    if cached and all(any((cached / name).is_file() for name in kind) for kind in _NEEDED_FILES):
+        folder = cached
     try:
         with quietly():
             yield str(folder) if folder.is_dir() else model
-    except (OSError, ValueError, ImportError, SafetensorError) as error:
+    except (OSError, ValueError, ImportError, SafetensorError, UnpicklingError) as error:
         reason = str(error).strip().split("\n")[0]
         if "tiktoken" in reason:  # what transformers tries last on a SentencePiece file
             reason = (

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from causalnlp.data.emoji import missing_spaces, space_emoji
 from causalnlp.data.example import Example
 
 log = logging.getLogger(__name__)
@@ -27,12 +28,13 @@ def tokenise(
     """Tokenise one field or a pair of fields with a `tokenizers.Tokenizer`.
 
     `typed` says whether the model takes token type ids. An example with more than `limit` tokens is
-    truncated, and its hash is added to `cut`.
+    truncated, and its hash is added to `cut`. Emoji are read with spaces around them, and the
+    offsets are those in the example's own text.
     """
     tokenizer.no_truncation()
     tokenizer.no_padding()
     tokenizer.encode_special_tokens = True  # a "[SEP]" in a user's text is text
-    texts = [tuple(example.fields[field] for field in fields) for example in examples]
+    texts = [tuple(space_emoji(e.fields[field]) for field in fields) for e in examples]
     encodings = tokenizer.encode_batch([each if len(each) > 1 else each[0] for each in texts])
     result = []
     for example, encoding in zip(examples, encodings, strict=True):
@@ -41,6 +43,11 @@ def tokenise(
         pieces[:, TYPE] = encoding.type_ids if typed else 0
         pieces[:, SEGMENT] = [-1 if index is None else index for index in encoding.sequence_ids]
         pieces[:, START : END + 1] = encoding.offsets
+        for segment, field in enumerate(fields):
+            if spaces := missing_spaces(example.fields[field]):
+                added, rows = spaces + np.arange(len(spaces)), pieces[:, SEGMENT] == segment
+                offsets = pieces[rows, START : END + 1]
+                pieces[rows, START : END + 1] = offsets - np.searchsorted(added, offsets)
         if (span := example.span) and span.field in fields:
             pieces[:, SPAN] = (
                 (pieces[:, SEGMENT] == fields.index(span.field))

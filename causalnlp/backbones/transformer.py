@@ -15,6 +15,7 @@ from torch.nn import functional
 from causalnlp.backbones import hub, lora, unpadded
 from causalnlp.backbones.base import Backbone, Encoded, Tokens
 from causalnlp.backbones.pieces import END, ID, SEGMENT, SPAN, START, TYPE, Pieces, padded, tokenise
+from causalnlp.data import limits
 from causalnlp.data.example import Example
 from causalnlp.devices.kernels import on_device
 from causalnlp.errors import UserError
@@ -37,6 +38,7 @@ class TransformerBackbone(Backbone):
     Attributes:
         encoder (Any): The transformers model, once the weights have been read.
         tokenizer (Any): Its fast tokenizer.
+        max_length (int): The most tokens that it reads.
     """
 
     class Options(Options):
@@ -48,8 +50,8 @@ class TransformerBackbone(Backbone):
         """A branch, tag or commit of a model on the Hub."""
         pooling: Literal["first", "last", "pooler"] = "first"
         """The token that gives the feature, or BERT's pooler. A decoder always takes the last."""
-        max_length: PositiveInt = 120
-        """The most tokens to read. A longer input is cut to a window around its span."""
+        max_length: PositiveInt | None = None
+        """The most tokens to read, around the span. If null, as many as the encoder takes."""
         dropout: Annotated[float, Field(ge=0, lt=1)] | None = None
         """A dropout rate that replaces all of the encoder's own."""
         lora: PositiveInt | None = None
@@ -61,6 +63,7 @@ class TransformerBackbone(Backbone):
 
     options: Options
     encoder: Any
+    path_options = ("model",)
 
     def __init__(self, options: Options, fields: Sequence[str], folder: Path | None = None) -> None:
         super().__init__(options, fields, folder)
@@ -77,10 +80,12 @@ class TransformerBackbone(Backbone):
         self.typed = "token_type_ids" in self.tokenizer.model_input_names and not is_decoder
         self.pad_id: int = self.tokenizer.pad_token_id or 0  # a decoder may have none
         self._at_last = options.pooling == "last" or is_decoder
-        self._check_options()
+        outline = hub.outline(self.config)
+        self._check_options(outline)
+        self.max_length = self._token_limit(outline)
         if options.dropout is not None:
             for key, value in self.config.to_dict().items():
-                if "dropout" in key and isinstance(value, float):
+                if ("dropout" in key or key.endswith("pdrop")) and isinstance(value, float):
                     setattr(self.config, key, options.dropout)
         self._token_cache: WeakKeyDictionary[Example, Pieces] = WeakKeyDictionary()
         if folder is not None:
@@ -190,8 +195,8 @@ class TransformerBackbone(Backbone):
             for parameter in hub.lowest_parameters(self.encoder, self.depth, freeze):
                 parameter.requires_grad_(False)
 
-    def _check_options(self) -> None:
-        outline, freeze = hub.outline(self.config), self.options.freeze
+    def _check_options(self, outline: Any) -> None:
+        freeze = self.options.freeze
         if freeze > self.depth:
             raise UserError(f"freeze is {freeze}, but the model has only {self.depth} layers.")
         if not isinstance(freeze, bool):
@@ -200,24 +205,30 @@ class TransformerBackbone(Backbone):
             raise UserError(f"'{self.options.model}' is a decoder, and is read at its last token.")
         if self._pooled and not hasattr(getattr(outline, "pooler", None), "dense"):
             raise UserError(f"'{self.options.model}' has no pooler like BERT's. Set pooling=first.")
+
+    def _token_limit(self, outline: Any) -> int:
+        """Return `max_length` if the encoder takes that many tokens, and by default its most."""
         least = self.tokenizer.num_special_tokens_to_add(len(self.fields) == 2) + len(self.fields)
-        most = self.tokenizer.model_max_length
-        if positions := getattr(self.config, "max_position_embeddings", None):
+        most: int = min(self.tokenizer.model_max_length, limits.CHARACTERS)
+        if (positions := getattr(self.config, "max_position_embeddings", None) or 0) > 0:
             most = min(most, positions - hub.first_position(outline))
-        if not least <= self.options.max_length <= most:
+        limit = self.options.max_length or most
+        if not least <= limit <= most:
             raise UserError(
-                f"max_length is {self.options.max_length}, and '{self.options.model}' takes "
-                f"{least} to {most} tokens."
+                f"max_length is {limit}, and '{self.options.model}' takes {least} to {most} tokens."
             )
+        return limit
 
     def _tokenised(self, examples: Sequence[Example]) -> list[Pieces]:
         known = {example: self._token_cache.get(example) for example in examples}
         sequences = {example: pieces for example, pieces in known.items() if pieces is not None}
         if new := [example for example in known if example not in sequences]:
-            backend, limit = self.tokenizer.backend_tokenizer, self.options.max_length
+            backend, limit = self.tokenizer.backend_tokenizer, self.max_length
             tokenised = tokenise(backend, new, self.fields, self.typed, limit, self.cut)
             for example, pieces in zip(new, tokenised, strict=True):
-                sequences[example] = self._token_cache[example] = pieces
+                sequences[example] = pieces
+                if len(pieces) < limit:  # one that was cut must be counted each time
+                    self._token_cache[example] = pieces
         return [sequences[example] for example in examples]
 
     def _padded(self, sequences: Sequence[Pieces]) -> tuple[Tensor, Tensor]:

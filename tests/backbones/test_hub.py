@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 import torch
 import transformers
+from safetensors.torch import load_file, save_file
 from torch.testing import assert_close
 
 import causalnlp
@@ -61,7 +62,7 @@ def test_a_revision_is_pinned_and_a_run_records_its_commit(hub, words, pin, comm
 
 
 def test_a_revision_that_cannot_apply_is_named(hub, encoders):
-    with pytest.raises(UserError, match="cannot load 'us/tiny'"):
+    with pytest.raises(UserError, match="us/tiny@v2: no such folder or cached model"):
         backbone("us/tiny", revision="v2")
     with pytest.raises(UserError, match="is a folder"):
         backbone(encoders["bert"], revision="main")
@@ -88,6 +89,55 @@ def test_the_limit_allows_for_positions_that_start_after_the_padding(name, encod
         backbone(folder, max_length=129)
     longest = backbone(folder, max_length=128)([tiny.example("soup " * 200, "soup")], tokens=True)
     assert longest.tokens.states.shape == (1, 128, 16)
+
+
+def test_by_default_it_reads_what_the_encoder_takes_and_counts_a_cut_each_time(encoders):
+    model, row = backbone(encoders["roberta"]), tiny.example("soup " * 200, "soup")
+    for _ in range(2):
+        assert model([row], tokens=True).tokens.states.shape == (1, 128, 16)
+        assert model.cut.pop() == hash(("soup " * 200, "soup"))
+
+
+def test_the_recipe_text_reads_past_120_tokens(train):
+    rows = [{"text": f"{n} " + "the " * 124 + word, "label": word} for n, word in
+            enumerate(["good", "bad"] * 4)]  # fmt: skip
+    data = {"data.train": rows, "data.dev": None, "data.test": None, "train.epochs": 1}
+    model = train("text", data).load()
+    good, bad = model.predict(text=["the " * 124 + word for word in ("soup", "screen")])
+    assert good["probabilities"] != bad["probabilities"]
+
+
+def without_weights(encoder, part):
+    folder = Path(shutil.copytree(encoder, "model")).resolve()
+    weights = load_file(folder / "model.safetensors")
+    save_file({k: v for k, v in weights.items() if part not in k}, folder / "model.safetensors")
+    return folder
+
+
+def test_missing_weights_are_an_error(encoders):
+    with pytest.raises(
+        UserError, match=r"lacks 16 of the encoder's weights, such as encoder\.layer"
+    ):
+        backbone(without_weights(encoders["bert"], "layer.2."))
+
+
+def test_a_missing_pooler_is_an_error_only_if_it_is_used(encoders):
+    folder = without_weights(encoders["bert"], "pooler")
+    backbone(folder)
+    with pytest.raises(UserError, match=r"lacks 2 of .* Set pooling=first"):
+        backbone(folder, pooling="pooler")
+
+
+@pytest.mark.parametrize("damage", ["shape", "file"])
+def test_weights_that_cannot_be_loaded_get_a_message(encoders, damage):
+    folder = without_weights(encoders["bert"], "pooler")
+    weights = load_file(folder / "model.safetensors") | {"embeddings.LayerNorm.bias": torch.ones(3)}
+    (folder / "model.safetensors").unlink()
+    torch.save(weights, folder / "pytorch_model.bin")
+    if damage == "file":
+        (folder / "pytorch_model.bin").write_bytes(b"no weights")
+    with pytest.raises(UserError, match=r"LayerNorm\.bias" if damage == "shape" else "cannot load"):
+        backbone(folder)
 
 
 def test_a_model_that_always_calls_its_pooler_trains_and_loads(train, encoders):

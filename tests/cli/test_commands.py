@@ -64,7 +64,7 @@ def test_recipes_and_plugins_are_listed(cli):
     assert (shown["seed"], shown["train"]["lr"], shown["interventions"][0]["tau"]) == (2, 4e-5, 32)
     assert re.search(r"senta +causalnlp-debias +causalnlp_senta +branch=null", cli("plugins").out)
     backbones = {each["name"]: each for each in cli("plugins", "--json").json()["backbones"]}
-    assert backbones["transformer"]["options"]["max_length"]["default"] == 120
+    assert backbones["transformer"]["options"]["pooling"]["default"] == "first"
 
 
 @pytest.mark.parametrize(

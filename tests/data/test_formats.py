@@ -143,6 +143,7 @@ def test_a_dataset_folder_gives_the_split_that_fits(monkeypatch, tmp_path):
 def test_a_name_is_asked_of_the_hub_and_a_missing_file_is_not(monkeypatch):
     known = {("shop/reviews", "laptops"): {"train": datasets.Dataset.from_list(ROWS)}}
     monkeypatch.setattr(datasets, "load_dataset", lambda *name: known[name])
+    monkeypatch.setattr("huggingface_hub.HfApi.dataset_info", lambda *_, **__: None)
     assert read("shop/reviews", "data.subset=laptops") == ROWS
     with pytest.raises(UserError, match="no such file"):
         read("shop/reviews.csv")

@@ -11,6 +11,7 @@ from causalnlp.data.readers.objects import numbered, object_rows
 from causalnlp.errors import UserError, parsing
 from causalnlp.registration.components import Options
 
+_SECONDS_TO_ANSWER = 10
 _SPLIT_NAMES = {"dev": ("validation", "dev", "valid", "val")}
 
 
@@ -52,11 +53,17 @@ class HubDatasetReader(Reader):
 
     def read(self, path: Path, request: Request) -> Iterator[Row]:
         import datasets
+        from huggingface_hub import HfApi, constants
 
         with parsing(path, "a Hugging Face dataset, in a folder or on the Hub"):
             if any((path / name).is_file() for name in ("dataset_dict.json", "state.json")):
                 found = datasets.load_from_disk(str(path))
             else:
+                if not (
+                    path.exists() or constants.HF_HUB_OFFLINE or datasets.config.HF_HUB_OFFLINE
+                ):
+                    # If the Hub failed, datasets would go on with an older copy from its cache.
+                    HfApi().dataset_info(path.as_posix(), timeout=_SECONDS_TO_ANSWER)
                 found = datasets.load_dataset(path.as_posix(), self.options.subset)
             if isinstance(found, Mapping):
                 found = self._split(path, found, request.split)
