@@ -18,7 +18,7 @@ COMMON: Names = {"label": ("gold_label",), "id": (), "group": (), "variant": ()}
 PLACE: Names = {"start": ("from",), "end": ("to",), "ordinal": ()}
 
 _IDENTIFIERS = ("id", "group", "variant")  # these may be objects too, such as dates and UUIDs
-_NUMBER = re.compile(r"-?\d{1,9}([.,]\d{1,2}|[.,]\d+[eE]\+0?\d)?")  # 12, 12.0, 1.2E+01
+_NUMBER = re.compile(r"-?\d{1,9}([.,]\d{1,2}|([.,]\d+)?[eE]\+0?\d)?")  # 12, 12.0, 1.2E+01
 _NO_NUMBER = ("na", "n/a", "nan", "null", "none")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 

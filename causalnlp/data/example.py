@@ -53,6 +53,7 @@ class Example:
         twin: A rewrite of this example, for a loss to compare it with.
         marks: All mentions in its text, for a `Finder`. A rewrite must move them with the span.
         slices: Its value in each column of `data.slices`. Empty if its file has no such column.
+        hashed_span: What stands for `span` in the hash that identifies a run's data, if it differs.
     """
 
     fields: Mapping[str, str]
@@ -65,6 +66,7 @@ class Example:
     twin: "Example | None" = None
     marks: Marks | None = None
     slices: Mapping[str, str] = field(default_factory=dict)
+    hashed_span: Span | None = field(default=None, compare=False, repr=False)
 
     def __hash__(self) -> int:
         return hash((self.id, *self.fields.values()))

@@ -8,30 +8,43 @@ from io import BytesIO
 
 from causalnlp.data import limits
 from causalnlp.data.cells import Cells
+from causalnlp.data.faults import BadRow, BadRows
 from causalnlp.data.labels import CONFLICT, label_key, lookalikes
 from causalnlp.data.notes import Notes, warn
+from causalnlp.data.readers.opinions import SENTIMENTS
+from causalnlp.data.values import parse_literal, split_cell
 from causalnlp.errors import UserError
 
-# What pandas prints for a missing value, and a spreadsheet's errors: #N/A, #NV, #VALUE!, #NAME?
-_MISSING = re.compile(r"(?i:nan)|<NA>|#N/?[ADV]|#[^\sa-z#]{3,}[!?]")
+# What pandas prints for a missing value, a spreadsheet's errors (#N/A, #NV, #VALUE!, #NAME?), and
+# a formula that was never computed.
+_MISSING = re.compile(r"(?i:nan)|<NA>|#N/?[ADV]|#[^\sa-z#]{3,}[!?]|=[A-Z]+(?:\(|\d).*")
 _IGNORE_INDEX = "-100"  # PyTorch's mark for a row without a label
-_MAY_BE_MISSING = (_IGNORE_INDEX, "na", "n/a", "null")
-_NUMBER = re.compile(r"[+-]?[\d.,]+")
+_MAY_BE_MISSING = ("na", "n/a", "null")
+_NUMBER = re.compile(r"[+-]?[\d.,]+(?:e[+-]?\d+)?%?")
+_FRACTION = re.compile(r"[+-]?\d*[.,]\d+(?:e[+-]?\d+)?%?")
+_MOST_FRACTIONS = 15  # different ones, which is more than half or quarter stars give
+_NAME_IT = "If it is a label, name it in data.labels."
+_SEVERAL = "lists several labels, and an example takes one. Give each its own row or column."
 
 
 class LabelColumn:
     """Reads one source's labels with `data.labels` applied, and counts them."""
 
-    def __init__(self, source: str, mapping: Mapping[str, str], notes: Notes) -> None:
+    def __init__(
+        self, source: str, mapping: Mapping[str, str], notes: Notes, *, skip_bad: bool = False
+    ) -> None:
         self._source, self._notes = source, notes
+        self._skip_bad = skip_bad
         self._mapping = {label_key(old.strip()): new for old, new in mapping.items()}
+        self.known = set(map(label_key, mapping.values()))
+        """The keys of the labels that the user or a trained model names, which are not doubted."""
         self.used_keys: set[str] = set()
         """The keys of `data.labels` that have matched a cell."""
         self.counts = Counter[str]()
         """The rows of each spelling."""
         self.left_out = Counter[str]()
         """After `check`, the rows of each spelling that has turned out to be no label."""
-        self._keys: set[str] = set()
+        self._column, self._keys = "label", set[str]()
         # Each row's spelling and place, packed: a million rows take 16 MB.
         self._numbers: dict[str, int] = {}
         self._spellings, self._places = array("I"), BytesIO()
@@ -57,9 +70,15 @@ class LabelColumn:
             cell = cells.required("label").strip()
             raise cells.error(
                 f"'{cells.found['label']}' is '{cell}', which stands for a missing value. "
-                "If it is a label, name it in data.labels."
+                f"{_NAME_IT}"
             )
-        return self.rename(cells.name("label") or "")
+        label = self.rename(cells.name("label") or "")
+        if _is_list(label) and label_key(label) not in self.known:
+            raise cells.error(
+                f"'{cells.found['label']}' holds a list, and an example takes one label. Give each "
+                "label its own row or column."
+            )
+        return label
 
     def skip_conflict(self, label: str, where: str) -> bool:
         """Return whether a label is `conflict`, and if so note that its row is left out."""
@@ -71,6 +90,7 @@ class LabelColumn:
 
     def count(self, label: str, cells: Cells) -> None:
         """Count a row that is kept, and refuse the source once it has too many labels."""
+        self._column = cells.found["label"]
         self.counts[label] += 1
         self._spellings.append(self._numbers.setdefault(label, len(self._numbers)))
         self._places.write(cells.row.where.encode("unicode_escape") + b"\n")
@@ -91,19 +111,20 @@ class LabelColumn:
                 yield wanted[number], line[:-1].decode("unicode_escape")
 
     def check(self) -> None:
-        """After the last row, note the labels that may be typing errors or missing values."""
+        """After the last row, refuse the labels that are no class, or leave their rows out."""
         totals = Counter[str]()
         for label, count in self.counts.items():
             totals[label_key(label)] += count
-        slips = lookalikes(totals)
-        doubtful = set(_MAY_BE_MISSING) - set(map(label_key, self._mapping.values()))
+        self._refuse_scores(totals.keys() - self.known)
+        problems = {key: problem for key, problem in _problems(totals) if key not in self.known}
         has_words = not all(map(_NUMBER.fullmatch, totals))
-        for label, where in self.places([x for x in self.counts if label_key(x) in slips]):
-            meant = slips[label_key(label)]
-            outcome = f"kept apart; 'data.labels={{{label}: {meant}}}' joins them"
-            self._notes.add("repaired", f"'{label}' looks like '{meant}'", where, outcome)
+        doubtful = {*problems, _IGNORE_INDEX} - self.known
+        bad = BadRows(self._source)
         for label, where in self.places([x for x in self.counts if label_key(x) in doubtful]):
-            if has_words and label_key(label) == _IGNORE_INDEX:
+            if problem := problems.get(label_key(label)):
+                self.left_out[label] += 1
+                bad.add(BadRow(self._source, where, f"the label '{label}' {problem}"))
+            elif has_words:
                 self.left_out[label] += 1
                 outcome = "left out; name it in data.labels to keep it"
                 self._notes.add("skipped", f"'{label}' stands for no label", where, outcome)
@@ -112,6 +133,41 @@ class LabelColumn:
                 self._notes.add("repaired", f"'{label}' may stand for no label", where, outcome)
         for label in self.left_out:
             del self.counts[label]
+        bad.refuse_or_skip(self._notes, skip=self._skip_bad, any_good=bool(self.counts))
+
+    def _refuse_scores(self, keys: Collection[str]) -> None:
+        fractions = [key for key in keys if _FRACTION.fullmatch(key)]
+        if len(fractions) > _MOST_FRACTIONS and all(map(_NUMBER.fullmatch, keys)):
+            raise UserError(
+                f"{self._source}: the column '{self._column}' holds {len(keys)} different numbers, "
+                f"such as {min(fractions)}, so it is a score, and each number would be a class. "
+                "Put the scores into a few classes, or give data.columns.label=NAME."
+            )
+
+
+def _problems(totals: Counter[str]) -> Iterator[tuple[str, str]]:
+    """Yield each label that is most likely no class, with the end of a sentence that says why."""
+    for label, meant in lookalikes(totals).items():
+        joining = f"To join them, give 'data.labels.{label}={meant}'."
+        yield label, f"looks like '{meant}'. {joining} {_NAME_IT}"
+    parts = {label: frozenset(map(label_key, split_cell(label))) for label in totals}
+    orders = Counter(parts.values())
+    for label, own in parts.items():
+        if label in _MAY_BE_MISSING:
+            yield label, f"may stand for a missing value. {_NAME_IT}"
+        elif len(split_cell(label)) > 1 and not _FRACTION.fullmatch(label):
+            is_listed = own <= totals.keys() or own <= {*SENTIMENTS, CONFLICT}
+            if is_listed or orders[own] > 1:
+                yield label, f"{_SEVERAL} {_NAME_IT}"
+
+
+def _is_list(cell: str) -> bool:
+    """Return whether a cell spells a list that does not have exactly one item."""
+    try:
+        items = parse_literal(cell) if cell.startswith(("[", "('", '("')) else None
+    except ValueError:
+        return False
+    return isinstance(items, list) and len(items) != 1
 
 
 def warn_of_unused_keys(source: str, mapping: Mapping[str, str], used: Collection[str]) -> None:

@@ -1,4 +1,4 @@
-"""Which spellings are one label: those that differ in letter case, composition, or as 1 and 1.0."""
+"""Which spellings are one label, such as `Positive` and `positive.`, or `1` and `1.0`."""
 
 import re
 from collections import Counter
@@ -13,15 +13,22 @@ from causalnlp.errors import UserError
 
 CONFLICT = "conflict"
 
+_FAR_COMMONER = 20  # times as many rows
+_DIGITS = re.compile(r"[+-]?\d+")
 _WHOLE_NUMBER = re.compile(r"(?:\+|(-))?([0-9]+)(?:\.0+|,00?)?")
 
 
 @lru_cache(maxsize=4096)
 def label_key(label: str) -> str:
     """Return what all spellings of a label have in common."""
-    if number := _WHOLE_NUMBER.fullmatch(label):
+    if number := _WHOLE_NUMBER.fullmatch(_plain(label)):
         return (number[1] or "") + number[2]
-    return normalize("NFC", label.casefold())
+    return normalize("NFC", _plain(label).casefold())
+
+
+def _plain(label: str) -> str:
+    """Return a label with composed accents, ordinary letters, and no full stop or comma after."""
+    return normalize("NFKC", label).rstrip(".,;") or label
 
 
 def spelling_of(labels: Iterable[str]) -> dict[str, str]:
@@ -31,26 +38,30 @@ def spelling_of(labels: Iterable[str]) -> dict[str, str]:
         key = label_key(label)
         if (known := names.setdefault(key, label)) == label:
             continue
-        composed = normalize("NFC", label)
-        if _WHOLE_NUMBER.fullmatch(label):
+        plain = _plain(label)
+        if _WHOLE_NUMBER.fullmatch(plain):
             names[key] = key
         else:
-            names[key] = composed if normalize("NFC", known) == composed else composed.lower()
+            names[key] = plain if _plain(known) == plain else plain.lower()
     return names
 
 
 def lookalikes(counts: Counter[str]) -> dict[str, str]:
-    """Return the labels that may be typing errors, each with the commoner one that it resembles."""
+    """Return the labels that look like typing errors, each with the far commoner one that is meant.
+
+    Labels such as "unsafe" beside "safe", or "class 10" beside "class 1", are meant to differ.
+    """
     found: dict[str, str] = {}
-    commoner: dict[str, str] = {}
-    for label, count in counts.most_common():
-        bare = normalize("NFKC", label).rstrip(".,;")
-        far_commoner = [other for other in commoner.values() if counts[other] >= 20 * count]
-        if bare in commoner:
-            found[label] = commoner[bare]
-        elif close := get_close_matches(label, far_commoner, n=1, cutoff=0.8):
+    for label, count in counts.items():
+        candidates = [
+            other
+            for other in counts
+            if counts[other] >= _FAR_COMMONER * count
+            and not (abs(len(label) - len(other)) > 1 and (label in other or other in label))
+            and _DIGITS.findall(label) == _DIGITS.findall(other)
+        ]
+        if close := get_close_matches(label, candidates, n=1, cutoff=0.8):
             found[label] = close[0]
-        commoner.setdefault(bare, label)
     return found
 
 

@@ -29,7 +29,8 @@ def with_marks(examples: Sequence[Example], mention: tuple[str, str]) -> list[Ex
         own = marks[example.fields[outer]]
         if id(example) in stand_ins:
             fields = {**example.fields, inner: ""}
-            kept.append(replace(example, fields=fields, label=None, span=None, marks=own))
+            bare = replace(example, fields=fields, label=None, span=None, hashed_span=None)
+            kept.append(replace(bare, marks=own))
         elif example.label is not None and example.fields[inner]:
             kept.append(replace(example, marks=own))
     return kept

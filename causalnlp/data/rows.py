@@ -1,7 +1,8 @@
 """Turning rows into a task's examples. Every command that takes a file comes through here."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
@@ -11,12 +12,12 @@ from causalnlp.data.example import Example, Marks, Span
 from causalnlp.data.faults import BadRow, BadRows
 from causalnlp.data.groups import GroupColumn
 from causalnlp.data.label_column import LabelColumn, warn_of_unused_keys
-from causalnlp.data.labels import CONFLICT
+from causalnlp.data.labels import CONFLICT, label_key
 from causalnlp.data.notes import Notes
 from causalnlp.data.readers.base import NO_ASPECTS, Category, Request, Row, column_key
 from causalnlp.data.several import Kind, Part, Splitter
 from causalnlp.data.sources import Reading, Source, read_rows, source_name
-from causalnlp.data.spans import Doubt, locate
+from causalnlp.data.spans import Doubt, hashed_place, is_whole_words, locate, mentions
 from causalnlp.data.tasks import Task
 from causalnlp.errors import UserError
 from causalnlp.registration.registry import Registry
@@ -58,7 +59,9 @@ class Parser:
     def __post_init__(self) -> None:
         self.name, names = source_name(self.source), _column_names(self.task)
         self.columns = Columns(self.name, names, self.options.columns, _last_resort(self.task))
-        self.label_column = LabelColumn(self.name, self.options.labels, self.notes)
+        self.label_column = LabelColumn(
+            self.name, self.options.labels, self.notes, skip_bad=self.options.skip_bad
+        )
         self.ordinary_group: str | None = None
         """After the last record, the name of a column `group` that holds no ARS groups."""
         self._splitter = None
@@ -107,7 +110,7 @@ class Parser:
             entry = self._entry(Part(cells, kind), row_id)
             return [entry] if entry else []
         cells.required(self.task.document)
-        numbered = list(enumerate(parts))
+        numbered = list(enumerate(self._with_turns(parts)))
         if self.options.aspects and self.labels != "unread":
             numbered = [(n, p) for n, p in numbered if not self.label_column.is_missing(p.cells)]
         if not numbered:
@@ -185,7 +188,8 @@ class Parser:
                 examples.append(Example(fields=fields, id=f"text {number}", marks=Marks(())))
             for example, _, kind in entries:
                 if kind == "category":
-                    example = replace(example, fields={**example.fields, inner: ""}, span=None)
+                    fields = {**example.fields, inner: ""}
+                    example = replace(example, fields=fields, span=None, hashed_span=None)
                 if not keep_conflict and (example.label or "").casefold() == CONFLICT:
                     example = replace(example, label=None)
                 examples.append(example)
@@ -199,6 +203,15 @@ class Parser:
         if label_studio.is_task(row) and self.task.document not in self.columns.of(row):
             return label_studio.task_row(row)
         return row
+
+    def _with_turns(self, parts: list[Part]) -> Iterator[Part]:
+        """Yield a row's parts. Those of a term that it lists more than once get their `turn`."""
+        inner = self.task.mention[0] if self.task.mention else ""
+        terms = [str(part.cells.value(inner)).strip().casefold() for part in parts]
+        totals, seen = Counter(terms), Counter[str]()
+        for part, term in zip(parts, terms, strict=True):
+            yield part._replace(turn=(seen[term], totals[term])) if totals[term] > 1 else part
+            seen[term] += 1
 
     def _entry(self, part: Part, example_id: str) -> Entry | None:
         cells, where = part.cells, part.cells.row.where
@@ -222,29 +235,42 @@ class Parser:
         if part.cuts_words:
             self.notes.add("repaired", "offsets mark no whole words", where, "kept as marked")
         variant = cells.name("variant")
+        span, hashed_span = (None, None) if unnamed else self._spans(fields, part)
         example = Example(
             fields=fields,
             label=label,
             id=example_id,
             group=cells.name("group"),
             variant=variant and variant.lower(),
-            span=None if unnamed else self._span(fields, cells),
+            span=span,
+            hashed_span=hashed_span,
             columns=cells.others(),
         )
         return Entry(example, cells, part.kind)
 
-    def _span(self, fields: Mapping[str, str], cells: Cells) -> Span | None:
+    def _spans(self, fields: Mapping[str, str], part: Part) -> tuple[Span | None, Span | None]:
+        """Return an example's `span` and `hashed_span`."""
         if not self.task.mention:
-            return None
-        inner, outer = self.task.mention
+            return None, None
+        (inner, outer), cells = self.task.mention, part.cells
         place = cells.offset("start"), cells.offset("end"), cells.offset("ordinal")
         found, doubt = locate(fields[outer], fields[inner], *place)
+        if doubt == "several" and part.turn:
+            places = mentions(fields[outer], fields[inner])
+            if len(places) == part.turn[1]:
+                found, doubt = places[part.turn[0]], None
         is_category = self.options.aspects or isinstance(cells.value(inner), Category)
         if doubt and not is_category:  # a category need not stand in the text
             reason, outcome = _DOUBTS[doubt]
             reason = reason.format(inner=inner, outer=outer)
             self.notes.add("repaired", reason, cells.row.where, outcome)
-        return Span(outer, *found) if found else None
+        text = fields[outer]
+        is_plain = found and not part.turn and "\r\n" not in text and is_whole_words(text, *found)
+        hashed = found if is_plain else hashed_place(text, fields[inner], *place)
+        return (
+            Span(outer, *found) if found else None,
+            Span(outer, *hashed) if hashed and hashed != found else None,
+        )
 
     def _other_tasks(self, row: Row) -> str:
         """Return advice for a source that has another task's fields."""
@@ -267,14 +293,16 @@ def read_examples(
     *,
     used_label_keys: set[str] | None = None,
     whole_texts: bool = False,
+    known_labels: Sequence[str] = (),
 ) -> list[Example]:
     """Return all examples of a labelled source, with one warning for what was skipped or repaired.
 
     A caller that reads several sources passes `used_label_keys`, which gathers the keys of
     `data.labels` that matched, and itself warns of the others. With `whole_texts`, the result is
-    that of `Parser.whole_texts`.
+    that of `Parser.whole_texts`. `known_labels` are those of a trained model.
     """
     parser = Parser(source, task, registry, options or Reading(), split)
+    parser.label_column.known.update(map(label_key, known_labels))
     if whole_texts:
         examples = parser.whole_texts()
     else:

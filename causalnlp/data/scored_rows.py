@@ -23,6 +23,8 @@ def read_test_set(
     """Read labelled rows, spelt as in a model's `labels`. One that finds aspects needs `marked`."""
     if CONFLICT in map(str.casefold, labels):
         reading = reading.model_copy(update={"keep_conflict": True})
-    examples = read_examples(source, task, registry, reading, "test", whole_texts=marked)
+    examples = read_examples(
+        source, task, registry, reading, "test", whole_texts=marked, known_labels=labels
+    )
     examples = with_labels(examples, labels, source_name(source))
     return with_marks(examples, task.mention) if marked and task.mention else examples

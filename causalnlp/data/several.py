@@ -1,4 +1,4 @@
-"""Splitting a row that has several aspects: in a list, or in one column each."""
+"""Splitting a row that has several aspects: in a list, or in columns of their own."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -8,9 +8,10 @@ from typing import Any, Literal, NamedTuple
 
 from causalnlp.data.cells import PLACE, Cells, Columns, Names
 from causalnlp.data.faults import BadRow
+from causalnlp.data.numbered_columns import NumberedColumns
 from causalnlp.data.readers.base import Category, Row, column_key
 from causalnlp.data.spans import is_whole_words, marked_span
-from causalnlp.data.values import as_list, is_empty, is_scalar, parse_literal
+from causalnlp.data.values import as_list, is_empty, is_scalar, parse_literal, split_cell
 from causalnlp.errors import UserError, suggest
 
 Kind = Literal["term", "category", "unnamed"]
@@ -19,6 +20,7 @@ _LOOK_AHEAD = 1000  # rows
 _NO_ASPECT = "noaspectterm"  # InstructABSA's word
 _OPENS_LIST = re.compile(r"""\s*(?:[\[(]\s*['"\[{(\]]|\{\s*['"])""")
 _RATING = re.compile(r"(?i)pos.*|neg.*|neu.*|conflict|mixed|none|unknown|not .*|[+-]?\d(\.0)?")
+_SENTIMENT = re.compile(r"(?i)pos(itive)?|neg(ative)?|neu(tral)?|conflict|mixed")
 _OF_THE_ASPECT = ("label", *PLACE)
 
 
@@ -29,6 +31,8 @@ class Part(NamedTuple):
     kind: Kind
     cuts_words: bool = False
     """Whether only offsets gave the term, and they mark no whole words."""
+    turn: tuple[int, int] | None = None
+    """For a term that its row lists more than once: which time this is, from 0, and of how many."""
 
 
 class Splitter:
@@ -66,6 +70,7 @@ class Splitter:
             "quote": ("text",),
         }
         self._item_columns: dict[tuple[str, ...], Columns] = {}
+        self._numbered = NumberedColumns(columns, self._aspect, _OF_THE_ASPECT)
 
     @property
     def found_aspects(self) -> bool:
@@ -94,6 +99,8 @@ class Splitter:
         """Return a part for each aspect, or None for a plain row, which has just one."""
         if self._categories:
             return self._by_category(cells)
+        if sets := self._numbered.sets(cells):
+            return self._by_number(cells, sets)
         if self._aspect not in cells and self._list_column is None:
             self._list_column = self._find_list(cells)[1]
         column = cells.found.get(self._aspect, self._list_column)
@@ -108,7 +115,7 @@ class Splitter:
                 raise cells.error(f"'{column}' must be a list, as in the other rows.")
             if self._labelled and _OPENS_LIST.match(str(cells.value("label"))):
                 return self._by_name(cells, [value])
-            return None
+            return self._by_comma(cells)
         if all(is_scalar(item) or is_empty(item) for item in items) and self._aspect in cells:
             return self._by_name(cells, items)
         parts = (self._part(cells, [column], self._object(cells, column, item)) for item in items)
@@ -117,7 +124,8 @@ class Splitter:
     def applies_to(self, cells: Cells) -> bool:
         """Return whether the row has a column of aspects, or the user has named one."""
         named = self._categories or self._columns.named.get(self._aspect)
-        return bool(named or self._list_column or self._aspect in cells)
+        has_column = self._list_column or self._aspect in cells or self._numbered.sets(cells)
+        return bool(named or has_column)
 
     def check(self) -> None:
         """After the last row, refuse a name in `data.aspects` that no row had as a column."""
@@ -140,6 +148,38 @@ class Splitter:
             joined = self._joined(cells, columns, item, {name: name for name in item})
             parts.append(Part(joined, "category"))
         return parts
+
+    def _by_number(self, cells: Cells, sets: Sequence[Mapping[str, str]]) -> list[Part]:
+        """Split a row that has several sets of columns, such as `aspect 2` with `label 2`."""
+        values, parts = cells.row.values, []
+        dropped = [column for columns in sets for column in columns.values()]
+        has_labels = self._labelled and any("label" in columns for columns in sets)
+        for columns in sets:
+            if all(is_empty(values[column]) for column in columns.values()):
+                continue
+            if is_empty(values[columns[self._aspect]]):
+                raise cells.error(f"'{columns[self._aspect]}' is empty.")
+            if has_labels and "label" not in columns:
+                raise cells.error(
+                    f"'{columns[self._aspect]}' has no column for its label. To read only one "
+                    f"column of aspects, give data.columns.{self._aspect}=NAME."
+                )
+            item = {name: values[column] for name, column in columns.items()}
+            parts.append(Part(self._joined(cells, dropped, item, {n: n for n in item}), "term"))
+        return parts
+
+    def _by_comma(self, cells: Cells) -> list[Part] | None:
+        """Split "soup, tea" if its label is "negative, positive". Return None for any other row."""
+        label = cells.value("label")
+        labels = split_cell(label) if isinstance(label, str) else []
+        if len(labels) < 2 or not all(map(_SENTIMENT.fullmatch, labels)):
+            return None
+        lists = {"label": labels, self._aspect: split_cell(cells.required(self._aspect))}
+        if len(lists[self._aspect]) != len(labels):
+            return None
+        values = {**cells.row.values, **{cells.found[name]: lists[name] for name in lists}}
+        listed = Cells(Row(cells.row.where, values), cells.found, cells.columns)
+        return self._by_name(listed, lists[self._aspect])
 
     def _by_name(self, cells: Cells, names: Sequence[Any]) -> list[Part]:
         """Split a list of names, and with it the lists of their labels and offsets."""

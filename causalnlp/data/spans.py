@@ -1,7 +1,10 @@
 """Finding where a text mentions a term."""
 
 import re
+from bisect import bisect_left
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import Literal
 from unicodedata import normalize
 
@@ -10,6 +13,9 @@ Place = tuple[int, int]
 
 # Of a script that has spaces between its words. Slow to compile, so no term's pattern holds it.
 _LETTER = re.compile(r"[^\W\u0e00-\u0eff\u3040-\u9fff]")
+# Of the Latin, Greek or Cyrillic script. Korean, Arabic and others attach particles to a word.
+_ALPHABETIC = re.compile(r"(?=[^\W\d_])[\0-\u052f\u1e00-\u1fff]")
+_PLURAL = re.compile(r"(?:s|(?<=[osxzh])es)(?![^\W\d_])", re.IGNORECASE)
 _QUOTES = ("'\u2018\u2019\u02bc", '"\u201c\u201d')  # each as typed, and as editors replace it
 
 
@@ -27,14 +33,31 @@ def locate(
 ) -> tuple[Place | None, Doubt | None]:
     """Return the term's characters in the text, and what is doubtful about them, if anything.
 
-    Offsets that give the term are kept, whether they count characters or UTF-16 units. So is an
-    `ordinal`, which counts exact occurrences from 0 as SetFit does. Otherwise the term is looked
-    for in any letter case, whole words first: nearest to the offsets, or else the first match.
+    Offsets that give the term are kept, in any of their `_readings`. So is an `ordinal`, which
+    counts exact occurrences from 0 as SetFit does. Otherwise the term is looked for in any letter
+    case, whole words first: nearest to the offsets, or else the first match. It may have a plural
+    ending, but it is not found inside another word.
     """
+    return _locate(text, term, start, end, ordinal, for_hash=False)
+
+
+def hashed_place(
+    text: str, term: str, start: int | None, end: int | None, ordinal: int | None
+) -> Place | None:
+    """Return the place that goes into the hash of a row. Stored runs are matched by that hash.
+
+    So this must never change. It takes a match inside a word too, and a line end as it is.
+    """
+    return _locate(text, term, start, end, ordinal, for_hash=True)[0]
+
+
+def _locate(
+    text: str, term: str, start: int | None, end: int | None, ordinal: int | None, *, for_hash: bool
+) -> tuple[Place | None, Doubt | None]:
     if start is not None and end is not None and 0 <= start < end:
-        given = _at(text, term, (start, end)) or _at(text, term, _from_utf16(text, start, end))
-        if given:
-            return given, None
+        for place in islice(_readings(text, start, end), 2 if for_hash else None):
+            if given := _at(text, term, place):
+                return given, None
     if start is None and ordinal is not None:
         exact = [match.span() for match in re.finditer(re.escape(term), text)]
         if ordinal in range(len(exact)):
@@ -43,7 +66,11 @@ def locate(
     found = (
         _whole_words(text, term, as_typed)
         or mentions(text, term)
-        or [match.span() for match in re.finditer(_lenient_pattern(term), text, re.IGNORECASE)]
+        or [
+            match.span()
+            for match in re.finditer(_lenient_pattern(term), text, re.IGNORECASE)
+            if for_hash or not _is_inside_a_word(text, *match.span())
+        ]
     )
     if not found:
         return None, "absent"
@@ -56,10 +83,9 @@ def locate(
 def marked_span(text: str, start: int, end: int) -> Place | None:
     """Return the characters that offsets without a term mark, or None if they are past the end.
 
-    They count characters, unless only their reading as UTF-16 units gives whole words.
+    They count characters, unless only another of their `_readings` gives whole words.
     """
-    readings = [(start, end) if end <= len(text) else None, _from_utf16(text, start, end)]
-    possible = [place for place in readings if place]
+    possible = [place for place in _readings(text, start, end) if place and place[1] <= len(text)]
     whole = [place for place in possible if is_whole_words(text, *place)]
     return next(iter(whole or possible), None)
 
@@ -79,6 +105,21 @@ def _at(text: str, term: str, place: Place | None) -> Place | None:
         return place
     match = re.fullmatch(rf"\s*({_lenient_pattern(term)})\s*", marked, re.IGNORECASE)
     return (place[0] + match.start(1), place[0] + match.end(1)) if match else None
+
+
+def _readings(text: str, start: int, end: int) -> Iterator[Place | None]:
+    """Yield the characters that offsets mean, for each way in which annotation tools count.
+
+    They count characters or UTF-16 units, and a Windows line end as two characters or as one.
+    """
+    yield start, end
+    yield _from_utf16(text, start, end)
+    if "\r\n" in text:
+        line_ends = [match.start() - n for n, match in enumerate(re.finditer("\r\n", text))]
+        for place in (start, end), _from_utf16(text.replace("\r\n", "\n"), start, end):
+            if place:
+                first, last = (edge + bisect_left(line_ends, edge) for edge in place)
+                yield first, last
 
 
 def _from_utf16(text: str, start: int, end: int) -> Place | None:
@@ -107,6 +148,15 @@ def _whole_words(text: str, term: str, pattern: str) -> list[Place]:
 def _cuts_a_word(text: str, term: str, start: int, end: int) -> bool:
     joined_before = start > 0 and _LETTER.match(term[0]) and _LETTER.match(text, start - 1)
     return bool(joined_before or (_LETTER.match(term[-1]) and _LETTER.match(text, end)))
+
+
+def _is_inside_a_word(text: str, start: int, end: int) -> bool:
+    """Return whether a match is part of another word: "tea" is in "steak", but not in "teas"."""
+
+    def is_joined(edge: int) -> bool:
+        return edge > 0 and all(_ALPHABETIC.match(text, place) for place in (edge - 1, edge))
+
+    return is_joined(start) or (is_joined(end) and not _PLURAL.match(text, end))
 
 
 @lru_cache(maxsize=512)

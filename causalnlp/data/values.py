@@ -42,6 +42,11 @@ def as_list(value: Any) -> list[Any] | None:
     return None
 
 
+def split_cell(text: str) -> list[str]:
+    """Return the parts of a text that has commas, semicolons, bars or line breaks between them."""
+    return [part.strip() for part in re.split(r"[,;|\n]", text) if part.strip()]
+
+
 def parse_literal(text: str) -> Any:
     """Return the value that a text spells as JSON or as a Python literal, with tuples as lists.
 

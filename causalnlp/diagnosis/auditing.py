@@ -11,7 +11,7 @@ from typing import Any
 
 from causalnlp.data.categories import fixed_categories
 from causalnlp.data.example import Example
-from causalnlp.data.holding_out import plain
+from causalnlp.data.holding_out import fold_numbers, plain
 from causalnlp.data.labels import spelling_of, with_labels
 from causalnlp.data.rows import read_examples
 from causalnlp.data.sources import Reading, Source, source_name
@@ -119,9 +119,7 @@ def _probe_scores(examples: Sequence[Example], task: Task, outer: str) -> dict[s
     """Return the accuracy of the majority class, and of a linear model on each field alone."""
     rows = Random(0).sample(examples, min(len(examples), probes.MAX_ROWS))
     labels = [str(example.label) for example in rows]
-    folds = probes.folds([example.group or plain(example.fields[outer]) for example in rows])
-    if len(set(folds)) < 2:
-        folds = probes.folds([plain(example.fields[outer]) for example in rows])
+    folds = fold_numbers(rows, outer, probes.FOLDS)
     return {
         "probed": len(rows),
         "majority": 100 * max(Counter(labels).values()) / len(rows),

@@ -1,7 +1,6 @@
 """How well a bag of words predicts the label from one field alone."""
 
 from collections.abc import Sequence
-from random import Random
 
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -9,14 +8,6 @@ from sklearn.svm import LinearSVC
 
 FOLDS = 5
 MAX_ROWS = 20_000
-
-
-def folds(groups: Sequence[str]) -> list[int]:
-    """Return each row's fold, keeping the rows of one group together."""
-    distinct = sorted(set(groups))
-    Random(0).shuffle(distinct)
-    fold_of = {group: number % FOLDS for number, group in enumerate(distinct)}
-    return [fold_of[group] for group in groups]
 
 
 def accuracy(texts: Sequence[str], labels: Sequence[str], fold_of: Sequence[int]) -> float:

@@ -38,17 +38,25 @@ def test_the_error_names_the_option_that_reads_the_file(content, option):
     assert (row["text"], row["aspect"], row["label"]) == ("Café", "Café", "good")
 
 
-def test_a_label_that_may_be_a_slip_is_pointed_out():
-    labels = ["positive"] * 20 + ["postive", "negative", "negative.", "1", "-1"]
+def test_a_mistyped_label_never_becomes_a_class():
+    labels = ["positive"] * 20 + ["postive", "negative.", "negative", "\uff4eegative"]
     table = "text,aspect,label\n" + "".join(f"a,a,{label}\n" for label in labels)
-    assert list(inspect(table)["repaired"]) == [
-        "'postive' looks like 'positive'",
-        "'negative.' looks like 'negative'",
-    ]
-    assert not inspect(table, "data.labels={postive: positive, negative.: negative}")["repaired"]
+    with pytest.raises(UserError, match=r"line 22: the label 'postive' looks like 'positive'"):
+        inspect(table)
+    assert inspect(table, "data.skip_bad=true")["labels"] == {"positive": 20, "negative": 3}
+    assert inspect(table, "data.labels.postive=positive")["labels"]["positive"] == 21
+    assert inspect(table, "data.labels.postive=postive")["labels"]["postive"] == 1
 
 
-@pytest.mark.parametrize(("cell", "start"), [("2.0", 2), ("2.00E+00", 2), ("NA", 0), ("", 0)])
+def test_rare_labels_that_only_resemble_others_are_kept():
+    labels = ["safe", "class 1", "1"] * 20 + ["unsafe", "class 10", "-1"]
+    table = "text,aspect,label\n" + "".join(f"a,a,{label}\n" for label in labels)
+    assert len(inspect(table)["labels"]) == 6
+
+
+@pytest.mark.parametrize(
+    ("cell", "start"), [("2.0", 2), ("2.00E+00", 2), ("2E+00", 2), ("NA", 0), ("", 0)]
+)
 def test_offsets_as_spreadsheets_and_r_write_them(cell, start):
     assert inspect(f"text,aspect,start\na a,a,{cell}\n")["rows"][0]["span"]["start"] == start
 

@@ -17,10 +17,10 @@ from causalnlp.data.datasets.dmaste import as_written
 from causalnlp.data.schema import Data
 from causalnlp.data.splits import load_splits
 from causalnlp.data.tasks import ASPECT_SENTIMENT
+from causalnlp.migrations import read_stored
 from causalnlp.model.graph import Node
 from causalnlp.recipes.loading import load_recipe
 from causalnlp.recipes.schema import Architecture
-from causalnlp.recipes.stored import with_added_options
 from causalnlp_extraction.metrics import pair_f1, term_f1
 from causalnlp_extraction.tagger import AspectTagger
 from causalnlp_robust.resampling import ContextResampling
@@ -265,8 +265,28 @@ def test_the_shipped_model_is_a_small_adapter_of_its_recipe():
     assert sum(file.stat().st_size for file in folder.iterdir()) < 3e6
     description = json.loads((folder / "model.json").read_bytes())
     recipe = load_recipe("extract_reviews", {}, None, tiny.REGISTRY).to_dict()
-    stored = with_added_options(Architecture(**description["architecture"]), tiny.REGISTRY)
+    stored = Architecture(
+        **read_stored("model", folder / "model.json", tiny.REGISTRY)["architecture"]
+    )
     stored = stored.model_dump(mode="json")
     for key in ("backbone", "branches", "interventions"):
         assert stored[key] == recipe[key]
     assert description["language"] == "en"
+
+
+def test_the_shipped_model_reads_words_beside_emoji_and_finds_whole_words(small_encoder):
+    wanted = {
+        "The room was dirty😡": [("room", 4, "negative")],
+        "Loved the coffee☕ but the wifi📶 was slow": [
+            ("coffee", 10, "positive"),
+            ("wifi", 26, "negative"),
+        ],
+        "😍Pizza was great": [("Pizza", 1, "positive")],
+        "Great check-in.": [("check-in", 6, "positive")],
+        "The chef's special was bland.": [("chef's special", 4, "negative")],
+        "The cafe\u0301 was lovely.": [("cafe\u0301", 4, "positive")],
+    }
+    model = causalnlp.load("reviews_en")
+    for text, aspects in wanted.items():
+        named = [result for result in model.predict(text=text) if result["aspect"]]
+        assert [(r["aspect"], r["start"], r["prediction"]) for r in named] == aspects
