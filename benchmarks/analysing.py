@@ -19,7 +19,7 @@ def time_analyse(file: Path) -> tuple[float, float]:
     logging.disable()
     analyse = partial(causalnlp.analyse, rating="stars", date="date", by="cuisine", device="cpu")
     out, cpu = file.with_suffix(""), torch.device("cpu")
-    work = partial(analyse, file, out=out, progress=False)
+    work = partial(analyse, file, out=out, keep_repeats=True, progress=False)
     return seconds(work, cpu), peak_gigabytes(cpu)
 
 

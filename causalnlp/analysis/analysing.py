@@ -6,19 +6,23 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from causalnlp.analysis.dates import DateOrder
-from causalnlp.analysis.findings import Findings, check_folder, write_findings
+from causalnlp.analysis.dates import ORDERS, DateOrder
+from causalnlp.analysis.findings import Findings, Inputs, check_folder
+from causalnlp.analysis.opinions import read_opinions
 from causalnlp.analysis.quotes import Opinion, quote
+from causalnlp.analysis.ratings import Scale
 from causalnlp.analysis.reviews import Reviews, read_reviews
 from causalnlp.analysis.summarising import summarise
 from causalnlp.analysis.themes import (
     GENERAL,
+    GivenThemes,
     Themes,
     complete_themes,
     find_themes,
     read_themes,
-    term_key,
+    term_form,
 )
+from causalnlp.data.readers.base import STANDARD_INPUT
 from causalnlp.data.sources import Source
 from causalnlp.errors import UserError
 from causalnlp.inference.classifier import Classifier
@@ -28,9 +32,8 @@ from causalnlp.output.progress import Progress
 from causalnlp.recipes.layers import Overrides, reading_options
 from causalnlp.registration.registry import Registry
 
-_TEXTS_PER_ADVANCE = 1024  # of the progress bar; no fewer than a reader looks ahead
+_TEXTS_FOR_LANGUAGE = 2000  # the reviews are in no particular order
 _USUAL_LABELS = {"positive": ("positive", "pos", "good"), "negative": ("negative", "neg", "bad")}
-_UNDECIDED = ("neutral", "neu", "mixed", "conflict")  # of a category, any other means not mentioned
 
 
 def analyse(
@@ -42,6 +45,8 @@ def analyse(
     date: str | None = None,
     by: str | None = None,
     date_order: DateOrder | None = None,
+    scale: str | None = None,
+    keep_repeats: bool = False,
     themes: str | Path | Mapping[str, Sequence[str]] | None = None,
     model: str | Path = "reviews_en",
     positive: str | None = None,
@@ -58,17 +63,20 @@ def analyse(
     Args:
         source: A file, a DataFrame or a list of dicts, with one review in each row.
         options: How to read it, as in `{"data.sheet": "2025"}`.
-        text: The column of texts, if it has no usual name.
+        text: The column of texts, if several hold prose.
         rating: The column of stars. Without it there are no effects.
         date: The column of dates, for trends.
         by: A column to compare groups by, such as the product.
-        date_order: `"dmy"` or `"mdy"`, for dates that do not show whether the day comes first.
+        date_order: `"dmy"`, `"mdy"` or `"ymd"`, for dates that do not show their order.
+        scale: The ratings' scale from worst to best, such as `"1-5"`, or `"5-1"` if 1 is best.
+            What lies outside counts as unrated.
+        keep_repeats: Whether a review that stands in the source twice counts twice.
         themes: A YAML file or a mapping with each theme's terms. By default they are found.
         model: A model that finds aspects or has fixed categories: a name, a run or an export.
         positive: The model's label for praise, if it is not `positive`, `pos` or `good`.
         negative: Its label for complaints, likewise.
         encoder: The sentence encoder that groups terms into themes. The default is English.
-        out: A folder to write the findings to.
+        out: A folder of their own to write the findings to.
         overwrite: Whether to replace an edited `themes.yaml` there, or others' files.
         device: `auto`, `cpu`, `cuda` or `cuda:N`.
         registry: The parts to use. The default has those of all installed plugins.
@@ -84,20 +92,28 @@ def analyse(
         ```
     """
     registry = registry or Registry()
-    if date_order not in (None, "dmy", "mdy"):
-        raise UserError(f"the date order is dmy or mdy, and not '{date_order}'.")
+    if date_order not in (None, *ORDERS):
+        raise UserError(f"the date order is dmy, mdy or ymd, and not '{date_order}'.")
+    if scale is not None and rating is None:
+        raise UserError("--scale is the scale of the ratings. Name their column with --rating.")
+    inputs = Inputs(_path(source), _path(themes), registry)
+    if out is not None:
+        check_folder(Path(out).expanduser(), inputs, overwrite=overwrite)
     given = None if themes is None else read_themes(themes)
-    themes_file = Path(themes).expanduser() if isinstance(themes, str | Path) else None
-    folder = None if out is None else Path(out).expanduser()
-    if folder:
-        check_folder(folder, themes_file, overwrite=overwrite)
-    columns = {"text": text, "rating": rating, "date": date, "by": by}
-    reviews = read_reviews(source, columns, date_order, reading_options(options), registry)
+    reviews = read_reviews(
+        source,
+        {"text": text, "rating": rating, "date": date, "by": by},
+        reading_options(options),
+        registry,
+        date_order=date_order,
+        scale=None if scale is None else Scale.parse(scale),
+        keep_repeats=keep_repeats,
+    )
     classifier = load(model, device=device, registry=registry)
     polarities = _polarities(classifier, model, {"positive": positive, "negative": negative})
     if classifier.categories and given:
         raise UserError(f"{model} has fixed categories, which are its themes. Give no others.")
-    opinions = list(_opinions(classifier, reviews.texts, polarities, Progress(progress)))
+    opinions = read_opinions(classifier, reviews.texts, polarities, Progress(progress))
     grouped = _themes(opinions, classifier, given, encoder)
     theme_of = _theme_of_each_term(opinions, grouped)
     by_theme: dict[str | None, list[Opinion]] = {}
@@ -105,10 +121,16 @@ def analyse(
         by_theme.setdefault(theme_of[opinion.term], []).append(opinion)
     figures = summarise(reviews, by_theme, grouped, polarities)
     figures |= {"model": Path(model).name, "other_language": _other_language(classifier, reviews)}
-    findings = Findings(figures, grouped, partial(_mention_rows, opinions, theme_of, reviews))
-    if folder:
-        write_findings(findings, folder, themes_file)
+    mentions = partial(_mention_rows, opinions, theme_of, reviews)
+    findings = Findings(figures, grouped, mentions, inputs)
+    if out is not None:
+        findings.write(out, overwrite=overwrite)
     return findings
+
+
+def _path(source: object) -> Path | None:
+    is_file = isinstance(source, str | Path) and Path(source) != STANDARD_INPUT
+    return Path(str(source)).expanduser().absolute() if is_file else None
 
 
 def _polarities(
@@ -131,31 +153,11 @@ def _polarities(
     return found
 
 
-def _opinions(
-    classifier: Classifier, texts: Sequence[str], polarities: Mapping[str, str], progress: Progress
-) -> Iterator[Opinion]:
-    assert classifier.task.mention
-    inner, outer = classifier.task.mention
-    with progress.bar("reading reviews", len(texts)) as advance:
-
-        def rows() -> Iterator[dict[str, str]]:
-            for start in range(0, len(texts), _TEXTS_PER_ADVANCE):
-                part = texts[start : start + _TEXTS_PER_ADVANCE]
-                yield from ({outer: text} for text in part)
-                advance(len(part))
-
-        for said in classifier.stream(rows()):
-            label = said["prediction"]
-            mentioned = label in polarities.values() or label.casefold() in _UNDECIDED
-            if mentioned or not classifier.categories:
-                place = said.get("start"), said.get("end")
-                yield Opinion(
-                    said["row"] - 1, said[inner], *place, label, said["probabilities"][label]
-                )
-
-
 def _themes(
-    opinions: Sequence[Opinion], classifier: Classifier, given: Themes | None, encoder: str | None
+    opinions: Sequence[Opinion],
+    classifier: Classifier,
+    given: GivenThemes | None,
+    encoder: str | None,
 ) -> Themes:
     if classifier.categories:
         return {category: [category] for category in classifier.categories}
@@ -169,23 +171,24 @@ def _themes(
 def _theme_of_each_term(
     opinions: Sequence[Opinion], themes: Themes
 ) -> dict[str | None, str | None]:
-    """An opinion that names nothing is general, and a term that joined no theme has None."""
-    by_key = {term_key(term): name for name, terms in themes.items() for term in terms}
+    """A verdict that names nothing is general, and a term that joined no theme has None."""
+    by_form = {term_form(term): name for name, terms in themes.items() for term in terms}
     terms = {opinion.term for opinion in opinions}
-    return {term: GENERAL if term is None else by_key.get(term_key(term)) for term in terms}
+    return {term: GENERAL if term is None else by_form.get(term_form(term)) for term in terms}
 
 
 def _other_language(classifier: Classifier, reviews: Reviews) -> bool:
     languages = LanguageCount()
-    languages.add(reviews.texts)
-    return classifier.language == "en" and languages.mostly_other
+    languages.add(reviews.texts[:_TEXTS_FOR_LANGUAGE] if classifier.language == "en" else ())
+    return languages.mostly_other
 
 
 def _mention_rows(
     opinions: Sequence[Opinion], theme_of: Mapping[str | None, str | None], reviews: Reviews
 ) -> Iterator[dict[str, Any]]:
     extra = {"rating": reviews.ratings, "date": reviews.dates, "by": reviews.groups}
-    for review, term, start, end, label, confidence in opinions:
+    in_order = sorted(opinions, key=lambda opinion: reviews.rows[opinion.review])
+    for review, term, start, end, label, confidence in in_order:
         yield {
             "row": reviews.rows[review],
             "theme": theme_of[term],

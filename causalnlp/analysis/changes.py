@@ -1,5 +1,6 @@
 """Shares with intervals, and changes over time and between groups that are more than chance."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import date
@@ -39,13 +40,16 @@ def periods(dates: Sequence[date | None]) -> list[str | None]:
         lambda day: str(day.year),
     ]
     distinct = set(filter(None, dates))
+    if all(day.day == 1 for day in distinct):  # the column names months
+        del names[0]
     name = next((n for n in names if len(set(map(n, distinct))) <= _MOST_PERIODS), names[-1])
     return [name(day) if day else None for day in dates]
 
 
 def largest(groups: Sequence[str | None]) -> list[str]:
     """Return the names of the groups that have most reviews."""
-    return [name for name, _ in Counter(filter(None, groups)).most_common(MOST_GROUPS)]
+    counts = Counter(sorted(filter(None, groups)))  # sorted, to settle ties by name
+    return [name for name, _ in counts.most_common(MOST_GROUPS)]
 
 
 def breakdown(
@@ -67,52 +71,58 @@ def breakdown(
 
 
 def trends(said: Indicators, dates: Sequence[date | None]) -> list[Change]:
-    """Test each theme's praise and complaints for a steady rise or fall (Cochran-Armitage)."""
-    dated = np.array([day is not None for day in dates])
-    time = stats.rankdata([day.toordinal() for day in dates if day])
-    if len(set(time)) < 2:
+    """Test whether a theme's praise or complaints differ between earlier and later reviews.
+
+    The reviews are cut at the date that halves them best. Fisher's test is exact however uneven
+    the parts are, as when most reviews were imported on one day.
+    """
+    days = sorted(filter(None, dates))
+    cuts = sorted(set(days))[1:]
+    if not cuts:
         return []
-    time = (time - time.mean()) / time.std()
-    late = time > 0
+    since = min(cuts, key=lambda day: abs(2 * bisect_left(days, day) - len(days)))
+    dated = np.array([day is not None for day in dates])
+    late = np.array([day is not None and day >= since for day in dates])
     tests = []
-    for kind, indicators in said.items():
-        for theme, events in enumerate(indicators[dated].T):
-            if _FEWEST_EVENTS <= events.sum() <= len(events) - _FEWEST_EVENTS:
-                z = time[events].sum() / (events.std() * len(events) ** 0.5)
-                early_and_late = {
-                    "from": 100 * events[~late].mean(),
-                    "to": 100 * events[late].mean(),
-                }
-                change = {"theme": theme, "of": kind, "kind": "rising" if z > 0 else "falling"}
-                tests.append(change | early_and_late | {"p": 2 * stats.norm.sf(abs(z))})
+    for test in _compare(said, late, dated, two_sided=True):
+        kind = "rising" if test["to"] > test["from"] else "falling"
+        tests.append(test | {"kind": kind, "since": since.isoformat()})
     return tests
 
 
 def group_differences(said: Indicators, groups: Sequence[str | None]) -> list[Change]:
     """Test whether a group has more of a theme's praise or complaints than the rest (Fisher)."""
     column = np.array(groups, object)
-    known, tests = np.array([group is not None for group in groups]), []
-    for name in largest(groups):
-        member = column == name
-        size, total = int(member.sum()), int(known.sum())
-        for kind, indicators in said.items() if size < total else ():
-            inside, overall = indicators[member].sum(axis=0), indicators[known].sum(axis=0)
-            chances = stats.hypergeom.sf(inside - 1, total, overall, size)
-            for theme in np.flatnonzero(overall >= _FEWEST_EVENTS).tolist():
-                rest = (overall[theme] - inside[theme]) / (total - size)
-                change = {"theme": theme, "of": kind, "kind": "group", "group": name}
-                tests.append(
-                    change
-                    | {"from": 100 * rest, "to": 100 * inside[theme] / size, "p": chances[theme]}
-                )
-    return tests
+    known = np.array([group is not None for group in groups])
+    return [
+        test | {"kind": "group", "group": name}
+        for name in largest(groups)
+        for test in _compare(said, column == name, known, two_sided=False)
+    ]
 
 
 def surviving(tests: Sequence[Change], level: float = 0.05) -> list[Change]:
-    """Return the tests that Holm's correction keeps, so that any false one has a chance of 5%."""
+    """Return the tests that Holm's correction keeps: any false one has the chance `level`."""
     kept = []
     for rank, test in enumerate(sorted(tests, key=lambda test: test["p"])):
         if test["p"] > level / (len(tests) - rank):
             break
-        kept.append(test | {key: float(test[key]) for key in ("from", "to", "p")})
+        kept.append(test)
     return kept
+
+
+def _compare(
+    said: Indicators, member: NDArray[np.bool_], known: NDArray[np.bool_], *, two_sided: bool
+) -> list[Change]:
+    """Compare some reviews with the other known ones, by Fisher's exact test for each theme."""
+    size, total, tests = int(member.sum()), int(known.sum()), []
+    for kind, indicators in said.items() if size < total else ():
+        inside, overall = indicators[member].sum(axis=0), indicators[known].sum(axis=0)
+        chances = stats.hypergeom.sf(inside - 1, total, overall, size)
+        if two_sided:
+            chances = 2 * np.minimum(chances, stats.hypergeom.cdf(inside, total, overall, size))
+        for theme in np.flatnonzero(overall >= _FEWEST_EVENTS).tolist():
+            rest = (overall[theme] - inside[theme]) / (total - size)
+            shares = {"from": float(100 * rest), "to": float(100 * inside[theme] / size)}
+            tests.append({"theme": theme, "of": kind, **shares, "p": min(float(chances[theme]), 1)})
+    return tests

@@ -4,74 +4,125 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
-from typing import Any, Literal
+from functools import cache
+from typing import Literal
 
-from dateutil import parser
+from dateparser.date import DateDataParser
 
-from causalnlp.analysis.ratings import NO_VALUE
-from causalnlp.data.values import is_empty
+from causalnlp.analysis.columns import Cell, refuse_or_skip
 from causalnlp.errors import UserError
 
-DateOrder = Literal["dmy", "mdy"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
+ORDERS: dict[DateOrder, str] = {"dmy": "day", "mdy": "month", "ymd": "year"}
+"""What comes first in each order."""
 
-_NUMERIC = re.compile(r"(\d{1,2})[./-] ?(\d{1,2})[./-] ?(\d{4}|\d{2})(?!\d)")
+_TIME = re.compile(
+    r"(?:(?<=\d)T|\b)\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[ap]\.?m\b\.?)?( ?(UTC|GMT)?[+-]\d\d:?\d\d)?",
+    re.IGNORECASE,
+)
+_NUMERIC = re.compile(r"\D*(\d{1,2}|\d{4})[./ -]+(\d{1,2})[./ -]+(\d{1,2}|\d{4})\D*")
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
-_NO_YEAR = datetime(1, 1, 1)
 
 
-def read_dates(cells: Sequence[tuple[str, Any]], order: DateOrder | None) -> list[date | None]:
-    """Return the date in each cell, or None for an empty one. Each cell comes after its place.
+def read_dates(
+    cells: Sequence[Cell], order: DateOrder | None, *, skip_bad: bool = False
+) -> list[date | None]:
+    """Return the date in each cell, or None for an empty one.
 
-    Whether the day or the month comes first in 03/04/2025 is taken from the whole column.
+    The order of the numbers in 03/04/2025 is one for the whole column.
     """
-    texts = ["" if is_empty(cell) else str(cell).strip() for _, cell in cells]
-    places: dict[str, str] = {}
-    for text, (where, _) in zip(texts, cells, strict=True):
-        if text and text.casefold() not in NO_VALUE:
-            places.setdefault(text, where)
-    day_first = (order or _order(places)) == "dmy"
-    dates = {}
-    for text, where in places.items():
-        try:
-            dates[text] = _date(text, day_first)
-        except (ValueError, OverflowError):
-            raise UserError(f"{where}: '{text[:40]}' is not a date such as 2025-03-31.") from None
-    return [dates.get(text) for text in texts]
+    texts = [_TIME.sub("", cell.text).strip(" ,") for cell in cells]
+    distinct = dict(reversed(list(zip(texts, cells, strict=True))))
+    order = order or _order({text: distinct[text] for text in texts})
+    dates = {text: _date(text, order) for text in distinct if text}
+    found = [dates.get(text) for text in texts]
+    unread = [cell for cell, day in zip(cells, found, strict=True) if cell.text and not day]
+    refuse_or_skip(unread, "date", "2025-03-31", skip=skip_bad)
+    return found
 
 
-def _order(places: dict[str, str]) -> DateOrder:
-    """Return the order that the column's dates show, or raise if they show none or both."""
-    shown: dict[DateOrder | None, str] = {}
-    for text, where in places.items():
-        if (found := _NUMERIC.match(text)) and int(found[1]) != int(found[2]):
-            order: DateOrder | None = "dmy" if int(found[1]) > 12 else None
-            order = order or ("mdy" if int(found[2]) > 12 else None)
-            shown.setdefault(order, f"{where}: '{found[0]}'")
-    if "dmy" in shown and "mdy" in shown:
-        raise UserError(f"{shown['dmy']} has the day first, and {shown['mdy']} the month.")
-    if list(shown) == [None]:
-        raise UserError(
-            f"{shown[None]} could have the day or the month first, and no other date tells. "
-            "Give --date-order dmy or --date-order mdy."
-        )
-    return "dmy" if "dmy" in shown else "mdy"
+def _order(cells: dict[str, Cell]) -> DateOrder:
+    """Return the one order that fits the column's dates, or raise if none or several do."""
+    numbers = {
+        cell: found.groups()
+        for text, cell in cells.items()
+        if (found := _NUMERIC.fullmatch(text)) and len(found[1]) < 4
+    }
+    orders: list[DateOrder] = ["dmy", "mdy"]
+    firsts, lasts = ({each[place] for each in numbers.values()} for place in (0, 2))
+    if len(firsts) <= len(lasts):  # years vary less than days, so 25-03-31 may open with its year
+        orders.append("ymd")
+    telling = None
+    for cell, each in numbers.items():
+        own = [order for order in ORDERS if _from_numbers(each, order)]
+        fitting = [order for order in orders if order in own]
+        if telling and own and not fitting:
+            raise UserError(
+                f"{telling} has the {ORDERS[orders[0]]} first, and {cell} the {ORDERS[own[0]]}."
+            )
+        if fitting and fitting != orders:
+            telling, orders = cell, fitting
+    for cell, each in numbers.items():
+        if len({_from_numbers(each, order) for order in orders}) > 1:
+            raise UserError(
+                f"{cell} could have the {' or the '.join(ORDERS[order] for order in orders)} "
+                f"first, and no other date tells. Give --date-order {' or '.join(orders)}."
+            )
+    return orders[0]
 
 
-def _date(text: str, day_first: bool) -> date:
-    if found := _NUMERIC.match(text):
-        first, second, year = found.groups()
-        day, month = (first, second) if day_first else (second, first)
-        return datetime.strptime(
-            f"{day} {month} {year}", "%d %m %Y" if year[2:] else "%d %m %y"
-        ).date()
-    if found := re.fullmatch(r"(\d{5}|\d{9,10}|\d{12,13})(\.\d+)?", text):
-        number = int(found[1])
-        if number < 100_000:  # days, as a spreadsheet counts them
-            return _SPREADSHEET_EPOCH + timedelta(number)
-        return datetime.fromtimestamp(number / 1000 if number > 1e11 else number, UTC).date()
+def _date(text: str, order: DateOrder) -> date | None:
+    if found := _NUMERIC.fullmatch(text):
+        return _from_numbers(found.groups(), "ymd" if len(found[1]) == 4 else order)
+    if found := re.fullmatch(r"(\d{5,})([.,]\d+)?", text):
+        return _from_digits(found[1])
+    return _from_words(text, order) if len(text) < 100 else None
+
+
+def _from_numbers(numbers: Sequence[str], order: DateOrder) -> date | None:
+    year = "%Y" if len(numbers[order.index("y")]) == 4 else "%y"
+    form = " ".join(year if part == "y" else f"%{part}" for part in order)
     with suppress(ValueError):
-        return datetime.fromisoformat(text).date()
-    parsed = parser.parse(text[:100], default=_NO_YEAR, ignoretz=True, fuzzy=True)
-    if parsed.year < 1900 or not re.search(r"\d{4}|\d\W+\w+\W+\d\d", text):  # as in "3 weeks ago"
-        raise ValueError(text)
-    return parsed.date()
+        return datetime.strptime(" ".join(numbers), form).date()
+    return None
+
+
+def _from_digits(digits: str) -> date | None:
+    """Read a spreadsheet's count of days, 20250331 with or without a time, or a Unix time."""
+    if len(digits) == 5:
+        return _SPREADSHEET_EPOCH + timedelta(int(digits))
+    if len(digits) in (8, 10, 12, 14) and digits.startswith(("19", "20")):
+        return _from_numbers((digits[:4], digits[4:6], digits[6:8]), "ymd")
+    if len(digits) in (9, 10, 12, 13):
+        return datetime.fromtimestamp(int(digits[:-3] if digits[10:] else digits), UTC).date()
+    return None
+
+
+def _from_words(text: str, order: DateOrder) -> date | None:
+    """Read a day or a month that is named in any language.
+
+    A whole date may follow other words, as in "Reviewed in Canada on March 4, 2025".
+    """
+    if not (digit := re.search(r"\d", text)):
+        return None
+    words, rest = text[: digit.start()].split(), text[digit.start() :]
+    for lead in (words[-1:], []) if words else ([],):
+        parsed = _parser(order).get_date_data(" ".join([*lead, rest]))
+        if parsed.date_obj and (
+            parsed.period == "day" or (lead == words and parsed.period == "month")
+        ):
+            return parsed.date_obj.date()
+    return None
+
+
+@cache
+def _parser(order: DateOrder) -> DateDataParser:
+    """Return a parser that skips no word, and takes nothing from today's date."""
+    return DateDataParser(
+        settings={
+            "PARSERS": ["absolute-time"],
+            "REQUIRE_PARTS": ["month", "year"],
+            "PREFER_DAY_OF_MONTH": "first",
+            "DATE_ORDER": "YMD" if order == "ymd" else "DMY",
+        }
+    )

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
+from scipy.special import stdtr, stdtrit
 
 FEWEST = 10
 """A theme needs this many rated reviews that praise it, and as many that complain."""
@@ -21,7 +21,8 @@ def effects(
 ) -> list[dict[str, float] | None]:
     """Return each theme's `adjusted` effect, its 95% interval `low` to `high`, and the `naive` one.
 
-    `praise` and `complaint` are (reviews, themes). A theme gets None if its reviews are too few, or
+    `p` is the chance of so large an effect if there were none. `praise` and `complaint` are
+    (reviews, themes), and the ratings must vary. A theme gets None if its reviews are too few, or
     if it never occurs apart from another.
     """
     themes = praise.shape[1]
@@ -37,7 +38,10 @@ def effects(
     weights = inverse @ x.T  # the coefficients are weights @ ratings
     leverage = np.einsum("ij,ji->i", x, weights).clip(max=0.99)
     # HC3: ratings vary more among mixed reviews than among delighted ones.
-    errors = (ratings - x @ (weights @ ratings)) / (1 - leverage)
+    residuals = ratings - x @ (weights @ ratings)
+    errors = residuals / (1 - leverage)
+    # A few reviews may agree by chance, so the test also takes no less than all reviews' spread.
+    spread = max(np.linalg.norm(residuals) / (1 - leverage).sum() ** 0.5, 1e-6 * ratings.std())
     place, found = own.cumsum() - 1, list[dict[str, float] | None]()
     for good, bad in zip(range(themes), range(themes, 2 * themes), strict=True):
         contrast = np.zeros(len(gram))
@@ -49,9 +53,10 @@ def effects(
             continue
         row = weights[place[good]] - weights[place[bad]]
         adjusted = float(row @ ratings)
-        half = float(stdtrit(fewest - 1, 0.975) * np.linalg.norm(row * errors))
+        error = float(np.linalg.norm(row * errors))
+        half = float(stdtrit(fewest - 1, 0.975)) * error
+        p = float(stdtr(fewest - 1, -adjusted / max(error, float(spread * np.linalg.norm(row)))))
         naive = float(ratings[said[:, good]].mean() - ratings[said[:, bad]].mean())
-        found.append(
-            {"adjusted": adjusted, "naive": naive, "low": adjusted - half, "high": adjusted + half}
-        )
+        interval = {"low": adjusted - half, "high": adjusted + half}
+        found.append({"adjusted": adjusted, "naive": naive, **interval, "p": p})
     return found

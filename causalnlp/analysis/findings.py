@@ -1,6 +1,7 @@
 """What `analyse` found, and the folder that it writes."""
 
 import hashlib
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,14 +11,31 @@ from causalnlp.analysis import wording
 from causalnlp.analysis.effects import FEWEST
 from causalnlp.analysis.summarising import FORMAT_VERSION
 from causalnlp.analysis.themes import Themes, themes_text
+from causalnlp.data.label_sheets import is_sheet
 from causalnlp.errors import UserError, reading
-from causalnlp.output.files import atomically, read_versioned, write_json
+from causalnlp.output.files import (
+    atomically,
+    read_versioned,
+    replacing_folder,
+    restore_folder,
+    write_json,
+)
 from causalnlp.output.writers import write_rows
+from causalnlp.registration.registry import Registry
 from causalnlp.reporting.charts import Axis
 from causalnlp.reporting.templating import TEMPLATES
 
 PAGE, FIGURES, MENTIONS, THEMES = "report.html", "findings.json", "mentions.csv", "themes.yaml"
 _THEMES_ON_THE_PAGE, _EFFECTS_ON_THE_PAGE = 25, 15
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What an analysis reads, which writing its findings must leave alone."""
+
+    reviews: Path | None
+    themes: Path | None
+    registry: Registry
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,6 +48,7 @@ class Findings:
     _figures: dict[str, Any]
     _terms: Themes
     _mentions: Callable[[], Iterator[dict[str, Any]]] = field(compare=False)
+    _inputs: Inputs = field(compare=False)
 
     def __repr__(self) -> str:
         return "\n".join(self.summary)
@@ -64,18 +83,37 @@ class Findings:
         """Write `report.html`, `findings.json`, `mentions.csv` and `themes.yaml`.
 
         Args:
-            folder: Where to write them. Earlier findings there are replaced.
+            folder: A folder of their own. Earlier findings there are replaced, all at once.
             overwrite: Whether to replace an edited `themes.yaml`, or others' files of those names.
         """
         folder = Path(folder).expanduser()
-        check_folder(folder, None, overwrite=overwrite)
-        write_findings(self, folder, None)
+        check_folder(folder, self._inputs, overwrite=overwrite)
+        figures, themes = self.to_dict(), themes_text(self._terms)
+        keep_themes = _is_same(folder / THEMES, self._inputs.themes)
+        # Without a hash, the file that the user gave counts as edited from now on.
+        themes_hash = None if keep_themes else _digest(themes)
+        with replacing_folder(folder) as new:
+            if not keep_themes:
+                with atomically(new / THEMES) as file:
+                    file.write_text(themes, "utf-8")
+            write_json(new / FIGURES, figures | {"themes_hash": themes_hash})
+            write_rows(new / MENTIONS, self._mentions())
+            with atomically(new / PAGE) as file:
+                file.write_text(_page(figures), "utf-8", errors="replace")
 
 
-def check_folder(folder: Path, themes_file: Path | None, *, overwrite: bool) -> None:
-    """Refuse a folder in which writing would lose a user's file, or their edits to the themes."""
-    if folder.exists() and not folder.is_dir():
+def check_folder(folder: Path, inputs: Inputs, *, overwrite: bool) -> None:
+    """Refuse a folder that cannot be replaced as a whole, or only with a loss to the user."""
+    restore_folder(folder)
+    if not folder.exists():
+        return
+    if not folder.is_dir():
         raise UserError(f"{folder} is a file. The findings need a folder.")
+    if obstacle := _obstacle(folder, inputs):
+        raise UserError(
+            f"{folder} {obstacle}. The findings need a folder of their own, as in "
+            f"--out {folder / 'findings'}."
+        )
     if overwrite:
         return
     ours = (folder / FIGURES).is_file()
@@ -84,7 +122,7 @@ def check_folder(folder: Path, themes_file: Path | None, *, overwrite: bool) -> 
             raise UserError(f"{folder / name} is in the way. Choose another --out, or --overwrite.")
     written = read_versioned(folder / FIGURES, FORMAT_VERSION).get("themes_hash") if ours else None
     themes = folder / THEMES
-    if themes.exists() and not _is_same(themes, themes_file):
+    if themes.exists() and not _is_same(themes, inputs.themes):
         with reading(themes):
             edited = _digest(themes.read_text("utf-8")) != written
         if edited:
@@ -94,16 +132,24 @@ def check_folder(folder: Path, themes_file: Path | None, *, overwrite: bool) -> 
             )
 
 
-def write_findings(findings: Findings, folder: Path, themes_file: Path | None) -> None:
-    """Write the four files. A `themes.yaml` that the user gave is left as it is."""
-    figures, themes = findings.to_dict(), themes_text(findings._terms)
-    if not _is_same(folder / THEMES, themes_file):
-        with atomically(folder / THEMES) as file:
-            file.write_text(themes, "utf-8")
-    write_json(folder / FIGURES, figures | {"themes_hash": _digest(themes)})
-    write_rows(folder / MENTIONS, findings._mentions())
-    with atomically(folder / PAGE) as file:
-        file.write_text(_page(figures), "utf-8", errors="replace")
+def _obstacle(folder: Path, inputs: Inputs) -> str | None:
+    """Say why a folder is not the findings' own. A few files put beside findings are no reason."""
+    real = folder.resolve()
+    if inputs.reviews and inputs.reviews.resolve().is_relative_to(real):
+        return f"holds the input, {inputs.reviews.name}"
+    if Path.cwd().is_relative_to(real) or os.path.ismount(real):
+        return "is the working folder, or a mounted one"
+    with reading(folder):
+        entries = sorted(folder.iterdir())
+    for entry in entries:
+        ours = entry.name in (PAGE, FIGURES, MENTIONS, THEMES) or _is_same(entry, inputs.themes)
+        if ours or entry.name.startswith("."):
+            continue
+        if is_sheet(entry, inputs.registry):
+            return f"holds a sheet from `suggest`, {entry.name}"
+        if entry.is_dir() or not (folder / FIGURES).is_file():
+            return f"holds {entry.name}"
+    return None
 
 
 def _page(figures: dict[str, Any]) -> str:

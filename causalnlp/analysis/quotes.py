@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 QUOTES = 3
 _CONTEXT = 110  # characters on each side
-_SENTENCE_END = re.compile(r"[.!?]+(?=\s|$)|\n|[。！？]")  # noqa: RUF001
+SENTENCE_END = re.compile(r"[.!?]+(?=\s|$)|\n|[。！？]")  # noqa: RUF001
 
 
 class Opinion(NamedTuple):
@@ -26,11 +26,11 @@ def quote(text: str, start: int | None, end: int | None) -> dict[str, str]:
     if start is None or end is None:
         return {"before": "", "aspect": "", "after": _cut_after(text, 2 * _CONTEXT)}
     before, after = text[max(start - _CONTEXT, 0) : start], text[end : end + _CONTEXT + 1]
-    if stops := list(_SENTENCE_END.finditer(before + "x")):
+    if stops := list(SENTENCE_END.finditer(before + "x")):
         before = before[stops[-1].end() :].lstrip()
     elif start > _CONTEXT:
         before = "… " + before.partition(" ")[2]
-    stop = _SENTENCE_END.search(after)
+    stop = SENTENCE_END.search(after)
     after = after[: stop.end()].rstrip() if stop else _cut_after(after, _CONTEXT)
     return {"before": before, "aspect": text[start:end], "after": after}
 

@@ -1,17 +1,24 @@
 """Grouping the terms that reviews use into themes, and the file in which users edit those."""
 
+import logging
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import inflect
 import yaml
 from numpy.typing import NDArray
 
 from causalnlp.data.values import is_scalar
 from causalnlp.errors import UserError, reading
+from causalnlp.output.terminal import printable
 from causalnlp.recipes import yaml_text
+
+log = logging.getLogger(__name__)
 
 Themes = dict[str, list[str]]
 """Each theme's terms, by its name."""
@@ -60,18 +67,41 @@ _NEAR = 0.55  # the same for a theme that the user gave, which has no rivals to 
 _MOST_THEMES = 300
 _MOST_TERMS = 20_000  # rarer ones than these join no theme
 _DETERMINER = re.compile(r"^(the|an?|this|these|that|my|our|their|its) (?=\w)")
+_ENGLISH = inflect.engine()
 _HEADER = """\
 # Each theme, with the terms that count as it. Edit this file and give it as --themes.
-# A term that is not listed joins the theme of the nearest listed one, if that is near enough.
-# Terms under (general) count as no theme.
+# The terms of a line that you delete count as no theme. A new term joins the theme that it is like.
+# Terms under (general) count as verdicts on the whole purchase, and as no theme.
 """
 
 
+class GivenThemes(NamedTuple):
+    """The themes that a user gives."""
+
+    themes: Themes
+    were_found: bool = False
+    """Whether they are in a file that `analyse` wrote, which listed every theme."""
+
+
+def term_form(term: str) -> str:
+    """Return a term as it is listed: "The  Portions" is "portions"."""
+    return _DETERMINER.sub("", " ".join(term.lower().split()))
+
+
+@lru_cache(maxsize=4 * _MOST_TERMS)
 def term_key(term: str) -> str:
-    """Return what forms of one term share, such as "The Portions" and "portion"."""
-    words = _DETERMINER.sub("", " ".join(term.casefold().split()))
-    words = re.sub(r"(?<=\w[^aeiou])ies$|(?<=\w[^aeiou])ie$", "y", words)
-    return re.sub(r"(?<=ch|sh|ss)es$|(?<=x)es$|(?<=\w\w[^sui])s$", "", words)
+    """Return what the singular and the plural of a term share. It need not be a word."""
+    *rest, noun = term_form(term).casefold().split(" ")
+    if len(noun) > 2 and noun.isascii() and noun.isalpha():
+        # inflect takes any word for a plural ("lens" gives "len"), and knows only most endings
+        # ("smoothies" gives "smoothy"). Both forms meet if they go there twice and back again.
+        for _ in range(2):
+            noun = _ENGLISH.singular_noun(noun) or noun
+        noun = _ENGLISH.plural_noun(noun)
+    return " ".join([*rest, noun])
+
+
+_GENERAL_KEYS = frozenset(map(term_key, _GENERAL_TERMS))
 
 
 def find_themes(terms: Counter[str], embed: Embed) -> Themes:
@@ -81,8 +111,8 @@ def find_themes(terms: Counter[str], embed: Embed) -> Themes:
     other term then joins the nearest.
     """
     spellings = _spellings(terms)
-    general = [key for key in spellings if key in _GENERAL_TERMS]
-    keys = [key for key in spellings if key not in _GENERAL_TERMS][:_MOST_TERMS]
+    general = [key for key in spellings if key in _GENERAL_KEYS]
+    keys = [key for key in spellings if key not in _GENERAL_KEYS][:_MOST_TERMS]
     vectors = embed([spellings[key][0] for key in keys])
     leaders = _related(keys)
     anchors = [number for number, key in enumerate(keys) if key in leaders]
@@ -101,35 +131,48 @@ def find_themes(terms: Counter[str], embed: Embed) -> Themes:
     return themes | {GENERAL: [term for key in general for term in spellings[key]]}
 
 
-def complete_themes(given: Themes, terms: Counter[str], embed: Embed) -> Themes:
+def complete_themes(given: GivenThemes, terms: Counter[str], embed: Embed) -> Themes:
     """Return the user's themes with the terms of these reviews that belong to each."""
-    listed = {term_key(name): name for name in given if name != GENERAL}
-    listed |= {term_key(term): name for name, own in given.items() for term in own}
+    forms = {term_form(name): name for name in given.themes if name != GENERAL}
+    forms |= {term_form(term): name for name, own in given.themes.items() for term in own}
+    listed = {term_key(form): name for form, name in forms.items()}
+    anchors = {term_key(form): form for form in forms if listed[term_key(form)] != GENERAL}
     spellings = _spellings(terms)
-    anchors = [key for key, name in listed.items() if name != GENERAL]
-    for key, leader in _related([*anchors, *spellings]).items():
-        if leader in listed:
-            listed.setdefault(key, listed[leader])
-    anchors = [key for key, name in listed.items() if name != GENERAL]
-    others = [key for key in spellings if key not in listed and key not in _GENERAL_TERMS]
-    others = others[:_MOST_TERMS]
+    unlisted = [key for key in spellings if key not in listed and key not in _GENERAL_KEYS]
+    if given.were_found or 2 * len(unlisted) < len(spellings):
+        # The list was whole once, so a theme that it lacks was deleted, and must join no other.
+        found = (set(map(term_key, own)) for own in find_themes(terms, embed).values())
+        wanted = set().union(*(keys for keys in found if not keys.isdisjoint(anchors)))
+        unlisted = [key for key in unlisted if key in wanted]
+    joined = {}
+    for key, leader in _related([*anchors, *unlisted]).items():
+        if leader in anchors and key not in anchors:
+            joined[key], anchors[key] = listed[leader], spellings[key][0]
+    homes = [joined.get(key) or listed[key] for key in anchors]
+    others = [key for key in unlisted if key not in joined][:_MOST_TERMS]
     vectors = embed([spellings[key][0] for key in others])
-    for key, nearest in zip(others, _nearest(vectors, embed(anchors), _NEAR), strict=True):
-        if nearest is not None:
-            listed[key] = listed[anchors[nearest]]
-    themes: Themes = {name: [] for name in (*given, GENERAL)}
+    nearest = _nearest(vectors, embed(list(anchors.values())), _NEAR)
+    joined |= {key: homes[n] for key, n in zip(others, nearest, strict=True) if n is not None}
+    if joined:
+        first = [f"{own[0]} ({joined[key]})" for key, own in spellings.items() if key in joined][:5]
+        examples = printable(", ".join(first))
+        log.info("unlisted terms that joined a theme: %d, such as %s.", len(joined), examples)
+    themes: Themes = {name: [] for name in (*given.themes, GENERAL)}
     for key, own in spellings.items():
-        if key in listed or key in _GENERAL_TERMS:
-            themes[listed.get(key, GENERAL)] += own
+        home = listed.get(key) or joined.get(key) or (key in _GENERAL_KEYS and GENERAL)
+        for form in own if home else ():
+            themes[forms.get(form, str(home))].append(form)
     return themes
 
 
-def read_themes(source: str | Path | Mapping[str, Sequence[str]]) -> Themes:
+def read_themes(source: str | Path | Mapping[str, Sequence[str]]) -> GivenThemes:
     """Return the themes of a YAML file or a mapping. A plain list gives only their names."""
+    text = ""
     content: Any = source
     if isinstance(source, str | Path):
         with reading(path := Path(source).expanduser()):
-            content = yaml_text.parse(path.read_text("utf-8-sig"), str(path))
+            text = path.read_text("utf-8-sig")
+        content = yaml_text.parse(text, str(path))
     place = source if isinstance(source, str | Path) else "themes"
     if isinstance(content, list) and all(isinstance(name, str) for name in content):
         content = {name: [] for name in content}
@@ -141,26 +184,25 @@ def read_themes(source: str | Path | Mapping[str, Sequence[str]]) -> Themes:
         terms = terms.split(",") if isinstance(terms, str) else terms or []
         if not isinstance(terms, Sequence) or not all(map(is_scalar, terms)):
             raise UserError(f"{place}: the theme '{name}' must have a list of terms.")
-        themes[str(name)] = [text for term in terms if (text := str(term).strip())]
+        themes[str(name)] = list(filter(None, (str(term).strip() for term in terms)))
         for term in themes[str(name)]:
-            if (home := homes.setdefault(term_key(term), str(name))) != str(name):
+            if (home := homes.setdefault(term_form(term), str(name))) != str(name):
                 raise UserError(f"{place}: '{term}' is in both '{home}' and '{name}'.")
-    return themes
+    return GivenThemes(themes, were_found=_HEADER.splitlines()[0] in text)
 
 
 def themes_text(themes: Themes) -> str:
-    """Return the content of `themes.yaml`."""
+    """Return the content of `themes.yaml`, with one line for each theme."""
     return _HEADER + yaml.safe_dump(
-        themes, sort_keys=False, allow_unicode=True, default_flow_style=None, width=100
+        themes, sort_keys=False, allow_unicode=True, default_flow_style=None, width=math.inf
     )
 
 
 def _spellings(terms: Counter[str]) -> dict[str, list[str]]:
     """Return the lower-cased forms of each key, with the commonest keys and forms first."""
     forms: dict[str, Counter[str]] = {}
-    for term, count in terms.items():
-        form = _DETERMINER.sub("", " ".join(term.lower().split()))
-        forms.setdefault(term_key(term), Counter())[form] += count
+    for term, count in sorted(terms.items(), key=lambda item: term_form(item[0])):  # settles ties
+        forms.setdefault(term_key(term), Counter())[term_form(term)] += count
     ordered = sorted(forms, key=lambda key: -forms[key].total())
     return {key: [form for form, _ in forms[key].most_common()] for key in ordered}
 
@@ -170,7 +212,7 @@ def _related(keys: Sequence[str]) -> dict[str, str]:
     places = {key: number for number, key in reversed(list(enumerate(keys)))}
     leaders: dict[str, str] = {}
     for group in _RELATED:
-        present = [key for key in group if key in places]
+        present = [key for key in map(term_key, group) if key in places]
         joined = {leaders.get(key, key) for key in present}
         for key in [*present, *(key for key, leader in leaders.items() if leader in joined)]:
             leaders[key] = min(joined, key=places.__getitem__)

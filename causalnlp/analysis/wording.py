@@ -3,6 +3,21 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+_NO_ADVICE = {
+    "no_column": "With a column of ratings (--rating), this would also say what to fix first.",
+    "unrated": "No review has a rating, so nothing shows what moves it.",
+    "equal": "Every rating is {mean:g}, so nothing shows what moves it.",
+    "too_few": "The reviews are too few or too alike to tell which theme moves the rating.",
+    "unrelated": (
+        "The texts do not explain the {unit}: reviews that complain are rated much like those "
+        "that praise, so check that each rating belongs to its text."
+    ),
+    "reversed": (
+        "Reviews that complain are rated better than those that praise, so the scale is probably "
+        "reversed: name it from worst to best, as in --scale {example}."
+    ),
+}
+
 
 def summary(findings: Mapping[str, Any]) -> list[str]:
     """Return three sentences: what is talked about, how people feel, and what to fix first."""
@@ -34,7 +49,7 @@ def change_sentence(theme: str, change: Mapping[str, Any]) -> str:
     if change["kind"] == "group":
         figures = f"{now} of its reviews, against {before} of the others"
         return f"{subject} commoner for {change['group']}: {figures}."
-    figures = f"{before} of the earlier half of the reviews, and {now} of the later"
+    figures = f"{before} of the reviews before {change['since']}, and {now} since"
     return f"{subject} {change['kind']}: {figures}."
 
 
@@ -43,17 +58,21 @@ def percent(value: float) -> str:
 
 
 def _advice(findings: Mapping[str, Any]) -> str:
-    if findings["rating"] is None:
-        return "With a column of ratings (--rating), this would also say what to fix first."
-    if not findings["fix_first"]:
-        return "The reviews are too few or too alike to tell which theme moves the rating."
+    rating = findings["rating"] or {}
+    if reason := findings["no_advice"]:
+        example = "1-5" if rating.get("lower_is_better") else "5-1"
+        return _NO_ADVICE[reason].format(**rating, example=example)
     first = next(t for t in findings["themes"] if t["name"] == findings["fix_first"][0])
     return (
         f"Fix {first['name']} first: a complaint about it costs about "
-        f"{first['effect']['adjusted']:.1f} stars against praise, and turning all those complaints "
-        f"into praise would lift the average rating of {findings['rating']['mean']:.2f} by about "
-        f"{first['gain']:.2f}."
+        f"{_amount(first['effect']['adjusted'])} {rating['unit']} against praise, and turning all "
+        f"those complaints into praise would {'lower' if rating['lower_is_better'] else 'lift'} "
+        f"the average rating of {rating['mean']:.2f} by about {first['gain']:.2f}."
     )
+
+
+def _amount(value: float) -> str:
+    return f"{value:.1f}" if value >= 0.1 else f"{value:.2f}"
 
 
 def _with_share(theme: Mapping[str, Any], kind: str) -> str:

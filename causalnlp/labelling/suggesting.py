@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from causalnlp.data.label_sheets import is_corrected
 from causalnlp.data.rows import Parser
 from causalnlp.data.sources import Source, source_name
 from causalnlp.errors import UserError
@@ -51,7 +52,7 @@ def suggest(
             with the model's guess. `run` reads it as it is.
         exclude: Rows that are labelled already: a file, rows, or a list of files.
         seed: Settles the choice among rows that are equally good.
-        overwrite: Whether to replace `out` if it exists.
+        overwrite: Whether to replace `out` if it exists, unless it is a corrected sheet.
         keep_going: Whether to leave bad rows out, with a warning.
         device: `auto`, `cpu`, `cuda` or `cuda:N`.
         registry: The plugins to use. By default, the installed ones.
@@ -72,7 +73,7 @@ def suggest(
     registry, reading, labelled = registry or Registry(), reading_options(options), _each(exclude)
     path = None if out is None else Path(out).expanduser()
     if path:
-        _check_out(path, [source, *labelled], overwrite=overwrite)
+        _check_out(path, [source, *labelled], registry, overwrite=overwrite)
     if not isinstance(model, Classifier):
         model = load(model, device=device, registry=registry)
     exclusion = Exclusion(model.task)
@@ -90,7 +91,7 @@ def suggest(
     if len(chosen) < n:
         log.warning("%s has only %d distinct rows to label, not %d.", name, len(chosen), n)
     if path:
-        _check_out(path, [], overwrite=overwrite)  # it may have appeared meanwhile
+        _check_out(path, [], registry, overwrite=overwrite)  # it may have appeared meanwhile
         write_to_label(path, chosen, model.labels, Parser(source, model.task, registry, reading))
     return [candidate.result for candidate in chosen]
 
@@ -102,11 +103,18 @@ def _each(exclude: Any) -> list[Source]:
     return [exclude]
 
 
-def _check_out(path: Path, inputs: Sequence[Source], *, overwrite: bool) -> None:
-    """Refuse to write over an input, a run's file or, unless asked to, anything else."""
+def _check_out(
+    path: Path, inputs: Sequence[Source], registry: Registry, *, overwrite: bool
+) -> None:
+    """Refuse to write over an input, a run's file, corrected labels or, unless asked, anything."""
     for source in inputs:
         check_target(path, source)
     refuse_run_file(path)
+    if is_corrected(path, registry):
+        raise UserError(
+            f"{path} holds corrected labels, and is never replaced. Choose another file with "
+            f"--out, and leave these rows out with --exclude {path}."
+        )
     if os.path.lexists(path) and not overwrite:
         raise UserError(
             f"{path} exists, and may hold labels. Choose another file with --out, and leave these "

@@ -1,8 +1,9 @@
-"""Reading and writing the project's own JSON files."""
+"""Replacing files and folders whole, and reading and writing the project's own JSON files."""
 
 import json
 import os
 import secrets
+import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -37,6 +38,45 @@ def atomically(path: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+@contextmanager
+def replacing_folder(path: Path) -> Iterator[Path]:
+    """Yield a copy of a folder to write in, which takes the folder's place once it is whole.
+
+    Old and new files are never seen together. The swap is two renames, and if the process is killed
+    between them, `restore_folder` puts the old folder back.
+    """
+    target = Path(os.path.realpath(path))
+    partial = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.partial")
+    try:
+        if target.exists():
+            shutil.copytree(target, partial, symlinks=True)
+        else:
+            partial.mkdir(parents=True)
+        yield partial
+        if target.exists():
+            target.rename(_set_aside(target))
+        partial.rename(target)
+    except (OSError, UserError) as error:
+        reason = getattr(error.__context__ or error, "strerror", None) or error
+        raise UserError(f"cannot write {path} ({reason}). It is as it was.") from None
+    finally:
+        restore_folder(path)
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def restore_folder(path: Path) -> None:
+    """Finish or undo a swap of `replacing_folder` that was cut short."""
+    target = Path(os.path.realpath(path))
+    if target.exists():
+        shutil.rmtree(_set_aside(target), ignore_errors=True)
+    elif _set_aside(target).exists():
+        _set_aside(target).rename(target)
+
+
+def _set_aside(folder: Path) -> Path:
+    return folder.parent / f".{folder.name}.replaced"
 
 
 def _copy_access(old: os.stat_result, path: Path) -> None:

@@ -21,11 +21,17 @@ def _option(description: str) -> Any:
 def analyse(
     file: Annotated[Path, typer.Argument(help="Reviews, one in each row.")],
     options: Reading = None,
-    text: Annotated[str | None, _option("The column of texts, if it has no usual name.")] = None,
+    text: Annotated[str | None, _option("The column of texts, if several hold prose.")] = None,
     rating: Annotated[str | None, _option("The column of stars, to find what moves them.")] = None,
     date: Annotated[str | None, _option("The column of dates, for trends.")] = None,
     by: Annotated[str | None, _option("A column to compare by, such as the product.")] = None,
-    date_order: Annotated[str | None, _option("dmy or mdy, if the dates do not show it.")] = None,
+    date_order: Annotated[
+        str | None, _option("dmy, mdy or ymd, if the dates do not show it.")
+    ] = None,
+    scale: Annotated[str | None, _option("The ratings from worst to best, as 1-5 or 5-1.")] = None,
+    keep_repeats: Annotated[
+        bool, typer.Option("--keep-repeats", help="Count a repeated review each time.")
+    ] = False,
     themes: Annotated[Path | None, _option("A YAML file with each theme's terms.")] = None,
     model: Annotated[str, _option("A model that finds aspects, or has categories.")] = "reviews_en",
     positive: Annotated[str | None, _option("That model's label for praise.")] = None,
@@ -48,6 +54,8 @@ def analyse(
         date=date,
         by=by,
         date_order=date_order,  # type: ignore[arg-type]
+        scale=scale,
+        keep_repeats=keep_repeats,
         themes=themes,
         model=model,
         positive=positive,
@@ -62,14 +70,16 @@ def analyse(
         display.show_json(findings.to_dict())
     else:
         display.show(*findings.summary, "")
-        _show_themes(findings.themes, with_effects=rating is not None)
+        _show_themes(findings.themes, findings.to_dict()["rating"])
     display.show(f"The report is in {out / 'report.html'}", file=sys.stderr)
 
 
-def _show_themes(themes: list[dict[str, Any]], *, with_effects: bool) -> None:
+def _show_themes(themes: list[dict[str, Any]], rating: dict[str, Any] | None) -> None:
     from causalnlp.analysis.wording import change_sentence, percent
 
-    cells = [["theme", "reviews", "praise", "complaints", "stars gained", "95% interval", "naive"]]
+    with_effects = any(theme["effect"] for theme in themes)
+    gained = f"{rating and rating['unit']} gained"
+    cells = [["theme", "reviews", "praise", "complaints", gained, "95% interval", "naive"]]
     for theme in themes[:_THEMES_SHOWN]:
         shares = [percent(each["percent"]) for each in theme["shares"].values()]
         stars = ["too few", "", ""]

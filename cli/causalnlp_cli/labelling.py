@@ -25,7 +25,7 @@ def suggest(
     ] = None,
     seed: Annotated[int, typer.Option(help="Settles ties.")] = 0,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace that file, with any labels in it.")
+        bool, typer.Option("--overwrite", help="Replace that file, unless you corrected it.")
     ] = False,
     keep_going: Annotated[bool, typer.Option("--keep-going", help="Leave bad rows out.")] = False,
     device: Device = "auto",

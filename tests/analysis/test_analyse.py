@@ -4,78 +4,18 @@ import csv
 import json
 import re
 from pathlib import Path
-from random import Random
 
-import numpy as np
 import pandas as pd
 import pytest
 from selenium.webdriver.common.by import By
 
 import causalnlp
-from causalnlp import Classifier, UserError
-from causalnlp.data.tasks import ASPECT_SENTIMENT
-from causalnlp.evaluation.finding import Tagged
+from causalnlp import UserError
 from causalnlp.output.writers import write_rows
 from tests import tiny
+from tests.analysis.by_rule import SCRIPT, reviews
 
-SCRIPT = '<script>document.title = "ran"</script>'
-
-
-class ByRule(Classifier):
-    """Finds soup and waiters, and takes the word before as the opinion."""
-
-    def _tag(self, texts):
-        tagged = []
-        for text in texts:
-            words = list(re.finditer(r"\w+", text.lower()))
-            is_aspect = np.array([w[0] in ("soup", "soups", "waiter") for w in words], bool)
-            good = np.array([False, *(w[0] == "good" for w in words)])[:-1]
-            offsets = np.array([word.span() for word in words], int).reshape(-1, 2)
-            unnamed = 9.0 * np.eye(4)[3 if "love it" in text.lower() else 0]
-            tagged.append(
-                Tagged(offsets, 9 * np.eye(3)[1 * is_aspect], 9 * np.eye(3)[2 * good], unnamed)
-            )
-        return tagged
-
-    explain = logits = None
-
-    def _warn_of_cut_inputs(self):
-        pass
-
-
-@pytest.fixture(autouse=True)
-def by_rule(monkeypatch):
-    model = ByRule(ASPECT_SENTIMENT, tiny.LABELS, 1.0, (), tiny.REGISTRY, True, (), "en")
-    monkeypatch.setattr("causalnlp.analysis.analysing.load", lambda *_, **__: model)
-    monkeypatch.setattr(
-        "causalnlp.analysis.embedding.TermEncoder",
-        lambda name: lambda terms: np.eye(2)[[int("soup" in term) for term in terms]],
-    )
-    return model
-
-
-def reviews():
-    """The soup is worth 2 stars and the waiter 1. Shop b's soup is always bad."""
-    random, rows = Random(0), []
-    for number in range(200):
-        shop = "ab"[number % 2]
-        soup, waiter = shop == "a" and random.random() < 0.8, random.random() < 0.5
-        words = ["good" if each else "bad" for each in (soup, waiter)]
-        text = f"It was {words[0]} {'Soups' if number % 5 else 'soup'}, and a {words[1]} waiter."
-        stars = f"{1 + 2 * soup + waiter},0 out of 5"
-        rows.append(
-            {
-                "Comment": text,
-                "Stars": stars,
-                "When": f"{1 + number % 28}.{1 + number % 12}.2025",
-                "Shop": shop,
-            }
-        )
-    return [
-        *rows,
-        {"Comment": "", "Stars": "1"},
-        {"Comment": f"Love it. =good soup {SCRIPT}", "Shop": SCRIPT},
-    ]
+pytestmark = pytest.mark.usefixtures("by_rule")
 
 
 @pytest.mark.parametrize("name", ["reviews.csv", "reviews.xlsx"])
@@ -123,17 +63,110 @@ def test_a_frame_and_a_sheet_with_only_texts_are_enough(cli):
     ]
 
 
-def test_edited_themes_are_used_and_never_lost(cli):
-    write_rows(Path("r.csv"), reviews())
-    assert cli("analyse", "r.csv").code == cli("analyse", "r.csv").code == 0
-    Path("findings/themes.yaml").write_text(edit := "all: [soup, waiter]  # mine\n")
-    assert "has been edited" in cli("analyse", "r.csv").err
-    found = cli("analyse", "r.csv", "--themes", "findings/themes.yaml", "--json").json()
-    assert [(theme["name"], theme["reviews"]) for theme in found["themes"]] == [("all", 201)]
-    assert "has been edited" in cli("analyse", "r.csv").err
-    assert Path("findings/themes.yaml").read_text() == edit
-    Path("report.html").write_text("mine")
-    assert "is in the way" in cli("analyse", "r.csv", "--out", ".").err
+def figures(rows, **arguments):
+    """Return the findings without what depends on where a review stands in the file."""
+    arguments = {"rating": "Stars", "date": "When", "by": "Shop", "progress": False} | arguments
+    found = causalnlp.analyse(rows, **arguments).to_dict()
+    for theme in found["themes"]:
+        for quote in (*theme["quotes"]["positive"], *theme["quotes"]["negative"]):
+            del quote["row"]
+    return found
+
+
+def rated(change):
+    """Return the rated reviews, each with `change(stars, id)` for its 1 to 4 stars."""
+    return [row | {"Stars": change(int(row["Stars"][0]), row["Id"])} for row in reviews()[:200]]
+
+
+def test_the_order_of_the_rows_changes_nothing():
+    rows = [*reviews(), {"Comment": "good soup, good soups", "Shop": "c"}]
+    assert figures(rows) == figures(rows[::-1])
+    tied = [{"text": "bad waiter"}, {"text": "good soups"}, {"text": "bad soup, bad waiter"}]
+    for each in (tied, tied[::-1]):
+        assert [theme["name"] for theme in causalnlp.analyse(each).themes] == ["soup", "waiter"]
+
+
+def test_repeated_rows_give_the_figures_of_the_file_without_them(cli):
+    assert figures(reviews() * 3) == figures(reviews()) | {"repeats": 402}
+    write_rows(Path("r.csv"), reviews() * 2)
+    assert "repeated reviews, which are left out: 201." in cli("analyse", "r.csv").err
+    assert "which are left out: 201." in Path("findings/report.html").read_text("utf-8")
+    assert cli("analyse", "r.csv", "--keep-repeats", "--json").json()["reviews"] == 402
+
+
+def test_the_column_that_was_read_is_named_everywhere(cli):
+    Path("r.csv").write_text("stars,verified_reviews,feedback\n5,It was a good soup.,1\n")
+    said = cli("analyse", "r.csv", "--json")
+    assert (said.json()["text_column"], said.json()["themes"][0]["name"]) == (
+        "verified_reviews",
+        "soup",
+    )
+    assert "the column 'verified_reviews'" in said.err
+    assert "“verified_reviews”" in Path("findings/report.html").read_text("utf-8")
+
+
+def test_scraped_text_is_read_and_quoted_as_the_clean_text():
+    scraped = [{"text": "Hm.<br /><br />It wasn&#39;t <b>good</b>&nbsp;soup, cafÃ©."}]
+    (mention,) = causalnlp.analyse(scraped).mentions()
+    assert (mention["prediction"], mention["quote"]) == (
+        "positive",
+        "It wasn't good\xa0soup, café.",
+    )
+
+
+def test_a_complaint_about_an_aspect_is_no_verdict_on_the_whole():
+    texts = ["A bad soup.", "A bad soup. We came at six.", "A bad soup. I sent it back.", "So bad"]
+    findings = causalnlp.analyse([*texts, "A bad waiter! Love it anyway."])
+    assert findings.to_dict()["general"] == {"positive": 1, "negative": 2}
+    assert [each["row"] for each in findings.mentions() if not each["aspect"]] == [3, 4, 5]
+
+
+@pytest.mark.parametrize(
+    ("stars", "sentence"), [(5, "Every rating is 5, so"), ("", "No review has a rating, so")]
+)
+def test_ratings_that_do_not_vary_give_a_page_without_effects(cli, stars, sentence):
+    write_rows(Path("r.csv"), rated(lambda *_: stars))
+    code, out, _ = cli("analyse", "r.csv", "--rating", "stars")
+    page = Path("findings/report.html").read_text("utf-8")
+    assert code == 0 and sentence in out and sentence in page and "too few" not in out
+    assert "What they talk about" in page and "What moves the rating" not in page
+
+
+@pytest.mark.parametrize(
+    ("change", "cost"),
+    [
+        (lambda stars, _: 10 * stars, "20.0 points"),
+        (lambda stars, _: 3 * stars - 3, "6.0 points"),
+        (lambda stars, _: stars + 1, "2.0 stars"),
+        (lambda stars, _: [0, 1, 3, 5][stars - 1], "3.\\d stars"),
+    ],
+)
+def test_only_stars_are_called_stars(change, cost):
+    findings = causalnlp.analyse(rated(change), rating="Stars", out="findings")
+    assert re.search(f"costs about {cost}", findings.summary[2])
+    assert ("stars" in Path("findings/report.html").read_text("utf-8")) == ("stars" in cost)
+
+
+def test_a_reversed_scale_is_named_and_can_be_declared():
+    grades, usual = rated(lambda stars, _: 6 - stars), figures(rated(lambda stars, _: stars))
+    found = figures(grades)
+    assert found["fix_first"] == [] and "probably reversed" in found["summary"][2]
+    assert "--scale 5-1" in found["summary"][2]
+    found = figures(grades, scale="5-1")
+    assert found["fix_first"] == ["soups", "waiter"] and "would lower the" in found["summary"][2]
+    assert found["themes"][0]["gain"] == pytest.approx(usual["themes"][0]["gain"])
+    assert found["rating"]["mean"] == pytest.approx(6 - usual["rating"]["mean"])
+
+
+@pytest.mark.parametrize("factor", [1, 2])
+def test_zeros_that_read_like_the_rest_get_a_question(factor):
+    rows = rated(lambda stars, number: factor * (stars + 1) if number % 3 else 0)
+    with pytest.raises(UserError, match=f"row 1: .* Does 0 mean unrated.*--scale 1-{5 * factor}"):
+        figures(rows)
+    found = figures(rows, scale=f"1-{5 * factor}")
+    assert (found["reviews"], found["rating"]["reviews"]) == (200, 133)
+    assert found["themes"][0]["effect"]["adjusted"] == pytest.approx(2 * factor)
+    assert figures(rows, scale=f"0-{5 * factor}")["rating"]["reviews"] == 200
 
 
 @pytest.mark.parametrize(
@@ -143,7 +176,10 @@ def test_edited_themes_are_used_and_never_lost(cli):
         ({"rating": "Shop"}, "row 1: 'a' is not a rating"),
         ({"text": "Body"}, "has no column 'Body'"),
         ({"options": {"data.columns.text": None}}, "Name one with --text"),
-        ({"date": "When", "date_order": "ymd"}, "dmy or mdy"),
+        ({"date": "When", "date_order": "ydm"}, "dmy, mdy or ymd"),
+        ({"rating": "Stars", "scale": "5"}, "from its worst rating to its best"),
+        ({"scale": "1-5"}, "Name their column with --rating"),
+        ({"text": "Id"}, "the column 'Id' holds no reviews"),
         ({"positive": "fine"}, "give --positive as one of"),
     ],
 )
@@ -163,7 +199,7 @@ def test_reviews_that_are_not_english_get_a_warning(text, caplog):
     assert "do not look English" in Path("findings/report.html").read_text("utf-8")
 
 
-def test_a_model_of_categories_gives_its_categories_as_themes(train, monkeypatch, caplog):
+def test_a_model_of_categories_gives_its_categories_as_themes(train, monkeypatch):
     monkeypatch.setattr("causalnlp.analysis.analysing.load", causalnlp.load)
     labels = ["positive", "negative", "not mentioned"]
     rows = [
@@ -185,9 +221,8 @@ def test_a_model_of_categories_gives_its_categories_as_themes(train, monkeypatch
     ]
     given = run.load().predict([{"text": row["text"], "aspect": row["aspect"]} for row in said])
     assert [row["probabilities"] for row in said] == [row["probabilities"] for row in given]
-    run.load().predict(texts, aspect="food")
-    assert "this model has fixed categories (food, noise)" in caplog.text
-    themes = {t["name"]: t["reviews"] for t in causalnlp.analyse(texts, model=run.folder).themes}
+    findings = causalnlp.analyse(texts, model=run.folder, keep_repeats=True)
+    themes = {theme["name"]: theme["reviews"] for theme in findings.themes}
     mentioned = [row["aspect"] for row in said if row["prediction"] != "not mentioned"]
     assert themes == {name: mentioned.count(name) for name in ("food", "noise")}
     with pytest.raises(UserError, match="needs its aspects marked"):

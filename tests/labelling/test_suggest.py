@@ -1,5 +1,6 @@
 import math
 import re
+import shutil
 from datetime import date
 from pathlib import Path
 
@@ -10,10 +11,12 @@ from openpyxl import load_workbook
 import causalnlp
 from causalnlp import Task, UserError
 from causalnlp.data.rows import read_examples
+from causalnlp.data.sources import read_rows
 from causalnlp.data.tasks import ASPECT_SENTIMENT
 from causalnlp.evaluation.finding import Tagged
 from causalnlp.inference.classifier import Classifier
 from causalnlp.labelling import choosing, suggesting
+from causalnlp.output.writers import write_rows
 from tests import tiny
 
 LABELS = ("bad", "good, really")
@@ -43,9 +46,6 @@ class Stated(Classifier):
             offsets = np.array([word.span() for word in words])
             tagged.append(Tagged(offsets, places, labels, np.array([0, 1, 1])))  # one unnamed
         return tagged
-
-    def _warn_of_cut_inputs(self):
-        pass
 
 
 def suggest(rows, options=None, model=None, **settings):
@@ -220,6 +220,31 @@ def test_no_file_is_replaced_unasked_and_that_is_said_before_a_model_loads(cli, 
     assert (mine.read_bytes(), Path("late.csv").read_text()) == (before, "labels")
     suggest(asking("soup is fine"), out=mine, overwrite=True)
     assert texts(tiny.read_rows(mine)) == ["soup is fine"]
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.csv", "a.jsonl", "a.parquet"])
+def test_a_corrected_sheet_is_never_replaced(name):
+    rows, path = asking("tea is fine", "soup is not p10"), Path(name)
+    suggest(rows, out=path)
+    suggest(rows, out=path, overwrite=True)
+    write_rows(path, [row.values | {"label": "bad"} for row in read_rows(path, tiny.REGISTRY)])
+    corrected = path.read_bytes()
+    with pytest.raises(UserError, match="holds corrected labels"):
+        suggest(rows, out=path, overwrite=True)
+    with pytest.raises(UserError, match="is a sheet from `suggest`"):
+        Stated().write(rows, out=path)
+    assert path.read_bytes() == corrected
+    for _ in range(2):  # predictions for a sheet are no sheet
+        Stated().write(path, out=f"predicted{path.suffix}")
+
+
+def test_the_sheet_that_a_release_wrote_is_read_excluded_and_guarded():
+    sheet = shutil.copy(Path(__file__).parents[1] / "releases/cedbda1/sheet.xlsx", "sheet.xlsx")
+    assert len(read(sheet)) == 20
+    with pytest.raises(UserError, match="every row is excluded"):
+        suggest(sheet, exclude=sheet)
+    with pytest.raises(UserError, match="is a sheet from `suggest`"):
+        Stated().write(asking("tea is fine"), out=sheet)
 
 
 def test_a_bad_row_stops_it_unless_told_to_keep_going(caplog):
