@@ -42,7 +42,8 @@ def local_ray(**options: Any) -> Iterator[str]:
         workers["env_vars"] = {"HOME": str(Path.home())} | workers.get("env_vars", {})
         try:
             with mock.patch.dict(os.environ, HOME=home):
-                context = ray.init("local", include_dashboard=False, runtime_env=workers, **options)
+                options |= {"include_dashboard": False, "runtime_env": workers}
+                context: Any = ray.init("local", **options)
             yield context.address_info["address"]
         finally:
             ray.shutdown()

@@ -65,7 +65,7 @@ def checked(file: Any, path: Path, names: Iterable[str]) -> Iterator[tuple[str, 
 
 
 def _checksum(tensor: Tensor) -> str:
-    content = tensor.reshape(-1).view(torch.uint8).numpy() if tensor.numel() else b""
+    content = tensor.reshape(-1).view(torch.uint8).numpy().data if tensor.numel() else b""
     return xxhash.xxh3_64_hexdigest(content)
 
 

@@ -77,7 +77,7 @@ def _with_imports(file: Path, seen: set[Path]) -> Iterator[str]:
 @lru_cache(maxsize=256)
 def _parsed(source: str | bytes) -> tuple[str, list[tuple[int, str]]]:
     """Return the code without imports and docstrings, and each import's dots and dotted name."""
-    imports = []
+    imports: list[tuple[int, str]] = []
 
     class Strip(ast.NodeTransformer):
         def visit_Import(self, node: ast.Import) -> None:

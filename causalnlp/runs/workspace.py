@@ -112,8 +112,8 @@ class Workspace:
             self._clear()
             recipe = self._recipe.to_dict()
             plan = {"recipe": recipe, "data_hashes": self._hashes, "precision": precision}
-            plan = {"format_version": FORMAT_VERSION, **plan, "code": self._code}
-            write_json(self._scratch / PLAN, plan)
+            plan["code"] = self._code
+            write_json(self._scratch / PLAN, {"format_version": FORMAT_VERSION, **plan})
             self._scratch.rename(self.work)
             return "train"
         return need
