@@ -254,9 +254,10 @@ class Parser:
             return None, None
         (inner, outer), cells = self.task.mention, part.cells
         place = cells.offset("start"), cells.offset("end"), cells.offset("ordinal")
-        found, doubt = locate(fields[outer], fields[inner], *place)
+        text, term = fields[outer], fields[inner]
+        found, doubt = locate(text, term, *place)
         if doubt == "several" and part.turn:
-            places = mentions(fields[outer], fields[inner])
+            places = mentions(text, term)
             if len(places) == part.turn[1]:
                 found, doubt = places[part.turn[0]], None
         is_category = self.options.aspects or isinstance(cells.value(inner), Category)
@@ -264,9 +265,8 @@ class Parser:
             reason, outcome = _DOUBTS[doubt]
             reason = reason.format(inner=inner, outer=outer)
             self.notes.add("repaired", reason, cells.row.where, outcome)
-        text = fields[outer]
         is_plain = found and not part.turn and "\r\n" not in text and is_whole_words(text, *found)
-        hashed = found if is_plain else hashed_place(text, fields[inner], *place)
+        hashed = found if is_plain else hashed_place(text, term, *place)
         return (
             Span(outer, *found) if found else None,
             Span(outer, *hashed) if hashed and hashed != found else None,

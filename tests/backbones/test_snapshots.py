@@ -1,7 +1,6 @@
 """When the Hub is asked and what its failure means, against a stand-in on localhost."""
 
 from pathlib import Path
-from threading import Thread
 
 import datasets
 import pytest
@@ -10,13 +9,13 @@ from huggingface_hub import constants
 from causalnlp import UserError
 from tests.backbones.test_hub import backbone
 from tests.data.reading import examples
-from tests.inference.local_hub import LocalHub
+from tests.inference.local_hub import in_place_of_the_hub
 
 
 @pytest.fixture
 def hub(monkeypatch, tmp_path, encoders):
     """Holds `us/tiny`. It answers 503 once `is_down` is set."""
-    with LocalHub() as local:
+    with in_place_of_the_hub(monkeypatch, tmp_path) as local:
 
         class Handler(local.RequestHandlerClass):
             def do_GET(self):
@@ -34,15 +33,8 @@ def hub(monkeypatch, tmp_path, encoders):
 
         local.RequestHandlerClass, local.is_down = Handler, False
         local.first = local.commit("us/tiny", files(encoders["bert"]))
-        Thread(target=local.serve_forever, args=(0.01,), daemon=True).start()
-        template = local.url + "/{repo_id}/resolve/{revision}/{filename}"
-        monkeypatch.setattr(constants, "ENDPOINT", local.url)
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
-        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
         monkeypatch.setattr("transformers.utils.hub._hf_api", None)  # it keeps its first address
         yield local
-        local.shutdown()
 
 
 def files(folder):
