@@ -9,6 +9,7 @@ from typing import Any
 
 from causalnlp.data.cells import without_clashes
 from causalnlp.data.example import Example
+from causalnlp.data.label_sheets import refuse_sheet
 from causalnlp.data.labels import spelling_of, with_labels
 from causalnlp.data.rows import read_examples
 from causalnlp.data.sources import Source, source_name
@@ -67,6 +68,7 @@ def perturb(
     if path:
         check_target(path, source)
         refuse_run_file(path)
+        refuse_sheet(path, registry)
     layer = override_layer(options)
     reading = reading_options({"data": layer.pop("data", {})})
     examples = read_examples(source, registry.get("task", task), registry, reading)

@@ -28,11 +28,12 @@ FIRST_RUNS = {
     # Without the encoder's dropout, a resumed run can be held to the unbroken one's answers.
     "diner": [*TRANSFORMER, "backbone.dropout=0"],
     "senta": [*TRANSFORMER, "interventions.senta.alpha=confounder"],
-    "robust": TRANSFORMER,
+    "robust": [*TRANSFORMER, "backbone.max_length=120"],
     "bert": TRANSFORMER,
     "nads": TRANSFORMER,
     "td_lstm": [*documented.TINY, "backbone.vectors=vectors.txt", "interventions.td_lstm.hidden=8"],
 }
+NEWEST_RUNS = record.RUNS | {"robust": [*record.RUNS["robust"], "backbone.max_length=120"]}
 QUIET = {"progress": False, "registry": tiny.REGISTRY}
 
 
@@ -82,7 +83,7 @@ def test_a_checkpoint_resumes_in_float32_to_what_the_release_reached(steps, monk
 
 def test_a_checkpoint_with_a_removed_option_resumes_and_says_what_has_changed(steps, caplog):
     unpack(NEWEST)
-    run = causalnlp.run("robust", record.RUNS["robust"], out="unfinished", resume=True, **QUIET)
+    run = causalnlp.run("robust", NEWEST_RUNS["robust"], out="unfinished", resume=True, **QUIET)
     assert len(steps) == 3
     assert "opinion_reversal.rules is no longer an option" in caplog.text
     assert "the code of the intervention opinion_reversal has changed" in caplog.text
@@ -93,7 +94,7 @@ def test_a_checkpoint_with_a_removed_option_resumes_and_says_what_has_changed(st
     ("release", "name", "overrides"),
     [
         *((FIRST, name, FIRST_RUNS[name]) for name in ("diner", "senta", "robust", "td_lstm")),
-        *((NEWEST, name, overrides) for name, overrides in record.RUNS.items()),
+        *((NEWEST, name, overrides) for name, overrides in NEWEST_RUNS.items()),
         (NEWEST, "adapt", record.ADAPT),
     ],
 )
@@ -114,11 +115,11 @@ def test_a_stored_run_keeps_what_a_new_option_has_changed():
 
 def test_a_stored_run_of_the_former_rules_is_not_passed_off_as_todays():
     unpack(NEWEST)
-    folder = causalnlp.run("robust", [*record.TRANSFORMER], **QUIET).folder
+    folder = causalnlp.run("robust", NEWEST_RUNS["robust"], **QUIET).folder
     shutil.rmtree(folder)
     Path("robust").rename(folder)
     with pytest.raises(UserError, match="the code of the intervention opinion_reversal has"):
-        causalnlp.compare(["robust"], record.TRANSFORMER, **QUIET)
+        causalnlp.compare(["robust"], NEWEST_RUNS["robust"], **QUIET)
     assert causalnlp.compare([folder]).rows[0]["accuracy"]
 
 

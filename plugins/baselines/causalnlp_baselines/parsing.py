@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from causalnlp import Example, UserError
+from causalnlp import Example, UserError, space_emoji
 from causalnlp_baselines import spacy_models
 
 Integers = NDArray[np.int64]
@@ -72,8 +72,11 @@ class Parser(nn.Module):
         parses = {e.fields[self.field]: p for e in examples if (p := self._parses.get(e))}
         texts = [example.fields[self.field] for example in examples]
         new = [text for text in dict.fromkeys(texts) if text not in parses]
-        for text, document in zip(new, self._nlp.pipe(new), strict=True):
-            rows = [(word.idx, word.idx + len(word), word.head.i) for word in document]
+        for text, document in zip(new, self._nlp.pipe(map(space_emoji, new)), strict=True):
+            places = [0]  # in the text, of each character of the spaced text
+            for character in document.text:
+                places.append(places[-1] + text.startswith(character, places[-1]))
+            rows = [(places[w.idx], places[w.idx + len(w)], w.head.i) for w in document]
             table = np.array(rows, np.int64).reshape(-1, 3)
             parses[text] = Parse(table[:, :2], table[:, 2])
         self._parses.update(zip(examples, map(parses.__getitem__, texts), strict=True))
