@@ -72,7 +72,7 @@ def fold_numbers(examples: Sequence[Example], field: str | None, folds: int) -> 
 
 def dev_folds(dev: Sequence[Example], field: str) -> list[tuple[list[Example], list[int]]]:
     """Return, for each fold of a dev set, the rows outside it and the positions of its own."""
-    count = max(min(_DEV_FOLDS, len(_clusters(dev, field))), 2)
+    count = min(_DEV_FOLDS, len(_clusters(dev, field)))
     numbers = fold_numbers(dev, field, count)
     return [
         (

@@ -5,14 +5,12 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from causalnlp.data.example import Example
-from causalnlp.data.holding_out import dev_folds, fold_numbers, training_sets
+from causalnlp.data.holding_out import fold_numbers, training_sets
 from causalnlp.data.labels import label_key
 from causalnlp.data.splits import Splits, load_splits
 from causalnlp.errors import UserError, reading
 from causalnlp.model.continuing import new_model
 from causalnlp.model.finder import Finder
-from causalnlp.model.intervention import Intervention
 from causalnlp.model.storage import WEIGHTS
 from causalnlp.recipes.layers import Layer, rows_in_memory
 from causalnlp.recipes.loading import RecipeSource, recipe_title, stage_recipe
@@ -136,7 +134,7 @@ def _plan(
     for number, intervention in enumerate(model.get_interventions()):
         try:
             intervention.check(splits.train)
-            _check_dev(intervention, splits.dev)
+            intervention.check_dev([e for e in splits.dev if e.label is not None])
         except UserError as error:
             raise UserError(f"interventions.{recipe.interventions[number].name}: {error}") from None
         for name, layer in intervention.stages().items():
@@ -152,14 +150,3 @@ def _plan(
             except UserError as error:
                 raise error if depth else UserError(f"the stage '{name}': {error}") from None
     return Plan(recipe, splits, stages, code_hashes(recipe, registry), start)
-
-
-def _check_dev(intervention: Intervention, dev: Sequence[Example]) -> None:
-    """Let a method check the dev rows, and each part of them that it may be fitted on."""
-    intervention.check_dev([example for example in dev if example.label is not None])
-    if dev and type(intervention).check_dev is not Intervention.check_dev:
-        for rows, _ in dev_folds(dev, intervention.graph.task.document):
-            try:
-                intervention.check_dev([example for example in rows if example.label is not None])
-            except UserError as error:
-                raise UserError(f"it is scored on folds of dev, and without one: {error}") from None

@@ -30,8 +30,6 @@ def test_trains_saves_loads_and_predicts_the_same(
     owner[key] = copy(source, Path("source/part").resolve())
     if name.startswith("nli"):
         overrides = {"data.columns": {"premise": "text", "hypothesis": "aspect"}}
-    if name == "dfr":  # each label needs two dev rows
-        parts["data.dev"] = quick["data.test"]
     run = train(name, parts | overrides | {"train.epochs": 1})
     written = tiny.read_rows(run.folder / "predictions.jsonl")
     shutil.rmtree("source")

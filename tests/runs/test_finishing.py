@@ -3,10 +3,9 @@
 from pathlib import Path
 from zlib import crc32
 
-import pytest
 import torch
 
-from causalnlp import Head, UserError
+from causalnlp import Head
 from tests import tiny
 
 
@@ -47,10 +46,11 @@ def test_dfr_is_not_flattered_by_dev_labels_that_are_noise(train):
     assert run.metrics["calibration"]["temperature"] > 10
 
 
-def test_a_label_with_one_dev_row_is_refused_before_training(train):
+def test_a_label_with_one_dev_row_cannot_be_got_right_by_dfr(train):
     rows = tiny.sample("train")
     dev = [row for row in rows if row["label"] != "neutral"][:12]
     dev.append(next(row for row in rows if row["label"] == "neutral"))
-    with pytest.raises(UserError, match=r"folds of dev.*no row labelled 'neutral'"):
-        train("dfr", {"data.dev": tiny.write_rows(Path("dev.jsonl"), dev)})
-    assert not Path("run").exists()
+    file = tiny.write_rows(Path("dev.jsonl"), dev)
+    run = train("dfr", {"data.dev": file, "interventions.dfr.c": 1e6})
+    assert run.outcomes_on("dev")[-1].prediction != "neutral"
+    assert run.load().predict(file)[-1]["prediction"] == "neutral"

@@ -3,6 +3,7 @@
 The paper's penalty is L1. This one is L2.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Literal
 
@@ -50,7 +51,8 @@ class DeepFeatureReweighting(Head):
 
     def finish(self, preparation: Preparation) -> None:
         given = preparation.dev if self.options.fit_on == "dev" else preparation.examples
-        groups = by_group(given, self.options).values()
+        if not (groups := by_group(given, self.options).values()):
+            return  # all of dev is one text, which is being scored
         rows, sizes = [row for group in groups for row in group], list(map(len, groups))
         labels = torch.tensor([self.graph.labels.index(str(row.label)) for row in rows])
         x = features(preparation, rows, self.branch)
@@ -58,19 +60,28 @@ class DeepFeatureReweighting(Head):
         members, fits = torch.arange(len(rows)).split(sizes), []
         for _ in range(self.options.repeats):
             drawn = torch.cat([own[torch.randperm(len(own))[: min(sizes)]] for own in members])
+            if len(labels[drawn].unique()) < len(labels.unique()):
+                raise UserError("dfr drew no row of some label. Name label among its columns.")
             fits.append(self._fit((x[drawn] - mean) / scale, labels[drawn]))
         weight, bias = (torch.stack(part).mean(dim=0) for part in zip(*fits, strict=True))
         self.classifier.weight.copy_(weight / scale)
         self.classifier.bias.copy_(bias - (weight / scale) @ mean)
 
     def _fit(self, x: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
-        """Return the weight (labels, width) and bias that minimise |W|² / 2 + c Σ CE."""
+        """Return the weight (labels, width) and bias that minimise |W|² / 2 + c Σ CE.
+
+        A label without rows, as in a fold of a small dev set, is never predicted: its logit lies
+        under the mean of the others, which is 0.
+        """
         from sklearn.linear_model import LogisticRegression
 
-        if len(labels.unique()) < len(self.graph.labels):
-            raise UserError("dfr drew no row of some label. Name label among its columns.")
-        fitted = LogisticRegression(C=self.options.c, max_iter=1000).fit(x.numpy(), labels.numpy())
-        weight, bias = torch.from_numpy(fitted.coef_), torch.from_numpy(fitted.intercept_)
-        if len(weight) == 1:  # two labels get one log-odds
-            return torch.cat([-weight, weight]) / 2, torch.cat([-bias, bias]) / 2
+        present = labels.unique()
+        weight = x.new_zeros(len(self.graph.labels), x.shape[1])
+        bias = x.new_full((len(weight),), -math.log(len(x) + 1)).index_fill(0, present, 0)
+        if len(present) > 1:
+            fit = LogisticRegression(C=self.options.c, max_iter=1000).fit(x.numpy(), labels.numpy())
+            w, b = torch.from_numpy(fit.coef_), torch.from_numpy(fit.intercept_)
+            if len(present) == 2:  # two labels get one log-odds
+                w, b = torch.cat([-w, w]) / 2, torch.cat([-b, b]) / 2
+            weight[present], bias[present] = w, b
         return weight, bias
