@@ -27,7 +27,7 @@ import torch
 
 import causalnlp
 from causalnlp import Example, Registry, Run
-from causalnlp.data.rows import read_examples
+from causalnlp.data.parser import read_examples
 from causalnlp.data.sources import Source, read_rows
 from causalnlp.data.tasks import ASPECT_SENTIMENT
 from causalnlp.devices.hardware import Hardware

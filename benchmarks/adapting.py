@@ -19,13 +19,13 @@ from typing import Any
 import causalnlp
 from benchmarks.against_setfit import setfit_predictions
 from causalnlp import Registry
-from causalnlp.data.datasets.dmaste import Dmaste
-from causalnlp.data.rows import read_examples
+from causalnlp.data.parser import read_examples
 from causalnlp.data.sources import Source
 from causalnlp.data.tasks import ASPECT_SENTIMENT
 from causalnlp.evaluation.scores import Outcome, Scores, headline_scores
 from causalnlp.output import markdown
 from causalnlp.output.writers import json_line
+from causalnlp_absa.datasets.dmaste import Dmaste
 
 Rows = list[dict[str, Any]]
 Trial = tuple[dict[str, Any], Callable[[], Scores]]

@@ -27,11 +27,11 @@ import causalnlp
 from benchmarks.measure import seconds
 from causalnlp import Marks, Mention, Registry
 from causalnlp.data.marks import marked_texts, with_marks
-from causalnlp.data.rows import read_examples
+from causalnlp.data.parser import read_examples
 from causalnlp.data.tasks import ASPECT_SENTIMENT
 from causalnlp.devices.hardware import has_bfloat16
 from causalnlp.output.layout import is_finished
-from causalnlp_extraction.metrics import pair_f1, term_f1
+from causalnlp_reviews.extraction_f1 import pair_f1, term_f1
 
 Row = Mapping[str, Any]
 

@@ -10,8 +10,8 @@ import torch
 
 import causalnlp
 from benchmarks.measure import apart, peak_gigabytes, seconds
-from causalnlp.data.datasets.cebab import Cebab
 from causalnlp.output.writers import write_rows
+from causalnlp_absa.datasets.cebab import Cebab
 
 
 def time_analyse(file: Path) -> tuple[float, float]:

@@ -17,7 +17,7 @@ _OUTSIDE = {
     "index.md": ROOT / "README.md",
     "contributing.md": ROOT / "CONTRIBUTING.md",
     "changelog.md": ROOT / "CHANGELOG.md",
-    "reviews_en.md": ROOT / "plugins/extraction/causalnlp_extraction/reviews_en/README.md",
+    "reviews_en.md": ROOT / "plugins/reviews/causalnlp_reviews/reviews_en/README.md",
 }
 _LINK = re.compile(r"\[([^\[\]]*)\]\((?!http|#)([^)#]+)(#[^)]*)?\)")
 _FOR_USERS = {

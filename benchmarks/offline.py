@@ -78,11 +78,11 @@ def _gather_wheels(python: str, platform: str) -> None:
 
 
 def _gather_encoder() -> None:
-    from causalnlp.backbones import hub
+    from causalnlp.backbones import pretrained
 
-    config, tokenizer = hub.config_and_tokenizer(_ENCODER, None)
-    with hub.quietly():
-        encoder = hub.pretrained_encoder(_ENCODER, None, config, pooler=False)
+    config, tokenizer = pretrained.config_and_tokenizer(_ENCODER, None)
+    with pretrained.quietly():
+        encoder = pretrained.pretrained_encoder(_ENCODER, None, config, pooler=False)
         encoder.half().save_pretrained(FOLDER / "encoder")
     tokenizer.save_pretrained(FOLDER / "encoder")
     file = FOLDER / "encoder" / "tokenizer.json"

@@ -17,10 +17,10 @@ from benchmarks.verdicts import polar, verdicts
 from causalnlp import Registry, Run
 from causalnlp.evaluation.scores import headline_scores
 from causalnlp.output import markdown
+from causalnlp.output.html import templates_of
 from causalnlp.output.layout import is_finished
 from causalnlp.reporting.charts import dot_plot
 from causalnlp.reporting.published import published, published_for
-from causalnlp.reporting.templating import TEMPLATES
 
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "results"
@@ -43,7 +43,7 @@ def chart(patterns: Sequence[str]) -> str:
     plot = dot_plot(_rows(patterns), _REGISTRY)
     plot["lines"].sort(key=lambda line: -line["mean"])
     drawing = '{% import "charts.html" as charts %}{{ charts.dot_plot(plot, 720) }}'
-    return TEMPLATES.from_string(drawing).render(plot=plot)
+    return templates_of("causalnlp.reporting").from_string(drawing).render(plot=plot)
 
 
 def _folders(patterns: Sequence[str]) -> list[Path]:

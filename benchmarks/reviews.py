@@ -10,13 +10,13 @@ from typing import Any
 
 import causalnlp
 from causalnlp import Registry
-from causalnlp.data.datasets.cebab import CATEGORIES, Cebab
-from causalnlp.data.datasets.dmaste import Dmaste
 from causalnlp.model.storage import save_adapter
 from causalnlp.output.files import write_json
 from causalnlp.output.layout import DESCRIPTION, MODEL
+from causalnlp_absa.datasets.cebab import CATEGORIES, Cebab
+from causalnlp_absa.datasets.dmaste import Dmaste
 
-SHIPPED = Path(__file__).parents[1] / "plugins/extraction/causalnlp_extraction/reviews_en"
+SHIPPED = Path(__file__).parents[1] / "plugins/reviews/causalnlp_reviews/reviews_en"
 THEMES = {
     "food": ["meal", "dish", "taste", "dinner", "dessert", "menu", "portion"],
     "service": ["staff", "waiter"],

@@ -24,9 +24,9 @@ from causalnlp.devices.hardware import Hardware, find_device
 from causalnlp.evaluation.evaluator import evaluate
 from causalnlp.output.progress import Progress
 from causalnlp.recipes.layers import override_layer
-from causalnlp.recipes.loading import load_recipe
+from causalnlp.recipes.resolving import load_recipe
 from causalnlp.recipes.schema import Recipe
-from causalnlp.training.preparation import Preparer
+from causalnlp.training.preparer import Preparer
 from causalnlp.training.trainer import Trainer
 
 Batch = Sequence[Example]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from benchmarks.claims import CLAIMS, Claim
 from causalnlp.evaluation import bootstrap
-from causalnlp.evaluation.files import run_outcomes
+from causalnlp.evaluation.prediction_files import run_outcomes
 from causalnlp.evaluation.scores import TITLES, Outcome, Tally
 from causalnlp.output import markdown
 from causalnlp.output.layout import ALTERNATIVES, PREDICTIONS, is_finished, predictions_file

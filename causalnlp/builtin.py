@@ -48,45 +48,12 @@ def register_tasks(register: Register) -> None:
 
 
 @hookimpl
-def register_datasets(register: Register) -> None:
-    from causalnlp.data.datasets import semeval_xml
-    from causalnlp.data.datasets.base import Sample
-    from causalnlp.data.datasets.cebab import Cebab, CebabShortcut
-    from causalnlp.data.datasets.dmaste import Dmaste
-    from causalnlp.data.datasets.mams import Mams
-    from causalnlp.data.datasets.semeval import LAPTOP, RESTAURANT
-
-    register("laptop", LAPTOP)
-    register("restaurant", RESTAURANT)
-    register("laptop_xml", semeval_xml.LAPTOP)
-    register("restaurant_xml", semeval_xml.RESTAURANT)
-    register("cebab", Cebab())
-    register("cebab_shortcut", CebabShortcut())
-    register("dmaste", Dmaste())
-    register("mams", Mams())
-    register("sample", Sample())
-
-
-@hookimpl
 def register_readers(register: Register) -> None:
-    from causalnlp.data.readers.arrow import HubDatasetReader, ParquetReader
-    from causalnlp.data.readers.delimited import CsvReader
-    from causalnlp.data.readers.json_files import JsonLinesReader, JsonReader
-    from causalnlp.data.readers.tagged import ConllReader, WordTagsReader
-    from causalnlp.data.readers.three_line import ThreeLineReader
-    from causalnlp.data.readers.tuples import AcosReader, TuplesReader
-    from causalnlp.data.readers.xlsx import XlsxReader
-    from causalnlp.data.readers.xml_files import XmlReader
+    from causalnlp.data.readers import arrow, delimited, json_files, workbooks
 
-    register("acos", AcosReader)
-    register("conll", ConllReader)
-    register("csv", CsvReader)
-    register("huggingface", HubDatasetReader)
-    register("json", JsonReader)
-    register("jsonl", JsonLinesReader)
-    register("parquet", ParquetReader)
-    register("three_line", ThreeLineReader)
-    register("tuples", TuplesReader)
-    register("word_tags", WordTagsReader)
-    register("xlsx", XlsxReader)
-    register("xml", XmlReader)
+    register("csv", delimited.CsvReader)
+    register("huggingface", arrow.HubDatasetReader)
+    register("json", json_files.JsonReader)
+    register("jsonl", json_files.JsonLinesReader)
+    register("parquet", arrow.ParquetReader)
+    register("xlsx", workbooks.XlsxReader)

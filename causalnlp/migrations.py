@@ -138,6 +138,13 @@ def migrate_the_architectures(model: Content, registry: Registry) -> None:
         _migrate("recipe", each["architecture"], registry)
 
 
+@_migration("model")
+def follow_moved_plugins(model: Content, registry: Registry) -> None:
+    for part in model["needs"]:
+        if part["plugin"] == "causalnlp_extraction":
+            part["plugin"] = "causalnlp_reviews"
+
+
 @_migration("export")
 def add_mentions_categories_and_language(export: Content, registry: Registry) -> None:
     _fill(export, finds_mentions=False, categories=[], language=None)

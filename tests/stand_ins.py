@@ -8,7 +8,7 @@ import torch
 import transformers
 
 import causalnlp
-from causalnlp.recipes.loading import load_recipe
+from causalnlp.recipes.resolving import load_recipe
 from causalnlp_baselines.word_vectors import words_of
 from tests import tiny
 

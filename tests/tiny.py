@@ -7,9 +7,9 @@ from types import SimpleNamespace
 import pytest
 
 from causalnlp import Example, Graph, Registry, Span, hookimpl
-from causalnlp.data.datasets.base import Sample
 from causalnlp.data.tasks import ASPECT_SENTIMENT
 from causalnlp.model.graph import Node
+from causalnlp_absa.datasets.sample import Sample
 
 REGISTRY = Registry()
 LABELS = ("negative", "neutral", "positive")

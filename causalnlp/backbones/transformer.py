@@ -12,10 +12,20 @@ from tokenizers import AddedToken
 from torch import Tensor
 from torch.nn import functional
 
-from causalnlp.backbones import hub, lora, unpadded
-from causalnlp.backbones.base import Backbone, Encoded, Tokens
-from causalnlp.backbones.pieces import END, ID, SEGMENT, SPAN, START, TYPE, Pieces, padded, tokenise
-from causalnlp.data import limits
+from causalnlp.backbones import lora, pretrained, unpadded
+from causalnlp.backbones.backbone import Backbone, Encoded, Tokens
+from causalnlp.backbones.tokenising import (
+    END,
+    ID,
+    SEGMENT,
+    SPAN,
+    START,
+    TYPE,
+    Pieces,
+    padded,
+    tokenise,
+)
+from causalnlp.data import input_limits
 from causalnlp.data.example import Example
 from causalnlp.devices.kernels import on_device
 from causalnlp.errors import UserError
@@ -72,15 +82,15 @@ class TransformerBackbone(Backbone):
         if folder is not None and not folder.is_dir():
             raise UserError(f"{folder}: no such model folder.")
         source, self._pooled = str(folder or options.model), options.pooling == "pooler"
-        self._commit = None if folder else hub.hub_commit(source, options.revision)
+        self._commit = None if folder else pretrained.hub_commit(source, options.revision)
         self.revisions = {source: self._commit} if self._commit else {}
-        self.config, self.tokenizer = hub.config_and_tokenizer(source, self._commit)
+        self.config, self.tokenizer = pretrained.config_and_tokenizer(source, self._commit)
         self.width, self.depth = self.config.hidden_size, self.config.num_hidden_layers
-        is_decoder = hub.is_decoder(self.config)
+        is_decoder = pretrained.is_decoder(self.config)
         self.typed = "token_type_ids" in self.tokenizer.model_input_names and not is_decoder
         self.pad_id: int = self.tokenizer.pad_token_id or 0  # a decoder may have none
         self._at_last = options.pooling == "last" or is_decoder
-        outline = hub.outline(self.config)
+        outline = pretrained.outline(self.config)
         self._check_options(outline)
         self.max_length = self._token_limit(outline)
         if options.dropout is not None:
@@ -89,12 +99,12 @@ class TransformerBackbone(Backbone):
                     setattr(self.config, key, options.dropout)
         self._token_cache: WeakKeyDictionary[Example, Pieces] = WeakKeyDictionary()
         if folder is not None:
-            self.encoder = hub.empty_encoder(self.config, pooler=self._pooled)
+            self.encoder = pretrained.empty_encoder(self.config, pooler=self._pooled)
             self._adapt()
 
     def load_pretrained(self) -> None:
         """Read the weights of `options.model`."""
-        self.encoder = hub.pretrained_encoder(
+        self.encoder = pretrained.pretrained_encoder(
             self.options.model, self._commit, self.config, pooler=self._pooled
         )
         self._adapt()
@@ -192,7 +202,7 @@ class TransformerBackbone(Backbone):
         if freeze is True:
             self.encoder.requires_grad_(False)
         elif freeze:
-            for parameter in hub.lowest_parameters(self.encoder, self.depth, freeze):
+            for parameter in pretrained.lowest_parameters(self.encoder, self.depth, freeze):
                 parameter.requires_grad_(False)
 
     def _check_options(self, outline: Any) -> None:
@@ -200,7 +210,7 @@ class TransformerBackbone(Backbone):
         if freeze > self.depth:
             raise UserError(f"freeze is {freeze}, but the model has only {self.depth} layers.")
         if not isinstance(freeze, bool):
-            hub.lowest_parameters(outline, self.depth, freeze)
+            pretrained.lowest_parameters(outline, self.depth, freeze)
         if self._pooled and self._at_last:
             raise UserError(f"'{self.options.model}' is a decoder, and is read at its last token.")
         if self._pooled and not hasattr(getattr(outline, "pooler", None), "dense"):
@@ -209,9 +219,9 @@ class TransformerBackbone(Backbone):
     def _token_limit(self, outline: Any) -> int:
         """Return `max_length` if the encoder takes that many tokens, and by default its most."""
         least = self.tokenizer.num_special_tokens_to_add(len(self.fields) == 2) + len(self.fields)
-        most: int = min(self.tokenizer.model_max_length, limits.CHARACTERS)
+        most: int = min(self.tokenizer.model_max_length, input_limits.CHARACTERS)
         if (positions := getattr(self.config, "max_position_embeddings", None) or 0) > 0:
-            most = min(most, positions - hub.first_position(outline))
+            most = min(most, positions - pretrained.first_position(outline))
         limit = self.options.max_length or most
         if not least <= limit <= most:
             raise UserError(

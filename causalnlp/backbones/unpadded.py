@@ -13,8 +13,8 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from causalnlp.backbones.hub import first_position
-from causalnlp.backbones.pieces import ID, TYPE, Pieces
+from causalnlp.backbones.pretrained import first_position
+from causalnlp.backbones.tokenising import ID, TYPE, Pieces
 from causalnlp.devices import kernels
 from causalnlp.devices.kernels import ROWS_ROUNDED_TO, dropout, embedding, linear, on_device
 

@@ -5,17 +5,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypeGuard
 
+from causalnlp.comparison.comparison_table import Comparison
 from causalnlp.comparison.rescoring import needs_training, rescored
-from causalnlp.comparison.summary import summarise
-from causalnlp.comparison.table import Comparison
-from causalnlp.data.slices import slice_columns
+from causalnlp.comparison.row_scores import summarise
+from causalnlp.data.slice_columns import slice_columns
 from causalnlp.errors import UserError, suggest
 from causalnlp.output.layout import is_finished
 from causalnlp.output.progress import Progress
 from causalnlp.recipes.layers import Overrides, override_layer, with_rows_of
-from causalnlp.recipes.loading import RecipeSource, recipe_name
+from causalnlp.recipes.resolving import RecipeSource, recipe_name
 from causalnlp.registration.registry import Registry
-from causalnlp.runs.folder import Run
+from causalnlp.runs.finished_run import Run
 
 
 def compare(
@@ -99,7 +99,7 @@ def compare(
             if not all(run.metrics["test"] or run.metrics["dev"] for run in runs[name]):
                 raise UserError(f"{folder} was scored on no test set. Give one as data.test=FILE.")
     if recipes:
-        from causalnlp.comparison.missing import Training, Wanted
+        from causalnlp.comparison.missing_runs import Training, Wanted
 
         training = Training(
             preset=preset,

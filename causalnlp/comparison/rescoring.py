@@ -4,18 +4,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from causalnlp.data.schema import Scoring
-from causalnlp.data.slices import with_slices
+from causalnlp.data.data_options import Scoring
+from causalnlp.data.slice_columns import with_slices
 from causalnlp.data.splits import labelled_hash
 from causalnlp.errors import UserError
 from causalnlp.evaluation.scores import Outcome, Scores
-from causalnlp.evaluation.slices import slice_scores
+from causalnlp.evaluation.slice_scores import slice_scores
 from causalnlp.output.layout import MODEL
 from causalnlp.output.progress import Progress
 from causalnlp.recipes.layers import Layer, rows_in_memory
 from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry
-from causalnlp.runs.folder import Run
+from causalnlp.runs.finished_run import Run
 from causalnlp.runs.rereading import scored_examples
 
 _FOR_TRAINING = ("name", "train", "dev", "hold_out", "hold_out_seed", "pool", "folds")

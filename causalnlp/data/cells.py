@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from causalnlp.data import limits
-from causalnlp.data.faults import BadRow
-from causalnlp.data.readers.base import Row, Unclear, column_key
-from causalnlp.data.values import as_list, is_empty, is_scalar
+from causalnlp.data import input_limits
+from causalnlp.data.bad_rows import BadRow
+from causalnlp.data.cell_values import as_list, is_empty, is_scalar
+from causalnlp.data.readers.reader import Row, Unclear, column_key
 from causalnlp.errors import UserError, suggest
 
 Names = Mapping[str, Sequence[str]]
@@ -123,8 +123,8 @@ class Cells:
             if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
                 value = int(value)  # one missing value makes a DataFrame's whole numbers floats
         text = str(value).lower() if isinstance(value, bool) else str(value)
-        if len(text) > limits.CHARACTERS:
-            raise self.error(f"'{column}' {limits.TOO_LONG}.")
+        if len(text) > input_limits.CHARACTERS:
+            raise self.error(f"'{column}' {input_limits.TOO_LONG}.")
         if not text.isascii() and _SURROGATE.search(text):
             raise self.error(f"'{column}' holds half of a character, which is not valid Unicode.")
         return text

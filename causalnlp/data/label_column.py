@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from io import BytesIO
 
-from causalnlp.data import limits
+from causalnlp.data import input_limits
+from causalnlp.data.bad_rows import BadRow, BadRows
+from causalnlp.data.cell_values import parse_literal, split_cell
 from causalnlp.data.cells import Cells
-from causalnlp.data.faults import BadRow, BadRows
 from causalnlp.data.labels import CONFLICT, label_key, lookalikes
-from causalnlp.data.notes import Notes, warn
-from causalnlp.data.readers.opinions import SENTIMENTS
-from causalnlp.data.values import parse_literal, split_cell
+from causalnlp.data.opinion_lists import SENTIMENTS
+from causalnlp.data.reading_notes import Notes, warn
 from causalnlp.errors import UserError
 
 # What pandas prints for a missing value, a spreadsheet's errors (#N/A, #NV, #VALUE!, #NAME?), and
@@ -95,10 +95,10 @@ class LabelColumn:
         self._spellings.append(self._numbers.setdefault(label, len(self._numbers)))
         self._places.write(cells.row.where.encode("unicode_escape") + b"\n")
         self._keys.add(label_key(label))
-        if len(self._keys) > limits.LABELS:
+        if len(self._keys) > input_limits.LABELS:
             raise UserError(
                 f"{self._source}, {cells.row.where}: the column '{cells.found['label']}' has "
-                f"more than the limit of {limits.LABELS} labels. If they are in another "
+                f"more than the limit of {input_limits.LABELS} labels. If they are in another "
                 "column, give data.columns.label=NAME."
             )
 

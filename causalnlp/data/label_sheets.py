@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from causalnlp.data.readers.base import Request
+from causalnlp.data.readers.reader import Request
 from causalnlp.data.sources import read_rows
 from causalnlp.errors import UserError
 from causalnlp.registration.registry import Registry

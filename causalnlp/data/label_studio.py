@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from causalnlp.data.readers.base import Row
-from causalnlp.data.readers.opinions import merge_opinions
+from causalnlp.data.opinion_lists import merge_opinions
+from causalnlp.data.readers.reader import Row
 
 
 def is_task(row: Row) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from causalnlp.data.cells import Cells, Columns
-from causalnlp.data.readers.base import column_key
+from causalnlp.data.readers.reader import column_key
 
 # As `column_key` spells "Aspect 2", "aspect_2", "Aspect (2)", "Aspect #2" and pandas' "aspect.1".
 _NUMBERED = re.compile(r"(.+?)[.#(]?(\d{1,3})\)?")

@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic import ConfigDict, Field, field_validator
 
-from causalnlp.data.readers.base import STANDARD_INPUT, Reader, Request, Row
 from causalnlp.data.readers.objects import object_rows
+from causalnlp.data.readers.reader import STANDARD_INPUT, Reader, Request, Row
 from causalnlp.errors import UserError, reading, suggest
 from causalnlp.registration.components import Options, validate
 from causalnlp.registration.registry import Registry
@@ -82,6 +82,7 @@ def reader_for(path: Path, options: Reading, registry: Registry) -> tuple[str, R
         return name, dict(readers)[name]
     with reading(path):
         claims = readers if options.reader else [pair for pair in readers if pair[1].claims(path)]
+        claims = [pair for pair in claims if not pair[1].is_fallback] or claims
         if not claims or claims[0][1].suffixes:
             path.stat()
     if not claims:

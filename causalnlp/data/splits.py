@@ -10,14 +10,14 @@ from functools import cached_property, partial
 from pathlib import Path
 from random import Random
 
+from causalnlp.data.data_options import SPLITS, Data
 from causalnlp.data.example import Example
 from causalnlp.data.holding_out import hold_out, plain
 from causalnlp.data.label_column import warn_of_unused_keys
 from causalnlp.data.labels import CONFLICT, label_key, spelling_of, with_labels
 from causalnlp.data.marks import with_marks
-from causalnlp.data.rows import read_examples
-from causalnlp.data.schema import SPLITS, Data
-from causalnlp.data.slices import with_slices
+from causalnlp.data.parser import read_examples
+from causalnlp.data.slice_columns import with_slices
 from causalnlp.data.sources import Reading, Source, source_name
 from causalnlp.errors import UserError
 from causalnlp.registration.registry import Registry

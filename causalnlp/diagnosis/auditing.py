@@ -2,21 +2,24 @@
 
 import json
 import math
-import shlex
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import Path
 from random import Random
 from typing import Any
 
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.svm import LinearSVC
+
 from causalnlp.data.categories import fixed_categories
 from causalnlp.data.example import Example
 from causalnlp.data.holding_out import fold_numbers, plain
 from causalnlp.data.labels import spelling_of, with_labels
-from causalnlp.data.rows import read_examples
-from causalnlp.data.sources import Reading, Source, source_name
+from causalnlp.data.parser import read_examples
+from causalnlp.data.sources import Source, source_name
 from causalnlp.data.tasks import DEFAULT_TASK, Task
-from causalnlp.diagnosis import probes
+from causalnlp.diagnosis.advice import Audit, advice
 from causalnlp.errors import UserError, suggest
 from causalnlp.recipes.layers import Overrides, reading_options
 from causalnlp.registration.registry import Registry
@@ -24,9 +27,8 @@ from causalnlp.registration.registry import Registry
 _TELLING = 10
 _MIN_ROWS = 5  # of a value that is called telling
 _LISTED_IDS = 5
-_IMBALANCED = 3  # times as many rows of the commonest label as of the rarest
+_FOLDS, _MAX_ROWS = 5, 20_000  # of the linear probes
 _TINY_BELOW = 20  # rows of a label
-_SMALL_BELOW = 1000  # rows of a file
 
 
 def audit(
@@ -74,9 +76,9 @@ def audit(
     examples = with_labels(examples, labels, source_name(source))
     outer = shape.document
     texts = _grouped_by(examples, lambda example: plain(example.fields[outer]))
-    if len(labels) < 2 or len(texts) < probes.FOLDS:
+    if len(labels) < 2 or len(texts) < _FOLDS:
         raise UserError(
-            f"{source_name(source)}: an audit needs two labels and {probes.FOLDS} distinct texts."
+            f"{source_name(source)}: an audit needs two labels and {_FOLDS} distinct texts."
         )
     counts = Counter(str(example.label) for example in examples)
     report: dict[str, Any] = {
@@ -100,10 +102,10 @@ def audit(
             if other is not None
         },
     }
-    adapt = None
-    if task == DEFAULT_TASK and len(examples) < _SMALL_BELOW:
-        adapt = None if fixed_categories(examples, shape) else _adapt_command(data, reading)
-    return report | {"advice": [*_label_advice(report), *_advice(report, shape, adapt)]}
+    options_given = reading.model_dump(exclude_defaults=True).items()
+    words = [data, *(f"data.{k}={json.dumps(v, ensure_ascii=False)}" for k, v in options_given)]
+    found = Audit(report, task, shape, fixed_categories(examples, shape), words)
+    return report | {"advice": advice(found, registry)}
 
 
 def _grouped_by(
@@ -117,14 +119,14 @@ def _grouped_by(
 
 def _probe_scores(examples: Sequence[Example], task: Task, outer: str) -> dict[str, Any]:
     """Return the accuracy of the majority class, and of a linear model on each field alone."""
-    rows = Random(0).sample(examples, min(len(examples), probes.MAX_ROWS))
+    rows = Random(0).sample(examples, min(len(examples), _MAX_ROWS))
     labels = [str(example.label) for example in rows]
-    folds = fold_numbers(rows, outer, probes.FOLDS)
+    folds = fold_numbers(rows, outer, _FOLDS)
     return {
         "probed": len(rows),
         "majority": 100 * max(Counter(labels).values()) / len(rows),
         "alone": {
-            field: probes.accuracy([example.fields[field] for example in rows], labels, folds)
+            field: _accuracy([example.fields[field] for example in rows], labels, folds)
             for field in task.fields
         },
     }
@@ -190,62 +192,22 @@ def _count_and_ids(rows: Sequence[Example]) -> dict[str, Any]:
     return {"examples": len(rows), "ids": [row.id for row in rows[:_LISTED_IDS]]}
 
 
-def _adapt_command(data: str, reading: Reading) -> str:
-    """Return the command that continues the shipped model on this data, read as it was here."""
-    options = reading.model_dump(exclude_defaults=True)
-    words = [f"data.{k}={json.dumps(v, ensure_ascii=False)}" for k, v in options.items()]
-    return shlex.join(["causalnlp", "run", "adapt", data, *words])
-
-
-def _label_advice(report: dict[str, Any]) -> Iterable[str]:
-    counts = report["labels"]
-    commonest, *_, rarest = counts
-    if report["imbalance"] >= _IMBALANCED:
-        yield (
-            f"The labels are imbalanced: '{commonest}' has {report['imbalance']:.1f} times the "
-            f"rows of '{rarest}', and always saying it is right "
-            f"{100 * counts[commonest] / report['examples']:.1f}% of the time. Judge a model by "
-            "macro-F1, and not by accuracy."
+def _accuracy(texts: Sequence[str], labels: Sequence[str], fold_of: Sequence[int]) -> float:
+    """Return the cross-validated accuracy, in percent, of a linear model on words and bigrams."""
+    inputs, gold, fold = np.array(texts, object), np.array(labels, object), np.array(fold_of)
+    right = 0
+    for held in (fold == number for number in set(fold_of)):
+        if len(set(gold[~held])) == 1:
+            right += int((gold[held] == gold[~held][0]).sum())
+            continue
+        # Scripts without spaces are read a character at a time.
+        words = TfidfVectorizer(
+            token_pattern=r"[\u0e00-\u0eff\u3040-\u9fff]|\w+|\S",
+            ngram_range=(1, 2),
+            sublinear_tf=True,
         )
-    if tiny := report["tiny_labels"]:
-        named = ", ".join(f"'{label}' ({counts[label]})" for label in tiny)
-        yield (
-            f"Too few rows to learn or to score: {named}. Label more of these, or join a label "
-            "with another by data.labels.OLD=NEW."
+        model = LinearSVC(C=0.5, random_state=0).fit(
+            words.fit_transform(inputs[~held]), gold[~held]
         )
-
-
-def _advice(report: dict[str, Any], task: Task, adapt: str | None) -> Iterable[str]:
-    if adapt:
-        yield (
-            f"{report['examples']} rows are few to train on from scratch. For English reviews, "
-            f"continue the shipped model: {adapt}"
-        )
-    noise = 2 * math.sqrt(report["majority"] * (100 - report["majority"]) / report["probed"])
-    for field, accuracy in report["alone"].items():
-        if len(task.fields) > 1 and (gain := accuracy - report["majority"]) > noise:
-            yield (
-                f"The {field} alone beats the majority class by {gain:.1f} points, so a plain "
-                "model can score well without relating the fields."
-            )
-    if (mixed := report["disagreeing"]) and mixed["share"] < 25:
-        # A text's mood is a shortcut only if it says more than the majority class does.
-        has_mood = report["alone"][task.document] - report["majority"] > noise
-        mood = ", so the overall mood is nearly always right" if has_mood else ""
-        remedy = "Label" if adapt else "Train the recipe `robust2`, or label"
-        yield (
-            f"Only {mixed['share']:.1f}% of texts have aspects that disagree{mood}. {remedy} more "
-            "such texts, which teach a model to tell aspects apart."
-        )
-    if report["contradictory"]["examples"]:
-        yield "Correct the contradictory rows: no model can get all of them right."
-    if report["repeated"]["examples"]:
-        yield "Drop the repeated rows, unless they are meant to count twice."
-    if any(found["examples"] for found in report["leaked"].values()):
-        yield "Held-out rows whose text is in this data make scores too high: split by text."
-    if task.mention:
-        yield "To see if a model takes shortcuts, `perturb` held-out rows and `evaluate` on them."
-    elif len(task.fields) > 1:
-        yield "Train against a field that gives the label away with `product_of_experts`."
-    else:
-        yield "If a column marks kinds of text, train for the worst of them with `group_dro`."
+        right += int((model.predict(words.transform(inputs[held])) == gold[held]).sum())
+    return 100 * right / len(gold)

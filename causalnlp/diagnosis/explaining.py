@@ -10,8 +10,8 @@ from torch import Tensor
 
 from causalnlp.data.example import Example, Span
 from causalnlp.diagnosis import shapley
-from causalnlp.diagnosis.words import parts, removable_words, with_space_before, without
-from causalnlp.evaluation.answers import BATCH, answers, softmax
+from causalnlp.diagnosis.removable_words import parts, removable_words, with_space_before, without
+from causalnlp.evaluation.predictions import BATCH, answers, softmax
 from causalnlp.model.intervention import Head, Outputs
 from causalnlp.model.network import Model
 

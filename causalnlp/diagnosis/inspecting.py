@@ -6,8 +6,8 @@ from typing import Any
 from causalnlp.data.example import Example
 from causalnlp.data.label_column import warn_of_unused_keys
 from causalnlp.data.labels import label_key, spelling_of
-from causalnlp.data.notes import Kind, Notes
-from causalnlp.data.rows import Parser
+from causalnlp.data.parser import Parser
+from causalnlp.data.reading_notes import Kind, Notes
 from causalnlp.data.sources import Source
 from causalnlp.data.tasks import DEFAULT_TASK
 from causalnlp.recipes.layers import Overrides, reading_options

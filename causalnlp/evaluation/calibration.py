@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from causalnlp.evaluation.answers import Evaluation, answered, softmax
+from causalnlp.evaluation.predictions import Evaluation, answered, softmax
 
 _BINS = 15
 _LOWEST, _HIGHEST = 0.01, 100.0

@@ -10,8 +10,8 @@ import torch
 from causalnlp.data.example import Example
 from causalnlp.data.marks import marked_texts
 from causalnlp.devices.hardware import Hardware
-from causalnlp.evaluation.answers import BATCH, Evaluation, Logits
-from causalnlp.evaluation.finding import Tagged, by_text, find_mentions
+from causalnlp.evaluation.mention_decoding import Tagged, by_text, find_mentions
+from causalnlp.evaluation.predictions import BATCH, Evaluation, Logits
 from causalnlp.model.network import Model
 from causalnlp.output.progress import Progress
 

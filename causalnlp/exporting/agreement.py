@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from causalnlp.data.example import Example
-from causalnlp.evaluation.answers import BATCH, Logits, softmax
-from causalnlp.evaluation.finding import find_mentions
+from causalnlp.evaluation.mention_decoding import find_mentions
+from causalnlp.evaluation.predictions import BATCH, Logits, softmax
 from causalnlp.inference.classifier import Classifier
 from causalnlp.output.progress import Progress
 

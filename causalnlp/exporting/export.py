@@ -6,9 +6,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from causalnlp.data.datasets.base import Sample
+from causalnlp.data.dataset import stand_in_rows
 from causalnlp.data.example import Example
-from causalnlp.data.rows import Parser
+from causalnlp.data.parser import Parser
 from causalnlp.data.sources import Reading, Source
 from causalnlp.data.tasks import Task
 from causalnlp.errors import UserError, needing_extra
@@ -151,7 +151,7 @@ def _read_examples(
 ) -> list[Example]:
     reading = reading_options(options)
     if source is None:
-        source, reading = Sample().stand_in(task, "test"), Reading()
+        source, reading = stand_in_rows(task, "test", registry), Reading()
     found = Parser(source, task, registry, reading, "test", "unread").placed_examples()
     return [example for _, example in islice(found, _CHECKED_ROWS)]
 

@@ -11,8 +11,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from causalnlp.backbones import pieces
-from causalnlp.backbones.base import Backbone, Encoded, Tokens
+from causalnlp.backbones import tokenising
+from causalnlp.backbones.backbone import Backbone, Encoded, Tokens
 from causalnlp.backbones.transformer import TransformerBackbone
 from causalnlp.data.example import Example
 from causalnlp.errors import UserError
@@ -52,7 +52,7 @@ def trace(model: Model, encoders: Encoders, examples: Sequence[Example]) -> Any:
     inputs, shapes = {}, {}
     for encoder, backbone in encoders:
         core, limit = backbone.tokenizer.backend_tokenizer, encoder.max_length
-        read = pieces.tokenise(core, examples, encoder.fields, encoder.typed, limit, set())
+        read = tokenising.tokenise(core, examples, encoder.fields, encoder.typed, limit, set())
         for name, value in graph_inputs(encoder, read).items():
             inputs[name] = torch.from_numpy(value)
             shapes[name] = {0: "examples", 1: f"tokens{encoder.suffix}"}

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from causalnlp.data import limits
+from causalnlp.data import input_limits
+from causalnlp.data.bad_rows import BadRow
 from causalnlp.data.cells import PLACE
-from causalnlp.data.faults import BadRow
-from causalnlp.data.readers.base import Row
-from causalnlp.data.rows import Parser
+from causalnlp.data.parser import Parser
+from causalnlp.data.readers.reader import Row
 from causalnlp.errors import UserError
 from causalnlp.inference.answering import Result, answer_batch
 from causalnlp.inference.classifier import Classifier
@@ -93,8 +93,8 @@ class Answerer:
             values = {self._task.document: values}
         if not isinstance(values, Mapping):
             raise RefusedRow(number, "a row must be a text, or an object")
-        if limits.is_too_deep(values):
-            raise RefusedRow(number, f"it {limits.TOO_DEEP}")
+        if input_limits.is_too_deep(values):
+            raise RefusedRow(number, f"it {input_limits.TOO_DEEP}")
         try:
             cells = self._parser.columns.of(Row(where, values))
         except UserError as error:  # two keys stand for one field

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Protocol
 
-from causalnlp.backbones.pieces import warn_of_cut
+from causalnlp.backbones.tokenising import warn_of_cut
 from causalnlp.data.cells import without_clashes
 from causalnlp.data.example import Example, Span
 from causalnlp.data.tasks import Task
-from causalnlp.evaluation.answers import Answer, Found, Logits, answers
-from causalnlp.evaluation.finding import Tagged, find_mentions
+from causalnlp.evaluation.mention_decoding import Tagged, find_mentions
+from causalnlp.evaluation.predictions import Answer, Found, Logits, answers
 from causalnlp.inference.language import other_language
 from causalnlp.inference.questions import Question, batches
 from causalnlp.inference.warning_codes import OTHER_LANGUAGE, TEXT_CUT

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Any
 
+from causalnlp.data.cell_values import as_list, is_empty, is_scalar
 from causalnlp.data.cells import PLACE
-from causalnlp.data.rows import Parser
+from causalnlp.data.parser import Parser
 from causalnlp.data.sources import Source
 from causalnlp.data.tasks import Task
-from causalnlp.data.values import as_list, is_empty, is_scalar
 from causalnlp.errors import UserError, suggest
 from causalnlp.recipes.layers import Overrides, reading_options
 from causalnlp.registration.registry import Registry

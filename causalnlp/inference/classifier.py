@@ -7,22 +7,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from causalnlp.backbones.pieces import warn_of_cut
+from causalnlp.backbones.tokenising import warn_of_cut
 from causalnlp.data.example import Example
 from causalnlp.data.label_sheets import refuse_sheet
 from causalnlp.data.marks import marked_texts
-from causalnlp.data.readers.base import Row
-from causalnlp.data.rows import Parser
-from causalnlp.data.scored_rows import read_test_set
-from causalnlp.data.slices import slice_columns, with_slices
+from causalnlp.data.parser import Parser
+from causalnlp.data.readers.reader import Row
+from causalnlp.data.slice_columns import slice_columns, with_slices
 from causalnlp.data.sources import Source, source_name
 from causalnlp.data.tasks import Task
+from causalnlp.data.test_sets import read_test_set
 from causalnlp.diagnosis.perturbation import warn_of_rules
 from causalnlp.errors import UserError
-from causalnlp.evaluation.answers import Evaluation, Logits
 from causalnlp.evaluation.calibration import calibration_errors
-from causalnlp.evaluation.finding import Tagged, find_mentions
-from causalnlp.evaluation.metrics import all_scores
+from causalnlp.evaluation.mention_decoding import Tagged, find_mentions
+from causalnlp.evaluation.plugin_metrics import all_scores
+from causalnlp.evaluation.predictions import Evaluation, Logits
 from causalnlp.evaluation.scores import Scores
 from causalnlp.inference.answering import Result, answer_all, result_of
 from causalnlp.inference.arguments import parser_of

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 
-from causalnlp.backbones import pieces
+from causalnlp.backbones import tokenising
 from causalnlp.data.example import Example
 from causalnlp.errors import UserError, parsing
-from causalnlp.evaluation.answers import Logits
-from causalnlp.evaluation.finding import Tagged, by_text
+from causalnlp.evaluation.mention_decoding import Tagged, by_text
+from causalnlp.evaluation.predictions import Logits
 from causalnlp.inference.model_files import GRAPH, MANIFEST, graph_checksums
 from causalnlp.inference.onnx_session import open_session
 from causalnlp.inference.stored import StoredClassifier
@@ -23,12 +23,12 @@ from causalnlp.registration.components import Options, validate
 from causalnlp.registration.registry import Registry
 
 COLUMNS = {
-    "input_ids": pieces.ID,
-    "token_type_ids": pieces.TYPE,
-    "segment": pieces.SEGMENT,
-    "start": pieces.START,
-    "end": pieces.END,
-    "span": pieces.SPAN,
+    "input_ids": tokenising.ID,
+    "token_type_ids": tokenising.TYPE,
+    "segment": tokenising.SEGMENT,
+    "start": tokenising.START,
+    "end": tokenising.END,
+    "span": tokenising.SPAN,
 }
 """The graph's inputs, beside `attention_mask`. All are int64, (examples, tokens)."""
 
@@ -135,7 +135,7 @@ class ExportedClassifier(StoredClassifier):
     ) -> Iterator[tuple[list[int], dict[str, Any], list[Any]]]:
         """Yield the positions, inputs and outputs of each run of examples of similar length."""
         read = [
-            pieces.tokenise(tokenizer, examples, e.fields, e.typed, e.max_length, cut)
+            tokenising.tokenise(tokenizer, examples, e.fields, e.typed, e.max_length, cut)
             for e, tokenizer in self._encoders
         ]
         names = [each.name for each in self._session.get_inputs()]
@@ -154,8 +154,8 @@ class ExportedClassifier(StoredClassifier):
         return [self._cut]
 
 
-def graph_inputs(encoder: Encoder, sequences: Sequence[pieces.Pieces]) -> dict[str, Any]:
-    table, mask = pieces.padded(sequences, encoder.pad_id)
+def graph_inputs(encoder: Encoder, sequences: Sequence[tokenising.Pieces]) -> dict[str, Any]:
+    table, mask = tokenising.padded(sequences, encoder.pad_id)
     inputs = {name: table[..., column] for name, column in COLUMNS.items()}
     inputs["attention_mask"] = mask
     return {name + encoder.suffix: np.array(value, np.int64) for name, value in inputs.items()}

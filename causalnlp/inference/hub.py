@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from causalnlp.backbones.snapshots import hub_snapshot
+from causalnlp.backbones.hub_cache import hub_snapshot
 from causalnlp.errors import UserError
 from causalnlp.inference.model_files import EXPORTED, GRAPH, MANIFEST, TRAINED, WEIGHTS
 from causalnlp.output.layout import DESCRIPTION

@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from causalnlp.data.bad_rows import BadRow
 from causalnlp.data.cells import without_clashes
 from causalnlp.data.example import Example, Span
-from causalnlp.data.faults import BadRow
-from causalnlp.data.notes import warn
-from causalnlp.data.readers.base import Row
-from causalnlp.data.rows import WITHOUT_ASPECTS, Parser
+from causalnlp.data.parser import WITHOUT_ASPECTS, Parser
+from causalnlp.data.readers.reader import Row
+from causalnlp.data.reading_notes import warn
 from causalnlp.data.spans import locate, mentions
 from causalnlp.data.tasks import Task
 from causalnlp.errors import UserError
-from causalnlp.evaluation.answers import BATCH
+from causalnlp.evaluation.predictions import BATCH
 from causalnlp.inference.warning_codes import ASPECT_NOT_IN_TEXT
 
 

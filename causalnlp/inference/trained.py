@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from causalnlp.backbones.base import Backbone
+from causalnlp.backbones.backbone import Backbone
 from causalnlp.data.example import Example
 from causalnlp.devices.hardware import Hardware
 from causalnlp.diagnosis.explaining import explain
 from causalnlp.errors import UserError
-from causalnlp.evaluation.answers import Logits
 from causalnlp.evaluation.evaluator import evaluate, tag
-from causalnlp.evaluation.finding import Tagged
+from causalnlp.evaluation.mention_decoding import Tagged
+from causalnlp.evaluation.predictions import Logits
 from causalnlp.inference.stored import StoredClassifier
 from causalnlp.model.storage import load_model
 from causalnlp.output.progress import Progress

@@ -7,7 +7,7 @@ from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional
 
-from causalnlp.backbones.base import Encoded
+from causalnlp.backbones.backbone import Encoded
 from causalnlp.data.example import Example
 from causalnlp.errors import UserError
 from causalnlp.model.graph import Graph

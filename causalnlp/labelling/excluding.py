@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from causalnlp.data.example import Example
 from causalnlp.data.holding_out import plain
-from causalnlp.data.rows import Parser
+from causalnlp.data.parser import Parser
 from causalnlp.data.sources import Source
 from causalnlp.data.tasks import Task
 from causalnlp.errors import UserError

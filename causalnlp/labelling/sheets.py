@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from causalnlp.data.readers.base import column_key
-from causalnlp.data.rows import Parser
+from causalnlp.data.parser import Parser
+from causalnlp.data.readers.reader import column_key
 from causalnlp.errors import UserError
 from causalnlp.labelling.candidates import Candidate
 from causalnlp.output.files import atomically

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from causalnlp.data.label_sheets import is_corrected
-from causalnlp.data.rows import Parser
+from causalnlp.data.parser import Parser
 from causalnlp.data.sources import Source, source_name
 from causalnlp.errors import UserError
 from causalnlp.inference.classifier import Classifier

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from causalnlp.data.labels import label_key
 from causalnlp.model.network import Model, backbone_folder
 from causalnlp.model.tensors import weights
+from causalnlp.recipes.init_model import starting_description, starting_folder
 from causalnlp.recipes.schema import Recipe
-from causalnlp.recipes.starting import starting_description, starting_folder
 from causalnlp.registration.registry import Registry
 
 

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from causalnlp.backbones.base import Encoded
+from causalnlp.backbones.backbone import Encoded
 from causalnlp.data.example import Example
 from causalnlp.model.fusion import Fusion
 from causalnlp.model.graph import Graph

@@ -10,14 +10,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from causalnlp.backbones.base import Backbone, Encoded
-from causalnlp.backbones.pieces import warn_of_cut
+from causalnlp.backbones.backbone import Backbone, Encoded
+from causalnlp.backbones.tokenising import warn_of_cut
 from causalnlp.data.example import Example
 from causalnlp.errors import UserError
-from causalnlp.model.finder import Finder
 from causalnlp.model.fusion import Fusion
 from causalnlp.model.graph import Graph, Node
 from causalnlp.model.intervention import Head, Intervention, Outputs, Step
+from causalnlp.model.mention_head import Finder
 from causalnlp.recipes.schema import Architecture, Part
 from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry

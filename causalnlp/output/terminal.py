@@ -1,7 +1,9 @@
 """Users' text, made safe to show: none of its characters can act on a terminal."""
 
+import json
 import re
 from collections.abc import Sequence
+from typing import TextIO
 
 from rich import box
 from rich.console import Console
@@ -33,3 +35,18 @@ def text_table(cells: Sequence[Sequence[str]], *, numbers: bool = True) -> str:
     with console.capture() as capture:
         console.print(table)
     return "\n".join(line.rstrip() for line in capture.get().splitlines())
+
+
+def show(*lines: object, file: TextIO | None = None) -> None:
+    """Print lines, with any control codes in them spelt out."""
+    print(*(printable(str(line)) for line in lines), sep="\n", file=file)
+
+
+def show_json(value: object) -> None:
+    """Print a value as indented JSON."""
+    show(json.dumps(value, indent=2, ensure_ascii=False))
+
+
+def show_table(cells: Sequence[Sequence[str]], *, numbers: bool = True) -> None:
+    """Print a table whose first line is the header."""
+    print(text_table(cells, numbers=numbers))

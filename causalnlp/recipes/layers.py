@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from causalnlp.data.schema import SPLITS
+from causalnlp.data.data_options import SPLITS
 from causalnlp.data.sources import Reading, Source
 from causalnlp.errors import UserError
 from causalnlp.recipes import yaml_text

@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from causalnlp.data.schema import SPLITS
+from causalnlp.data.data_options import SPLITS
 from causalnlp.registration.registry import Registry
 
 _CLEARLY_A_PATH = re.compile(r"(~[\w.-]*|\.{0,2}|[A-Za-z]:)[/\\]+[\w.].*|.*\.ya?ml")

@@ -13,7 +13,7 @@ from pydantic import (
     model_validator,
 )
 
-from causalnlp.data.schema import Data
+from causalnlp.data.data_options import Data
 from causalnlp.data.tasks import DEFAULT_TASK
 from causalnlp.registration.components import Options
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from causalnlp.data import limits
+from causalnlp.data import input_limits
 from causalnlp.errors import UserError, reading
 
 
@@ -16,8 +16,8 @@ class _Loader(yaml.SafeLoader):
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         self._depth += 1
-        if self._depth > limits.NESTING + 1:
-            raise yaml.MarkedYAMLError(problem=f"it {limits.TOO_DEEP}")
+        if self._depth > input_limits.NESTING + 1:
+            raise yaml.MarkedYAMLError(problem=f"it {input_limits.TOO_DEEP}")
         node = super().compose_node(parent, index)
         self._depth -= 1
         return node

@@ -23,6 +23,8 @@ KINDS = (
     "metric",
     "model",
     "callback",
+    "function",
+    "adviser",
 )
 HOOKS = tuple(f"register_{kind}s" for kind in (*KINDS, "added_option", "removed_option"))
 
@@ -92,6 +94,16 @@ def register_models(register: Register) -> None:
 @hookspec
 def register_callbacks(register: Register) -> None:
     """Register subclasses of `Callback`, which then watch every run."""
+
+
+@hookspec
+def register_functions(register: Register) -> None:
+    """Register functions, and the classes that they return, which users get as `causalnlp.NAME`."""
+
+
+@hookspec
+def register_advisers(register: Register) -> None:
+    """Register functions from an `Audit` to sentences of advice, such as a recipe to try."""
 
 
 @hookspec

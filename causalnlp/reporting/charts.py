@@ -1,38 +1,16 @@
 """The data of the report's charts. The templates draw them, as SVG that fits any width."""
 
-import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from causalnlp.comparison.differences import group_scores, with_interval
+from causalnlp.comparison.paired_differences import group_scores, with_interval
 from causalnlp.evaluation.scores import TITLES
+from causalnlp.output.html import Axis
 from causalnlp.registration.registry import Registry
 from causalnlp.reporting.published import published
-from causalnlp.runs.folder import Run
+from causalnlp.runs.finished_run import Run
 
 Rows = Mapping[str, Sequence[Run]]
-
-
-@dataclass(frozen=True)
-class Axis:
-    ticks: list[float]
-
-    @classmethod
-    def around(cls, values: Iterable[float], intervals: int) -> "Axis":
-        """Return an axis whose round ticks span the values in about `intervals` steps."""
-        low, high = min(values := list(values)), max(values)
-        rough = (high - low) / intervals or 1
-        unit = 10 ** math.floor(math.log10(rough))
-        step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
-        first = math.floor(low / step)
-        last = max(math.ceil(high / step), first + 1)
-        return cls([round(number * step, 10) for number in range(first, last + 1)])
-
-    def at(self, value: float, start: float, end: float) -> str:
-        """Return a value's position in percent: `start` at the first tick, `end` at the last."""
-        share = (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
-        return f"{start + share * (end - start):.2f}%"
 
 
 def dot_plot(rows: Rows, registry: Registry) -> dict[str, Any]:

@@ -4,10 +4,10 @@ from functools import cache, lru_cache
 from typing import Any
 
 from causalnlp.recipes import yaml_text
-from causalnlp.recipes.loading import description_of
+from causalnlp.recipes.resolving import description_of
 from causalnlp.recipes.shipped import shipped_recipes
 from causalnlp.registration.registry import Registry
-from causalnlp.runs.folder import Run
+from causalnlp.runs.finished_run import Run
 
 
 def published(run: Run, registry: Registry) -> dict[str, Any]:

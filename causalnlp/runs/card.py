@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from textwrap import indent
 from typing import Any
 
-from causalnlp.data.schema import SPLITS
+from causalnlp.data.data_options import SPLITS
 from causalnlp.data.splits import Splits
 from causalnlp.data.tasks import Task
 from causalnlp.evaluation.scores import HEADLINE, TITLES

@@ -9,26 +9,25 @@ from pathlib import Path
 
 from causalnlp.devices.hardware import Hardware, has_bfloat16
 from causalnlp.errors import Interrupted
-from causalnlp.evaluation.answers import Evaluation
 from causalnlp.evaluation.evaluator import evaluate, evaluate_split
+from causalnlp.evaluation.predictions import Evaluation
 from causalnlp.model.network import Model
 from causalnlp.model.storage import load_model
 from causalnlp.output.layout import MODEL
 from causalnlp.output.progress import Progress, without_warnings
-from causalnlp.recipes.starting import starting_folder
+from causalnlp.recipes.init_model import starting_folder
 from causalnlp.registration.registry import Registry
-from causalnlp.runs.cross_validation import out_of_fold
-from causalnlp.runs.finishing import finish_and_score_dev
-from causalnlp.runs.folder import Run
+from causalnlp.runs.finished_run import Run
 from causalnlp.runs.identity import differences
+from causalnlp.runs.out_of_fold import finish_and_score_dev, out_of_fold
 from causalnlp.runs.plan import Plan
 from causalnlp.runs.plugin_code import changed_code
-from causalnlp.runs.result import Result, write_result
+from causalnlp.runs.run_files import Result, write_result
 from causalnlp.runs.scorer import Scorer
 from causalnlp.runs.workspace import Workspace
 from causalnlp.training.callbacks import Callback, callbacks_of
 from causalnlp.training.checkpoints import Position
-from causalnlp.training.preparation import Preparer
+from causalnlp.training.preparer import Preparer
 from causalnlp.training.trainer import Trainer
 
 log = logging.getLogger(__name__)

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from causalnlp.errors import UserError
-from causalnlp.recipes.loading import resolve
+from causalnlp.recipes.resolving import resolve
 from causalnlp.recipes.schema import Recipe
 from causalnlp.registration.registry import Registry
-from causalnlp.runs.folder import Run
+from causalnlp.runs.finished_run import Run
 
 _IGNORED_KEYS = (
     "description",

@@ -10,12 +10,12 @@ from causalnlp.data.labels import label_key
 from causalnlp.data.splits import Splits, load_splits
 from causalnlp.errors import UserError, reading
 from causalnlp.model.continuing import new_model
-from causalnlp.model.finder import Finder
+from causalnlp.model.mention_head import Finder
 from causalnlp.model.storage import WEIGHTS
+from causalnlp.recipes.init_model import starting_description, starting_folder
 from causalnlp.recipes.layers import Layer, rows_in_memory
-from causalnlp.recipes.loading import RecipeSource, recipe_title, stage_recipe
+from causalnlp.recipes.resolving import RecipeSource, recipe_title, stage_recipe
 from causalnlp.recipes.schema import Recipe
-from causalnlp.recipes.starting import starting_description, starting_folder
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.plugin_code import code_hashes
 from causalnlp.training.callbacks import check_trackers

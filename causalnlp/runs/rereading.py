@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from causalnlp.data.datasets.downloads import no_downloads
+from causalnlp.data.data_options import SPLITS
+from causalnlp.data.downloads import no_downloads
 from causalnlp.data.example import Example
-from causalnlp.data.schema import SPLITS
 from causalnlp.data.splits import load_splits
 from causalnlp.errors import UserError
 from causalnlp.output.progress import without_warnings
 from causalnlp.recipes.schema import Recipe
 from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry
-from causalnlp.runs.folder import Run
+from causalnlp.runs.finished_run import Run
 
 
 def scored_examples(run: Run, split: str, registry: Registry) -> Sequence[Example]:

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from causalnlp.data.data_options import Scoring
 from causalnlp.data.example import Example
-from causalnlp.data.schema import Scoring
-from causalnlp.data.scored_rows import read_test_set
-from causalnlp.data.slices import with_slices
+from causalnlp.data.slice_columns import with_slices
 from causalnlp.data.sources import Source, source_name
 from causalnlp.data.splits import labelled_hash, named_source
+from causalnlp.data.test_sets import read_test_set
 from causalnlp.devices.hardware import Hardware
 from causalnlp.diagnosis.perturbation import warn_of_rules
 from causalnlp.errors import UserError
-from causalnlp.evaluation.answers import Evaluation
 from causalnlp.evaluation.evaluator import evaluate_split
-from causalnlp.evaluation.metrics import all_scores
+from causalnlp.evaluation.plugin_metrics import all_scores
+from causalnlp.evaluation.predictions import Evaluation
 from causalnlp.model.network import Model
 from causalnlp.model.storage import load_model
 from causalnlp.output.files import write_json
@@ -26,9 +26,9 @@ from causalnlp.output.writers import write_rows
 from causalnlp.recipes.schema import Recipe
 from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry
-from causalnlp.runs.folder import Run
-from causalnlp.runs.locking import acquire, folder_lock, release
+from causalnlp.runs.finished_run import Run
 from causalnlp.runs.plan import finds_mentions
+from causalnlp.runs.workspace import acquire, folder_lock, release
 
 
 @dataclass

@@ -5,8 +5,11 @@ run in the same folder is untouched until then, and a kill at any moment can be 
 """
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
+
+from filelock import BaseFileLock, FileLock, Timeout
 
 from causalnlp.errors import UserError
 from causalnlp.inference.model_files import remove_export
@@ -26,9 +29,8 @@ from causalnlp.output.layout import (
 )
 from causalnlp.recipes.schema import Recipe
 from causalnlp.registration.registry import Registry
-from causalnlp.runs.folder import Run
+from causalnlp.runs.finished_run import Run
 from causalnlp.runs.identity import differences
-from causalnlp.runs.locking import acquire, folder_lock, release
 from causalnlp.runs.plugin_code import changed_code, code_hashes
 
 Need = Literal["train", "publish", "nothing"]
@@ -165,3 +167,26 @@ class Workspace:
         found = differences(recipe, run["data_hashes"], self._recipe, self._hashes, self._registry)
         parts = changed_code(run["code"], self._code) if same_code else []
         return found + [f"the code of the {part} has changed" for part in parts]
+
+
+def folder_lock(folder: Path) -> BaseFileLock:
+    return FileLock(folder / ".lock", blocking=False)
+
+
+def acquire(lock: BaseFileLock, folder: Path) -> None:
+    """Create the folder and take its lock, or raise `UserError`."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise UserError(f"another process is writing {folder}.") from None
+    except OSError as error:
+        raise UserError(f"cannot write to {folder} ({error.strerror}).") from None
+
+
+def release(lock: BaseFileLock) -> None:
+    """Give the lock up and remove its file, if it is held."""
+    if lock.is_locked:
+        with suppress(OSError):  # Windows refuses while it is held, and removes it on release
+            Path(lock.lock_file).unlink()
+        lock.release()

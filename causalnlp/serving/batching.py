@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 from causalnlp.errors import UserError
-from causalnlp.evaluation.answers import BATCH
+from causalnlp.evaluation.predictions import BATCH
 from causalnlp.inference.answerer import Answerer, Reply
 from causalnlp.inference.questions import Question
 

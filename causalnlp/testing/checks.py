@@ -17,7 +17,7 @@ from causalnlp.model.tensors import weights
 from causalnlp.output.layout import MODEL, PREDICTIONS
 from causalnlp.output.progress import Progress
 from causalnlp.registration.components import Options
-from causalnlp.runs.folder import Run
+from causalnlp.runs.finished_run import Run
 from causalnlp.testing.device import simulated_gpu
 from causalnlp.testing.trial import Trial
 

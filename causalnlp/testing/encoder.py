@@ -6,15 +6,16 @@ import torch
 import transformers
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
-from causalnlp.backbones.hub import quietly
-from causalnlp.data.datasets.base import Sample
+from causalnlp.backbones.pretrained import quietly
+from causalnlp.data.dataset import stand_in_rows
 from causalnlp.data.tasks import ASPECT_SENTIMENT
+from causalnlp.registration.registry import Registry
 
 
 def write_encoder(folder: str | Path, family: str = "bert") -> Path:
     """Write a tiny transformer with random weights, for tests that need no download.
 
-    It has three layers of width 16, and a token for each word of the built-in sample.
+    It has three layers of width 16, and a token for each word of the dataset `sample`.
 
     Args:
         folder: Where to write the model and its tokenizer.
@@ -32,7 +33,8 @@ def write_encoder(folder: str | Path, family: str = "bert") -> Path:
         causalnlp.run("bert", {"data": "sample", "backbone.model": encoder, "train.epochs": 1})
         ```
     """
-    text = " ".join(row["text"].lower() for row in Sample().stand_in(ASPECT_SENTIMENT, "train"))
+    rows = stand_in_rows(ASPECT_SENTIMENT, "train", Registry())
+    text = " ".join(row["text"].lower() for row in rows)
     words = sorted({word for word, _ in pre_tokenizers.Whitespace().pre_tokenize_str(text)})
     vocabulary = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "[", "]", "sep", *words]
     core = Tokenizer(models.WordLevel({word: n for n, word in enumerate(vocabulary)}, "[UNK]"))

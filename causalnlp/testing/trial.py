@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from causalnlp.data.datasets.base import Sample
+from causalnlp.data.dataset import stand_in_rows
 from causalnlp.data.tasks import DEFAULT_TASK
 from causalnlp.devices.hardware import Hardware
 from causalnlp.errors import Interrupted, UserError
@@ -16,11 +16,11 @@ from causalnlp.model.network import Model
 from causalnlp.output.progress import Progress
 from causalnlp.recipes import yaml_text
 from causalnlp.recipes.layers import Layer, Overrides, overlay, override_layer
-from causalnlp.recipes.loading import load_recipe
+from causalnlp.recipes.resolving import load_recipe
 from causalnlp.recipes.schema import Recipe
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.execution import Execution, Stages
-from causalnlp.runs.folder import Run
+from causalnlp.runs.finished_run import Run
 from causalnlp.runs.plan import make_plan, recipe_splits
 from causalnlp.testing.encoder import write_encoder
 
@@ -61,10 +61,10 @@ class Trial:
             raise UserError(str(error).replace(source, name)) from None
         if written.backbone.name == "transformer" and written.init is None:
             setting["backbone"] = {"model": str(write_encoder(folder / "encoder"))}
-        task, sample = registry.get("task", written.task), Sample()
+        task = registry.get("task", written.task)
         setting["data"] = {
-            "train": sample.stand_in(task, "train")[:_TRAINING_ROWS],
-            "test": sample.stand_in(task, "test")[:_TEST_ROWS],
+            "train": stand_in_rows(task, "train", registry)[:_TRAINING_ROWS],
+            "test": stand_in_rows(task, "test", registry)[:_TEST_ROWS],
         }
         if "train" in own.get("data", {}):  # the caller's labels may not be the sample's
             setting["data"] = {"test": own["data"]["train"]}

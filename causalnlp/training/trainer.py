@@ -22,9 +22,9 @@ from causalnlp.model.network import Model
 from causalnlp.output.progress import Progress
 from causalnlp.recipes.schema import Recipe
 from causalnlp.registration.registry import Registry
-from causalnlp.training.batching import Batches, epoch_batches, length, micro_batches
 from causalnlp.training.callbacks import Callback
 from causalnlp.training.checkpoints import Checkpoints, Position
+from causalnlp.training.epoch_batches import Batches, epoch_batches, length, micro_batches
 from causalnlp.training.optimiser import Optimiser, rate
 from causalnlp.training.selection import best_epoch, dev_scores
 from causalnlp.training.stopping import stop_requests

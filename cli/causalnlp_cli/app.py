@@ -12,20 +12,15 @@ from typing import Any
 import typer
 
 from causalnlp.errors import UserError
+from causalnlp.output.terminal import show
 from causalnlp.registration.registry import Registry
 from causalnlp_cli import (
-    analysing,
-    diagnosing,
+    deployment_commands,
+    diagnosis_commands,
     display,
-    exporting,
-    inspecting,
-    labelling,
-    listing,
-    reporting,
-    serving,
-    sweeping,
-    training,
-    using,
+    listing_commands,
+    prediction_commands,
+    training_commands,
 )
 from causalnlp_cli.arguments import split_plugin_files
 
@@ -34,24 +29,23 @@ log = logging.getLogger("causalnlp")
 Commands = Mapping[str, Callable[..., Any]]
 
 _BUILT_IN: Commands = {
-    "analyse": analysing.analyse,
-    "run": training.run,
-    "compare": training.compare,
-    "sweep": sweeping.sweep,
-    "report": reporting.report,
-    "evaluate": using.evaluate,
-    "score": using.score,
-    "predict": using.predict,
-    "export": exporting.export,
-    "serve": serving.serve,
-    "push": serving.push,
-    "suggest": labelling.suggest,
-    "inspect": inspecting.inspect,
-    "audit": diagnosing.audit,
-    "perturb": diagnosing.perturb,
-    "explain": diagnosing.explain,
-    "recipes": listing.recipes,
-    "plugins": listing.plugins,
+    "run": training_commands.run,
+    "compare": training_commands.compare,
+    "sweep": training_commands.sweep,
+    "report": training_commands.report,
+    "evaluate": prediction_commands.evaluate,
+    "score": prediction_commands.score,
+    "predict": prediction_commands.predict,
+    "export": deployment_commands.export,
+    "serve": deployment_commands.serve,
+    "push": deployment_commands.push,
+    "suggest": prediction_commands.suggest,
+    "inspect": diagnosis_commands.inspect,
+    "audit": diagnosis_commands.audit,
+    "perturb": diagnosis_commands.perturb,
+    "explain": diagnosis_commands.explain,
+    "recipes": listing_commands.recipes,
+    "plugins": listing_commands.plugins,
 }
 _WITH_FIELDS = ("predict", "explain")  # these take a flag for each field of the model's task
 
@@ -127,7 +121,7 @@ class _Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if display.is_main_process():
             kind = "warning: " if record.levelno >= logging.WARNING else ""
-            display.show(kind + record.getMessage(), file=sys.stderr)
+            show(kind + record.getMessage(), file=sys.stderr)
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -142,7 +136,7 @@ def main(arguments: list[str] | None = None) -> None:
         _dispatch_and_flush(sys.argv[1:] if arguments is None else arguments)
     except UserError as error:
         if display.is_main_process():
-            display.show(f"error: {error}", file=sys.stderr)
+            show(f"error: {error}", file=sys.stderr)
         sys.exit(2)
     finally:
         log.removeHandler(messages)

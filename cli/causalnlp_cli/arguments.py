@@ -19,20 +19,10 @@ AnyModel = Annotated[
         help="A run or model folder, an export, a shipped model's name, or OWNER/NAME on the Hub."
     ),
 ]
-Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
 TaskName = Annotated[str, typer.Option("--task", help="The task whose fields the rows have.")]
-Plugins = Annotated[
-    list[Path] | None, typer.Option("--plugin", help="A Python file with hooks. Repeatable.")
-]
 Slices = Annotated[
     list[str] | None,
     typer.Option(help="A column to break the accuracy down by. Repeatable, or with commas."),
-]
-Reading = Annotated[
-    list[str] | None,
-    typer.Argument(
-        metavar="[data.KEY=VALUE]...", help="How to read the file, as in data.columns.text=Comment."
-    ),
 ]
 
 

@@ -1,34 +1,15 @@
-"""Results on standard output. No text is ever read as markup, and no line is wrapped or cut."""
+"""Tables of scores on standard output."""
 
-import json
 import os
-from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, TextIO
-
-import typer
+from collections.abc import Mapping
+from typing import Any
 
 from causalnlp.evaluation.scores import HEADLINE, TITLES
-from causalnlp.output.terminal import printable, text_table
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+from causalnlp.output.terminal import show, show_table
 
 
 def is_main_process() -> bool:
     return os.environ.get("RANK", "0") == "0"
-
-
-def show(*lines: object, file: TextIO | None = None) -> None:
-    """Print lines, with any control codes in them spelt out."""
-    print(*(printable(str(line)) for line in lines), sep="\n", file=file)
-
-
-def show_json(value: object) -> None:
-    show(json.dumps(value, indent=2, ensure_ascii=False))
-
-
-def show_table(cells: Sequence[Sequence[str]], *, numbers: bool = True) -> None:
-    """Print a table whose first line is the header."""
-    print(text_table(cells, numbers=numbers))
 
 
 def show_scores(scores: Mapping[str, Any], title: str = "score") -> None:

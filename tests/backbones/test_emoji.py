@@ -6,7 +6,7 @@ import pytest
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 import causalnlp
-from causalnlp.backbones.pieces import END, ID, SPAN, START, tokenise
+from causalnlp.backbones.tokenising import END, ID, SPAN, START, tokenise
 from causalnlp.data.emoji import space_emoji
 from tests.tiny import example
 

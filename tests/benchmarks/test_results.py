@@ -13,7 +13,7 @@ from benchmarks.verdicts import difference, polar, verdict
 from causalnlp.errors import Interrupted
 from causalnlp.evaluation.scores import Outcome
 from causalnlp.recipes.layers import override_layer
-from causalnlp.recipes.loading import load_recipe
+from causalnlp.recipes.resolving import load_recipe
 from causalnlp.recipes.schema import Recipe
 from causalnlp.registration.components import validate
 from causalnlp.runs.identity import differences, recipe_as_run

@@ -10,8 +10,8 @@ import torch
 
 import causalnlp
 from causalnlp import UserError
-from causalnlp.comparison import processes
-from causalnlp.comparison.grid import point_name, points, split_axes
+from causalnlp.comparison.sweep_grid import point_name, points, split_axes
+from causalnlp.comparison.workers import processes
 from causalnlp.errors import Interrupted
 from causalnlp.training.trainer import Trainer
 from tests import tiny

@@ -11,8 +11,8 @@ import pytest
 
 import causalnlp
 from causalnlp import UserError
-from causalnlp.comparison.cluster import on_ray
-from causalnlp.comparison.processes import _Worker
+from causalnlp.comparison.workers.processes import _Worker
+from causalnlp.comparison.workers.ray_cluster import on_ray
 from causalnlp.output.progress import Progress
 
 

@@ -5,7 +5,7 @@ from collections import namedtuple
 from pathlib import Path
 
 import causalnlp
-from causalnlp.data.rows import Parser, read_examples
+from causalnlp.data.parser import Parser, read_examples
 from causalnlp.data.tasks import ASPECT_SENTIMENT
 from causalnlp.recipes.layers import reading_options
 from tests.tiny import REGISTRY

@@ -4,12 +4,12 @@ from pathlib import Path
 import pytest
 
 from causalnlp import UserError
-from causalnlp.data.rows import read_examples
+from causalnlp.data.parser import read_examples
 from causalnlp.data.spans import locate, mentions
 from causalnlp.data.splits import load_splits
 from causalnlp.data.tasks import ASPECT_SENTIMENT
 from causalnlp.recipes.layers import override_layer
-from causalnlp.recipes.loading import load_recipe
+from causalnlp.recipes.resolving import load_recipe
 from tests.tiny import REGISTRY, write_rows
 
 CLEAN = (

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from causalnlp import UserError
-from causalnlp.data.datasets.downloads import PinnedFile
-from causalnlp.data.datasets.semeval import LAPTOP, RESTAURANT
+from causalnlp.data.downloads import PinnedFile
+from causalnlp_absa.datasets.semeval import LAPTOP, RESTAURANT
 from causalnlp_nli.cad_snli import FILES
 
 SUM = hashlib.sha256(b"rows").hexdigest()

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 import causalnlp
 from causalnlp import UserError
-from causalnlp.data.rows import read_examples
+from causalnlp.data.parser import read_examples
 from causalnlp.data.tasks import ASPECT_SENTIMENT
 from causalnlp.output.writers import write_rows
 from causalnlp.recipes.layers import reading_options

@@ -7,7 +7,7 @@ import pytest
 
 import causalnlp
 from causalnlp.data.splits import load_splits
-from causalnlp.recipes.loading import load_recipe
+from causalnlp.recipes.resolving import load_recipe
 from tests import tiny
 
 

@@ -8,11 +8,11 @@ from pytest import approx
 
 import causalnlp
 from causalnlp import UserError
-from causalnlp.data.rows import read_examples
+from causalnlp.data.parser import read_examples
 from causalnlp.data.tasks import ASPECT_SENTIMENT
 from causalnlp.diagnosis import auditing
 from causalnlp.recipes.layers import reading_options
-from causalnlp_cli.diagnosing import _coloured
+from causalnlp_cli.diagnosis_commands import _coloured
 from tests import tiny
 
 TEXT = "The soup was cold, but our [bold]waiter was kind"
@@ -174,10 +174,10 @@ def test_explain_moves_the_span_and_shows_the_text_as_it_is(cli, train):
 
 
 def test_perturb_analyses_a_text_and_each_of_its_aspects_once(monkeypatch):
-    from causalnlp_robust import opinions
+    from causalnlp_robust.english import opinion_words
 
-    plan, planned = opinions.plan, []
-    monkeypatch.setattr(opinions, "plan", lambda *given: planned.append(1) or plan(*given))
+    plan, planned = opinion_words.plan, []
+    monkeypatch.setattr(opinion_words, "plan", lambda *given: planned.append(1) or plan(*given))
     text = ". ".join(f"the dish{n} was {('great', 'awful')[n % 2]}" for n in range(30))
     labels = ("positive", "negative")
     rows = [{"text": text, "aspect": f"dish{n}", "label": labels[n % 2]} for n in range(30)]

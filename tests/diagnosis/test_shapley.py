@@ -6,7 +6,7 @@ from pytest import approx
 from causalnlp import Example
 from causalnlp.data.tasks import ASPECT_SENTIMENT
 from causalnlp.diagnosis import explaining, shapley
-from causalnlp.diagnosis.words import parts, removable_words, with_space_before, without
+from causalnlp.diagnosis.removable_words import parts, removable_words, with_space_before, without
 from tests import tiny
 
 

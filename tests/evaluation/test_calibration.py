@@ -3,8 +3,8 @@ import math
 import numpy as np
 import pytest
 
-from causalnlp.evaluation.answers import Evaluation
 from causalnlp.evaluation.calibration import calibration_error, fit_temperature
+from causalnlp.evaluation.predictions import Evaluation
 from tests import tiny
 
 

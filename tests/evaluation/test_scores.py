@@ -10,7 +10,7 @@ from scipy import stats
 from sklearn import metrics
 
 import causalnlp
-from causalnlp.comparison.differences import paired_difference, with_interval
+from causalnlp.comparison.paired_differences import paired_difference, with_interval
 from causalnlp.evaluation.bootstrap import with_seed_noise
 from causalnlp.evaluation.scores import Outcome, full_scores, headline_scores
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from causalnlp import Classifier
 from causalnlp.data.tasks import ASPECT_SENTIMENT
-from causalnlp.evaluation.finding import Tagged
+from causalnlp.evaluation.mention_decoding import Tagged
 from tests import tiny
 
 MOODS = {"soup": "negative", "rice": "neutral", "tea": "positive"}

@@ -10,10 +10,10 @@ from openpyxl import load_workbook
 
 import causalnlp
 from causalnlp import Task, UserError
-from causalnlp.data.rows import read_examples
+from causalnlp.data.parser import read_examples
 from causalnlp.data.sources import read_rows
 from causalnlp.data.tasks import ASPECT_SENTIMENT
-from causalnlp.evaluation.finding import Tagged
+from causalnlp.evaluation.mention_decoding import Tagged
 from causalnlp.inference.classifier import Classifier
 from causalnlp.labelling import choosing, suggesting
 from causalnlp.output.writers import write_rows

@@ -5,7 +5,7 @@ import pytest
 from causalnlp import UserError
 from causalnlp.recipes import yaml_text
 from causalnlp.recipes.layers import override_layer
-from causalnlp.recipes.loading import load_recipe, stage_recipe
+from causalnlp.recipes.resolving import load_recipe, stage_recipe
 from tests.tiny import REGISTRY
 
 FLAT = """\

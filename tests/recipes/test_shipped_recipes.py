@@ -6,7 +6,7 @@ import pytest
 
 import causalnlp
 from benchmarks.results import SMALL_ENCODER
-from causalnlp.recipes.loading import load_recipe
+from causalnlp.recipes.resolving import load_recipe
 from tests import tiny
 
 CASES = [(name, {}) for name in tiny.REGISTRY.names("recipe")] + [

@@ -10,7 +10,7 @@ from pytest import approx
 
 import causalnlp
 from causalnlp import UserError
-from causalnlp.recipes.loading import resolve
+from causalnlp.recipes.resolving import resolve
 from causalnlp.training.trainer import Trainer
 from tests import tiny
 from tests.releases import documented, record

@@ -13,10 +13,10 @@ import causalnlp
 from causalnlp import UserError
 from causalnlp.evaluation.scores import Outcome, full_scores
 from causalnlp.output import latex
-from causalnlp.reporting import tables
-from causalnlp.reporting.charts import Axis
-from causalnlp.reporting.finding import comparisons_in
-from causalnlp.reporting.groups import marked
+from causalnlp.output.html import Axis
+from causalnlp.reporting import report_tables
+from causalnlp.reporting.disputed_groups import marked
+from causalnlp.reporting.run_search import comparisons_in
 from tests import tiny
 
 RESULTS = Path(__file__).parents[2] / "results"
@@ -138,7 +138,7 @@ def test_mistakes_are_named(runs):
 def test_a_drop_is_from_the_originals_of_the_same_groups():
     said = [("a", "original", "y"), ("b", "original", "n"), ("a", "revtgt", "n")]
     outcomes = [Outcome("", group, variant, "y", answer) for group, variant, answer in said]
-    assert tables.variants({"m": [outcomes]})[1] == ["m", "50.0", "0.0 (-100.0)"]
+    assert report_tables.variants({"m": [outcomes]})[1] == ["m", "50.0", "0.0 (-100.0)"]
 
 
 def test_the_aspect_and_the_rewrite_are_marked():

@@ -11,12 +11,12 @@ from safetensors.torch import load_file
 
 import causalnlp
 from causalnlp import UserError
-from causalnlp.data.datasets.dmaste import Dmaste
-from causalnlp.evaluation.answers import Evaluation
+from causalnlp.evaluation.predictions import Evaluation
 from causalnlp.evaluation.scores import full_scores
-from causalnlp.runs.baselines import baseline_scores, doubts
 from causalnlp.runs.execution import Execution
-from causalnlp_extraction.tagger import _marked_or_kept
+from causalnlp.runs.sanity_checks import baseline_scores, doubts
+from causalnlp_absa.datasets.dmaste import Dmaste
+from causalnlp_reviews.tagger import _marked_or_kept
 from tests import tiny
 
 

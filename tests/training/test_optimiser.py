@@ -3,8 +3,7 @@ import torch
 
 from causalnlp.devices.hardware import Hardware
 from causalnlp.recipes.schema import Train
-from causalnlp.training.bert_adam import BertAdam
-from causalnlp.training.optimiser import Optimiser, rate
+from causalnlp.training.optimiser import BertAdam, Optimiser, rate
 from causalnlp.training.selection import best_epoch
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from causalnlp.data.readers.base import Reader, Request, Row
 from causalnlp.data.readers.objects import numbered, object_rows
+from causalnlp.data.readers.reader import Reader, Request, Row
 from causalnlp.errors import UserError, parsing
 from causalnlp.registration.components import Options
 

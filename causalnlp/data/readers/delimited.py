@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
-from causalnlp.data import limits
-from causalnlp.data.readers.base import Request, Row, TextReader, unzipped_name
-from causalnlp.data.readers.layouts import SharedSuffixReader
-from causalnlp.data.readers.tables import HEADER_WITHIN, Line, find_header, table_rows
+from causalnlp.data import input_limits
+from causalnlp.data.readers.headers import HEADER_WITHIN, Line, find_header, table_rows
+from causalnlp.data.readers.reader import Request, Row, TextReader, unzipped_name
 from causalnlp.errors import UserError
 
 _SEPARATORS = ",\t;|"
@@ -17,17 +16,17 @@ _QUOTING = (
 )
 _NO_QUOTES = "If the file does not quote its cells, give data.quotes=false."
 # Far above the limit for a text, so that the rows after one that is too long can still be read.
-_LONGEST_CELL = 200 * limits.CHARACTERS
+_LONGEST_CELL = 200 * input_limits.CHARACTERS
 
 
-class CsvReader(SharedSuffixReader):
+class CsvReader(TextReader):
     """A table with a header, separated by commas, tabs, semicolons or bars."""
 
     class Options(TextReader.Options):
         quotes: bool = True
         """If false, a quote is a character like any other."""
 
-    layout = "table"
+    is_fallback = True
     suffixes = (".csv", ".tsv", ".tab", ".txt")
     streams = True
 
@@ -87,7 +86,7 @@ class CsvReader(SharedSuffixReader):
                 where = f"line {start + records.line_num + 1}"
                 taken.clear()
         except csv.Error as error:
-            cause = f"a cell {limits.TOO_LONG}" if "field limit" in str(error) else error
+            cause = f"a cell {input_limits.TOO_LONG}" if "field limit" in str(error) else error
             raise UserError(f"{path}, {where}: {cause}. {_QUOTING} {_NO_QUOTES}") from None
 
 

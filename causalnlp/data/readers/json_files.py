@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from causalnlp.data import limits
-from causalnlp.data.arts import split_id
-from causalnlp.data.readers.base import Request, Row, TextReader, column_key
+from causalnlp.data import input_limits
+from causalnlp.data.readers.reader import Request, Row, TextReader, column_key
+from causalnlp.data.variant_ids import split_id
 from causalnlp.errors import UserError
 
 
@@ -88,9 +88,9 @@ def _parse(text: str) -> Any:
     try:
         content = json.loads(text, object_pairs_hook=_object)
     except RecursionError:
-        raise ValueError(f"it {limits.TOO_DEEP}") from None
-    if limits.is_too_deep(content):
-        raise ValueError(f"it {limits.TOO_DEEP}")
+        raise ValueError(f"it {input_limits.TOO_DEEP}") from None
+    if input_limits.is_too_deep(content):
+        raise ValueError(f"it {input_limits.TOO_DEEP}")
     return content
 
 

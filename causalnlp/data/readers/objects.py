@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from causalnlp.data.readers.base import Row
-from causalnlp.data.values import as_list, is_empty, is_scalar
+from causalnlp.data.cell_values import as_list, is_empty, is_scalar
+from causalnlp.data.readers.reader import Row
 from causalnlp.errors import UserError
 
 

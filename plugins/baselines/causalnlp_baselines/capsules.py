@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from causalnlp import Encoded, Example, Graph, Step
-from causalnlp_baselines.review import ReviewHead, masked_softmax
+from causalnlp_baselines.token_states import ReviewHead, masked_softmax
 
 _PRESENT, _ABSENT, _ABSENT_WEIGHT = 0.9, 0.1, 0.6
 

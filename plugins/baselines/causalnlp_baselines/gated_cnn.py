@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from causalnlp import Encoded, Example, Graph
-from causalnlp_baselines.review import ReviewHead
+from causalnlp_baselines.token_states import ReviewHead
 
 _ASPECT_WINDOW = 3
 

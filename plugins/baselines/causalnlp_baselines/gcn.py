@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from causalnlp import Encoded, Example, Graph, Preparation
 from causalnlp_baselines.parsing import Parser
-from causalnlp_baselines.review import ReviewHead, masked_softmax, recur, reversed_rows
+from causalnlp_baselines.token_states import ReviewHead, masked_softmax, recur, reversed_rows
 
 
 class GCN(ReviewHead):

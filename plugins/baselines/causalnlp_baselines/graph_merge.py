@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from causalnlp import Encoded, Example, Graph, Preparation, UserError
 from causalnlp_baselines.parsing import Integers, Parse, Parser
-from causalnlp_baselines.review import Review, ReviewHead, masked_mean, masked_softmax
+from causalnlp_baselines.token_states import Review, ReviewHead, masked_mean, masked_softmax
 
 _RELATIONS = 3  # a word attends to its heads, to its dependents, and to itself
 _POSITIONS = 512  # later words share the last position embedding

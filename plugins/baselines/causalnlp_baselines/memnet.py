@@ -6,7 +6,7 @@ from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from causalnlp import Encoded, Example, Graph
-from causalnlp_baselines.review import ReviewHead, masked_softmax
+from causalnlp_baselines.token_states import ReviewHead, masked_softmax
 
 
 class MemNet(ReviewHead):

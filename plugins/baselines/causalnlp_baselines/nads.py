@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from causalnlp import Encoded, Example, Graph, Preparation, Step, Tokens
-from causalnlp_baselines.review import ReviewHead, masked_mean
+from causalnlp_baselines.token_states import ReviewHead, masked_mean
 
 PLACEHOLDER = "\U000f0000"  # a character for private use, so that no word of a text is taken for it
 

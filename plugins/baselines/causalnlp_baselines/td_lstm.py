@@ -7,7 +7,7 @@ from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from causalnlp import Encoded, Example, Graph
-from causalnlp_baselines.review import ReviewHead, packed_left, recur
+from causalnlp_baselines.token_states import ReviewHead, packed_left, recur
 
 
 class TDLSTM(ReviewHead):

@@ -1,6 +1,12 @@
 """The field's standard debiasing methods, for any task."""
 
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 from causalnlp import Register, hookimpl, shipped_recipes
+
+if TYPE_CHECKING:
+    from causalnlp import Audit
 
 
 @hookimpl
@@ -40,3 +46,15 @@ def register_recipes(register: Register) -> None:
     by_groups = ("adversarial", "balanced_sampling", "dfr", "group_dro", "jtt", "leace", "vrex")
     for name, path in shipped_recipes(*ensembles, *by_groups).items():
         register(name, path)
+
+
+@hookimpl
+def register_advisers(register: Register) -> None:
+    register("debiasing", _advise)
+
+
+def _advise(audit: "Audit") -> Iterator[str]:
+    if len(audit.task.fields) == 1:
+        yield "If a column marks kinds of text, train for the worst of them with `group_dro`."
+    elif not audit.task.mention:
+        yield "Train against a field that gives the label away with `product_of_experts`."

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from causalnlp import Example, Graph, Intervention, Preparation, Step
-from causalnlp_debiasing.groups import AttributeOptions, by_group, require_groups
+from causalnlp_debiasing.row_groups import AttributeOptions, by_group, require_groups
 
 
 class Adversarial(Intervention):

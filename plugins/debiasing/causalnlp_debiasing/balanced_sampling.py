@@ -5,7 +5,7 @@ from itertools import cycle
 from random import Random
 
 from causalnlp import Example, Intervention
-from causalnlp_debiasing.groups import GroupOptions, by_group, require_groups
+from causalnlp_debiasing.row_groups import GroupOptions, by_group, require_groups
 
 
 class BalancedSampling(Intervention):

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from causalnlp import Encoded, Example, Graph, Head, Preparation, UserError
 from causalnlp_debiasing.features import features
-from causalnlp_debiasing.groups import GroupOptions, by_group, require_groups
+from causalnlp_debiasing.row_groups import GroupOptions, by_group, require_groups
 
 
 class DeepFeatureReweighting(Head):

@@ -9,7 +9,7 @@ from pydantic import NonNegativeFloat
 from torch import Tensor
 
 from causalnlp import Example, Graph, Intervention, Preparation, Step, UserError
-from causalnlp_debiasing.groups import GroupOptions
+from causalnlp_debiasing.row_groups import GroupOptions
 
 _MAX_GROUPS = 10_000
 

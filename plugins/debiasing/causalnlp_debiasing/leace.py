@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from causalnlp import Encoded, Example, Graph, Intervention, Preparation, UserError
 from causalnlp_debiasing.features import features
-from causalnlp_debiasing.groups import AttributeOptions, by_group, require_groups
+from causalnlp_debiasing.row_groups import AttributeOptions, by_group, require_groups
 
 
 class Leace(Intervention):

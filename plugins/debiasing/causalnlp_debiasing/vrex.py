@@ -8,7 +8,7 @@ from torch import Tensor
 
 from causalnlp import Step
 from causalnlp_debiasing.balanced_sampling import BalancedSampling
-from causalnlp_debiasing.groups import Group, GroupOptions
+from causalnlp_debiasing.row_groups import Group, GroupOptions
 
 
 class VRex(BalancedSampling):

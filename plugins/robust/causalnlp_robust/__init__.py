@@ -1,18 +1,24 @@
 """Interventions on the input and the label prior, and the rewrites behind `causalnlp perturb`."""
 
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 from causalnlp import Register, hookimpl, shipped_recipes
+
+if TYPE_CHECKING:
+    from causalnlp import Audit
 
 
 @hookimpl
 def register_interventions(register: Register) -> None:
-    from causalnlp_robust.anchoring import AspectAnchoring
-    from causalnlp_robust.averaging import WeightAveraging
-    from causalnlp_robust.bystanders import Bystanders
-    from causalnlp_robust.consistency import Consistency
-    from causalnlp_robust.contrast import ContrastWeighting
-    from causalnlp_robust.label_prior import LabelPrior
-    from causalnlp_robust.resampling import ContextResampling
-    from causalnlp_robust.reversal import OpinionReversal
+    from causalnlp_robust.interventions.aspect_anchoring import AspectAnchoring
+    from causalnlp_robust.interventions.bystanders import Bystanders
+    from causalnlp_robust.interventions.consistency import Consistency
+    from causalnlp_robust.interventions.context_resampling import ContextResampling
+    from causalnlp_robust.interventions.contrast_weighting import ContrastWeighting
+    from causalnlp_robust.interventions.label_prior import LabelPrior
+    from causalnlp_robust.interventions.opinion_reversal import OpinionReversal
+    from causalnlp_robust.interventions.weight_averaging import WeightAveraging
 
     register("aspect_anchoring", AspectAnchoring)
     register("bystanders", Bystanders)
@@ -40,7 +46,7 @@ def register_removed_options(register: Register) -> None:
 
 @hookimpl
 def register_perturbations(register: Register) -> None:
-    from causalnlp_robust.perturbations import AddDiff, RevNon, RevTgt
+    from causalnlp_robust.arts_rewrites import AddDiff, RevNon, RevTgt
 
     register("revtgt", RevTgt)
     register("revnon", RevNon)
@@ -51,3 +57,13 @@ def register_perturbations(register: Register) -> None:
 def register_recipes(register: Register) -> None:
     for name, path in shipped_recipes("robust*", "label_prior").items():
         register(name, path)
+
+
+@hookimpl
+def register_advisers(register: Register) -> None:
+    register("robust", _advise)
+
+
+def _advise(audit: "Audit") -> Iterator[str]:
+    if audit.seldom_disagrees and (audit.categories or not audit.is_small):
+        yield f"To train on rewrites in which the aspects disagree: {audit.command('robust')}"

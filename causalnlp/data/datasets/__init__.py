@@ -1,1 +1,0 @@
-"""Named datasets, and downloading their files."""

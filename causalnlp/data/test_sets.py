@@ -1,0 +1,30 @@
+"""Reading the rows on which a trained model is scored."""
+
+from collections.abc import Sequence
+
+from causalnlp.data.example import Example
+from causalnlp.data.labels import CONFLICT, with_labels
+from causalnlp.data.marks import with_marks
+from causalnlp.data.parser import read_examples
+from causalnlp.data.sources import Reading, Source, source_name
+from causalnlp.data.tasks import Task
+from causalnlp.registration.registry import Registry
+
+
+def read_test_set(
+    source: Source,
+    task: Task,
+    registry: Registry,
+    reading: Reading,
+    labels: Sequence[str],
+    *,
+    marked: bool,
+) -> list[Example]:
+    """Read labelled rows, spelt as in a model's `labels`. One that finds aspects needs `marked`."""
+    if CONFLICT in map(str.casefold, labels):
+        reading = reading.model_copy(update={"keep_conflict": True})
+    examples = read_examples(
+        source, task, registry, reading, "test", whole_texts=marked, known_labels=labels
+    )
+    examples = with_labels(examples, labels, source_name(source))
+    return with_marks(examples, task.mention) if marked and task.mention else examples

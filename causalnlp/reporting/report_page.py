@@ -1,0 +1,106 @@
+"""The entry point `causalnlp.report`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from causalnlp.comparison.comparison_table import Comparison
+from causalnlp.data.data_options import Data
+from causalnlp.errors import UserError
+from causalnlp.output.files import atomically
+from causalnlp.output.html import templates_of
+from causalnlp.output.terminal import printable
+from causalnlp.registration.registry import Registry
+from causalnlp.reporting import charts, report_tables
+from causalnlp.reporting.disputed_groups import disputed_groups
+from causalnlp.reporting.run_search import comparisons_in
+from causalnlp.runs.finished_run import Run
+
+
+def report(
+    folders: str | Path | Sequence[str | Path | Run],
+    *,
+    out: str | Path = "report.html",
+    reference: str | None = None,
+    texts: bool | None = None,
+    registry: Registry | None = None,
+) -> Path:
+    """Write one HTML page that compares finished runs, with a section for each test set.
+
+    Args:
+        folders: A folder, or a list of folders and runs. Folders are searched at any depth.
+        out: The file to write, whose name ends in `.html`.
+        reference: The row that differences are measured from. By default, a row with no
+            interventions and one branch is preferred.
+        texts: Whether to include the text of the test rows on which the models differ, if the data
+            is at hand. By default, only the texts of the shipped public datasets are included.
+        registry: The parts to use. The default has those of all installed plugins.
+
+    Returns:
+        The path of the page.
+
+    Raises:
+        UserError: If a folder holds no finished run, if no run has test scores, or if the reference
+            is not a row.
+
+    Example:
+        ```python
+        import causalnlp
+
+        page = causalnlp.report("runs/laptop", out="laptop.html")
+        ```
+    """
+    registry, page = registry or Registry(), Path(out).expanduser()
+    if page.suffix.lower() not in (".html", ".htm"):
+        raise UserError(f"{page}: a report's name must end in .html.")
+    given = [folders] if isinstance(folders, str | Path) else folders
+    paths = [each.folder if isinstance(each, Run) else Path(each).expanduser() for each in given]
+    write_page(comparisons_in(paths, reference, registry), page, registry, texts=texts)
+    return page
+
+
+def write_page(
+    comparisons: Sequence[Comparison], page: Path, registry: Registry, *, texts: bool | None
+) -> None:
+    """Render the comparisons as one HTML file."""
+    parts = [_page_section(comparison, registry, texts) for comparison in comparisons]
+    with atomically(page) as partial:
+        templates = templates_of("causalnlp.reporting")
+        templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+        html = templates.get_template("page.html").render(parts=parts)
+        partial.write_text(printable(html), "utf-8", errors="replace")
+
+
+def _page_section(comparison: Comparison, registry: Registry, texts: bool | None) -> dict[str, Any]:
+    runs = comparison.runs
+    outcomes = {name: [run.outcomes for run in found] for name, found in runs.items()}
+    first = runs[comparison.reference][0]
+    comparable = {
+        name: seeds[0]
+        for name, seeds in outcomes.items()
+        if runs[name][0].metrics["data_hashes"]["test"] == first.metrics["data_hashes"]["test"]
+    }
+    groups = disputed_groups(
+        comparable, first if _shows(first, texts, registry) else None, registry
+    )
+    if groups and texts is None and not _shows(first, texts, registry):
+        groups["notes"].append("Your own texts are left out. To include them, give --texts.")
+    return {
+        "title": report_tables.data_name(first, "test"),
+        "test": first.metrics["test"],
+        "comparison": comparison,
+        "dots": charts.dot_plot(runs, registry),
+        "variants": report_tables.variants(outcomes),
+        "curves": charts.learning_curves(runs),
+        "confusions": {name: report_tables.confusion(found) for name, found in runs.items()},
+        "groups": groups,
+        "recipes": report_tables.recipe_differences(runs),
+        "circumstances": report_tables.circumstances(runs),
+    }
+
+
+def _shows(run: Run, texts: bool | None, registry: Registry) -> bool:
+    """Return whether to show a run's test texts: as asked, or else if they are public."""
+    data = Data.model_validate(run.recipe["data"])
+    public = [e.name for e in registry.entries("dataset") if e.distribution == "causalnlp-debias"]
+    return data.inherits("test") and data.name in public if texts is None else texts

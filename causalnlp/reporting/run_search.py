@@ -1,0 +1,83 @@
+"""Finding the finished runs in some folders, and grouping them by test set."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from causalnlp.comparison.comparison_table import Comparison
+from causalnlp.comparison.row_scores import summarise
+from causalnlp.errors import UserError, suggest
+from causalnlp.output.layout import CHECKPOINTS, RECIPE, is_finished, not_a_run
+from causalnlp.registration.registry import Registry
+from causalnlp.runs.finished_run import Run
+
+log = logging.getLogger(__name__)
+
+
+def comparisons_in(
+    folders: Sequence[Path], reference: str | None, registry: Registry
+) -> list[Comparison]:
+    """Return a comparison for each test set, starting with the one that has most runs."""
+    found: dict[Path, Run] = {}
+    for folder in folders:
+        if not (inside := list(_runs_in(folder))):
+            raise not_a_run(folder)
+        found |= {path.resolve(): Run.open(path, registry) for path in inside}
+    by_test: dict[str, dict[Path, list[Run]]] = {}
+    for path, run in found.items():
+        if run.metrics["test"] is None:
+            log.warning("%s was scored on no test set, and is left out.", run.folder)
+            continue
+        row = path.parent if path.name.startswith("seed-") else path
+        by_test.setdefault(run.metrics["data_hashes"]["test"], {}).setdefault(row, []).append(run)
+    if not by_test:
+        raise UserError("a report needs a run that was scored on a test set.")
+    parts = list(map(_name_rows, by_test.values()))
+    parts.sort(key=lambda rows: -sum(map(len, rows.values())))  # the page opens on the first
+    if reference is not None and not any(reference in rows for rows in parts):
+        names = [name for rows in parts for name in rows]
+        raise UserError(f"the reference '{reference}' is not a row. {suggest(reference, names)}")
+    return [
+        summarise(rows, reference if reference and reference in rows else _default_reference(rows))
+        for rows in parts
+    ]
+
+
+def _default_reference(rows: dict[str, list[Run]]) -> str:
+    """Return the row to measure differences from when the user names none.
+
+    It prefers a row with no interventions and one branch, and then the one whose main branch reads
+    the most fields. Ties go to the most epochs, then to the most seeds, and then to the last row.
+    """
+
+    def rank(name: str) -> tuple[bool, int, int, int]:
+        run = rows[name][0]
+        main, *sides = run.recipe["branches"].values()
+        plain = not run.recipe["interventions"] and not sides
+        return plain, len(main["inputs"]), len(run.metrics["history"]), len(rows[name])
+
+    return max(reversed(rows), key=rank)
+
+
+def _runs_in(folder: Path) -> Iterator[Path]:
+    for name, inner, _ in os.walk(folder):
+        if is_finished(path := Path(name)) and (path / RECIPE).is_file():
+            inner.clear()
+            yield path
+        elif CHECKPOINTS in inner:  # which may hold finished stages
+            inner.clear()
+            if path != folder:
+                log.warning("%s holds an unfinished run, which is left out.", path)
+        inner[:] = sorted(each for each in inner if not each.startswith("."))
+
+
+def _name_rows(rows: dict[Path, list[Run]]) -> dict[str, list[Run]]:
+    """Name each row by its folder or, if two share a name, by its path below the common root."""
+    counts, root = Counter(row.name for row in rows), os.path.commonpath(list(rows))
+    named = {}
+    for row, runs in rows.items():
+        name = row.name if counts[row.name] == 1 else row.relative_to(root).as_posix()
+        named[name] = sorted(runs, key=lambda run: run.recipe["seed"])
+    return named

@@ -1,0 +1,120 @@
+"""A finished run. Reading one needs no torch."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from causalnlp.errors import UserError
+from causalnlp.evaluation.prediction_files import run_outcomes
+from causalnlp.evaluation.scores import Outcome
+from causalnlp.migrations import migrated, read_stored
+from causalnlp.output.layout import METRICS, RECIPE, is_finished, not_a_run, predictions_file
+from causalnlp.recipes import yaml_text
+from causalnlp.registration.registry import Registry
+
+if TYPE_CHECKING:
+    from causalnlp.inference.classifier import Classifier
+
+ROW_NAMES = {"test": "test", "dev": "dev", "cross_validation": "out-of-fold"}
+"""What the rows are called whose scores stand under each key of `metrics.json`."""
+
+
+@dataclass(frozen=True, repr=False)
+class Run:
+    """A finished run, with its recipe, scores and test predictions. Reading one needs no torch.
+
+    Get one from `causalnlp.run` or `Run.open`.
+    """
+
+    folder: Path
+    """The folder that holds the run's files."""
+    recipe: dict[str, Any]
+    """The content of `recipe.yaml`, in the form that this version writes."""
+    metrics: dict[str, Any]
+    """The content of `metrics.json`, in the form that this version writes."""
+    registry: Registry | None = field(default=None, compare=False)
+    """The parts that it was trained or opened with, which `load` uses too."""
+
+    def __repr__(self) -> str:
+        return f"Run.open({str(self.folder)!r})"
+
+    @classmethod
+    def open(cls, folder: str | Path, registry: Registry | None = None) -> "Run":
+        """Read a finished run from its folder, without loading the model.
+
+        Args:
+            folder: The run's folder, which has `metrics.json` and `recipe.yaml`.
+            registry: The parts that `load` is to use. The default has those of installed plugins.
+
+        Returns:
+            The run.
+
+        Raises:
+            UserError: If the folder holds no finished run, or its files are damaged.
+
+        Example:
+            ```python
+            import causalnlp
+
+            run = causalnlp.Run.open("runs/laptop/diner/seed-0")
+            print(run.metrics["test"]["accuracy"])
+            ```
+        """
+        folder = Path(folder).expanduser()
+        if not is_finished(folder):
+            raise not_a_run(folder)
+        metrics = read_stored("metrics", folder / METRICS, registry)
+        if missing := [key for key in ("test", "dev", "data_hashes") if key not in metrics]:
+            raise UserError(f"{folder / METRICS} is damaged: '{missing[0]}' is missing.")
+        recipe = {"recipe": yaml_text.read(folder / RECIPE)}
+        metrics = migrated("run", metrics | recipe, folder / RECIPE, registry)
+        return cls(folder, metrics.pop("recipe"), metrics, registry)
+
+    @cached_property
+    def outcomes(self) -> list[Outcome]:
+        """Each test row's `id`, `group`, `variant`, `label` and `prediction`."""
+        return self.outcomes_on("test")
+
+    def scores_on(self, split: str) -> dict[str, Any] | None:
+        """Look up the scores on one set of rows.
+
+        Args:
+            split: `test`, `dev`, or the name of one of `data.tests`.
+
+        Returns:
+            The scores, or None if the run has none on those rows.
+        """
+        return (self.metrics if split in ("test", "dev") else self.metrics["tests"]).get(split)
+
+    def outcomes_on(self, split: str) -> list[Outcome]:
+        """Read the predictions on one set of rows.
+
+        Args:
+            split: `test`, `dev`, or the name of one of `data.tests`.
+
+        Returns:
+            Each row's `id`, `group`, `variant`, `label`, `prediction` and `slices`.
+
+        Raises:
+            UserError: If the folder has no such predictions.
+        """
+        slices = list((self.scores_on(split) or {}).get("slices", ()))
+        return run_outcomes(self.folder / predictions_file(split), slices=slices)
+
+    def load(self, device: str = "auto", registry: Registry | None = None) -> "Classifier":
+        """Load the run's trained model.
+
+        Args:
+            device: `"cpu"`, `"cuda"`, `"cuda:N"`, or `"auto"` for a GPU if there is one.
+            registry: The parts to use. The default is the run's own `registry`.
+
+        Returns:
+            A classifier that is ready to predict.
+
+        Raises:
+            UserError: If the folder has no model, or the model needs a part that is not registered.
+        """
+        from causalnlp.inference.loading import load
+
+        return load(self.folder, device=device, registry=registry or self.registry)

@@ -1,0 +1,96 @@
+"""Helpers for plugins that read files, write files or add commands. Nothing here needs torch."""
+
+from causalnlp.data import input_limits
+from causalnlp.data.bad_rows import BadRow, BadRows
+from causalnlp.data.cell_values import is_empty, is_scalar, parse_literal
+from causalnlp.data.cells import Columns
+from causalnlp.data.holding_out import plain
+from causalnlp.data.label_sheets import is_sheet
+from causalnlp.data.labels import label_key, spelling_of
+from causalnlp.data.opinion_lists import SENTIMENTS, merge_opinions, sentiment_name
+from causalnlp.data.parser import Parser
+from causalnlp.data.readers.reader import (
+    NO_ASPECTS,
+    STANDARD_INPUT,
+    Category,
+    Unclear,
+    column_key,
+    opened,
+    unzipped_name,
+)
+from causalnlp.data.reading_notes import Notes, warn
+from causalnlp.data.sources import Reading, Source
+from causalnlp.data.tasks import ASPECT_SENTIMENT
+from causalnlp.errors import reading
+from causalnlp.evaluation.mention_decoding import find_mentions
+from causalnlp.evaluation.predictions import BATCH, answers
+from causalnlp.inference.language import LanguageCount
+from causalnlp.output.files import (
+    atomically,
+    read_versioned,
+    replacing_folder,
+    restore_folder,
+    write_json,
+)
+from causalnlp.output.html import Axis, templates_of
+from causalnlp.output.progress import Progress
+from causalnlp.output.terminal import printable, show, show_json, show_table
+from causalnlp.output.writers import write_rows
+from causalnlp.recipes import yaml_text
+from causalnlp.recipes.layers import Overrides, reading_options
+from causalnlp.registration.command_flags import AsJson, Device, Plugins, ReadingWords
+
+__all__ = [
+    "ASPECT_SENTIMENT",
+    "BATCH",
+    "NO_ASPECTS",
+    "SENTIMENTS",
+    "STANDARD_INPUT",
+    "AsJson",
+    "Axis",
+    "BadRow",
+    "BadRows",
+    "Category",
+    "Columns",
+    "Device",
+    "LanguageCount",
+    "Notes",
+    "Overrides",
+    "Parser",
+    "Plugins",
+    "Progress",
+    "Reading",
+    "ReadingWords",
+    "Source",
+    "Unclear",
+    "answers",
+    "atomically",
+    "column_key",
+    "find_mentions",
+    "input_limits",
+    "is_empty",
+    "is_scalar",
+    "is_sheet",
+    "label_key",
+    "merge_opinions",
+    "opened",
+    "parse_literal",
+    "plain",
+    "printable",
+    "read_versioned",
+    "reading",
+    "reading_options",
+    "replacing_folder",
+    "restore_folder",
+    "sentiment_name",
+    "show",
+    "show_json",
+    "show_table",
+    "spelling_of",
+    "templates_of",
+    "unzipped_name",
+    "warn",
+    "write_json",
+    "write_rows",
+    "yaml_text",
+]

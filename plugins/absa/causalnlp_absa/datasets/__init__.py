@@ -1,0 +1,1 @@
+"""The benchmarks of aspect sentiment, and a small sample."""

@@ -1,0 +1,1 @@
+"""The file formats of the field's datasets and tools."""

@@ -1,0 +1,1 @@
+"""From raw reviews to findings: themes, their effects on the rating, and a page."""

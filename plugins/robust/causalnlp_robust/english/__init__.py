@@ -1,0 +1,1 @@
+"""Rules that rewrite English reviews so that their labels stay true."""

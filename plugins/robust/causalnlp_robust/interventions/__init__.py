@@ -1,0 +1,1 @@
+"""The interventions, each in a file with its registered name."""
