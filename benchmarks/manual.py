@@ -10,7 +10,8 @@ from mkdocs.structure.files import File, Files
 
 import causalnlp
 import causalnlp.testing
-from causalnlp_cli.app import app
+import causalnlp.toolkit
+from causalnlp_cli.app import all_commands, build_app
 
 ROOT = Path(__file__).parents[1]
 _OUTSIDE = {
@@ -58,16 +59,20 @@ def api_page() -> str:
         **_FOR_USERS,
         "Writing plugins": [name for name in dir(causalnlp) if name not in listed],
         "causalnlp.testing": [f"testing.{name}" for name in causalnlp.testing.__all__],
+        "causalnlp.toolkit": [f"toolkit.{name}" for name in causalnlp.toolkit.__all__],
     }
     parts = ["# Python API", "Import these names from `causalnlp`. Anything else may change."]
+    registry, places = causalnlp.Registry(), {}
+    for entry in registry.entries("function"):  # these are defined in plugins
+        places[entry.name] = f"{entry.part.__module__}.{entry.name}"
     for title, names in sections.items():
-        parts += [f"## {title}", *(f"::: causalnlp.{name}" for name in names)]
+        parts += [f"## {title}", *("::: " + places.get(n, f"causalnlp.{n}") for n in names)]
     return "\n\n".join(parts) + "\n"
 
 
 def commands_page() -> str:
     """Return what `--help` prints for each command."""
-    group: Any = typer.main.get_command(app)
+    group: Any = typer.main.get_command(build_app(all_commands(causalnlp.Registry())))
     parts = ["# Command line", "[Commands and runs](runs.md) describes what these read and write."]
     for name, command in group.commands.items():
         context = typer.Context(command, info_name=f"causalnlp {name}", terminal_width=88)

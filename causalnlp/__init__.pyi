@@ -35,7 +35,7 @@ from .evaluation.plugin_metrics import Predictions as Predictions
 from .evaluation.prediction_files import score as score
 from .exporting.export import export as export
 from .inference.classifier import Classifier as Classifier
-from .inference.loading import load as load
+from .inference.load_classifier import load as load
 from .inference.pushing import push as push
 from .interventions.dictionary import DictionaryHead as DictionaryHead
 from .interventions.ipw import NormalisedLinear as NormalisedLinear
@@ -50,6 +50,7 @@ from .model.mention_head import Finder as Finder
 from .model.mention_head import Tags as Tags
 from .model.network import Model as Model
 from .model.preparation import Preparation as Preparation
+from .model.preparation import computed_for as computed_for
 from .recipes.shipped import shipped_recipes as shipped_recipes
 from .registration.components import Options as Options
 from .registration.hooks import Register as Register

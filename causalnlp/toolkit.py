@@ -1,4 +1,4 @@
-"""Helpers for plugins that read files, write files or add commands. Nothing here needs torch."""
+"""Helpers for plugins' readers, pages, commands and statistics. Nothing here needs torch."""
 
 from causalnlp.data import input_limits
 from causalnlp.data.bad_rows import BadRow, BadRows
@@ -7,8 +7,9 @@ from causalnlp.data.cells import Columns
 from causalnlp.data.holding_out import plain
 from causalnlp.data.label_sheets import is_sheet
 from causalnlp.data.labels import label_key, spelling_of
-from causalnlp.data.opinion_lists import SENTIMENTS, merge_opinions, sentiment_name
+from causalnlp.data.opinion_lists import POLAR_LABELS, SENTIMENTS, merge_opinions, sentiment_name
 from causalnlp.data.parser import Parser
+from causalnlp.data.plurals import noun_key
 from causalnlp.data.readers.reader import (
     NO_ASPECTS,
     STANDARD_INPUT,
@@ -22,9 +23,11 @@ from causalnlp.data.reading_notes import Notes, warn
 from causalnlp.data.sources import Reading, Source
 from causalnlp.data.tasks import ASPECT_SENTIMENT
 from causalnlp.errors import reading
+from causalnlp.evaluation.bootstrap import wilson_interval
+from causalnlp.evaluation.calibration import fit_temperature
 from causalnlp.evaluation.mention_decoding import find_mentions
 from causalnlp.evaluation.predictions import BATCH, answers
-from causalnlp.inference.language import LanguageCount
+from causalnlp.inference.language_check import LanguageCount
 from causalnlp.output.files import (
     atomically,
     read_versioned,
@@ -44,6 +47,7 @@ __all__ = [
     "ASPECT_SENTIMENT",
     "BATCH",
     "NO_ASPECTS",
+    "POLAR_LABELS",
     "SENTIMENTS",
     "STANDARD_INPUT",
     "AsJson",
@@ -67,12 +71,14 @@ __all__ = [
     "atomically",
     "column_key",
     "find_mentions",
+    "fit_temperature",
     "input_limits",
     "is_empty",
     "is_scalar",
     "is_sheet",
     "label_key",
     "merge_opinions",
+    "noun_key",
     "opened",
     "parse_literal",
     "plain",
@@ -90,6 +96,7 @@ __all__ = [
     "templates_of",
     "unzipped_name",
     "warn",
+    "wilson_interval",
     "write_json",
     "write_rows",
     "yaml_text",

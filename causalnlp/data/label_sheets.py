@@ -15,6 +15,7 @@ _COLUMNS = ("label", "prediction", "probability")
 
 
 def is_sheet(path: Path, registry: Registry) -> bool:
+    """Return whether a file is a sheet that `suggest` wrote."""
     return next(_rows(path, registry), None) is not None
 
 

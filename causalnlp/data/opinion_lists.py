@@ -6,6 +6,8 @@ from typing import Any
 from causalnlp.data.labels import CONFLICT, label_key
 
 SENTIMENTS = ("negative", "neutral", "positive")
+POLAR_LABELS = (("positive", "negative"), ("pos", "neg"), ("good", "bad"))
+"""The usual names of the two opposite labels, in lower case."""
 
 _BY_CODE = {name[:3]: name for name in (*SENTIMENTS, CONFLICT)}
 _JOINED = ("category", "opinion")

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 RESAMPLES = 2000
+_Z = NormalDist().inv_cdf(0.975)
 _DRAWS_AT_ONCE = 100_000
 
 
@@ -51,7 +52,7 @@ def with_seed_noise(mean: float, interval: list[float], *rows: Sequence[float]) 
         return interval
     from scipy.special import stdtrit
 
-    standard_error = (interval[1] - interval[0]) / (2 * NormalDist().inv_cdf(0.975))
+    standard_error = (interval[1] - interval[0]) / (2 * _Z)
     total = standard_error**2 + sum(part for part, _ in noise)
     freedom = total**2 / sum(part**2 / degrees for part, degrees in noise)
     half = float(stdtrit(freedom, 0.975)) * math.sqrt(total)
@@ -64,3 +65,10 @@ def _resamples(groups: int, rows: int) -> Iterator[NDArray[Any]]:
     size = max(_DRAWS_AT_ONCE // rows, 1)
     for done in range(0, RESAMPLES, size):
         yield generator.randint(groups, size=(min(size, RESAMPLES - done), groups))
+
+
+def wilson_interval(share: float, n: float) -> list[float]:
+    """Return Wilson's 95% interval, in percent, for a share from 0 to 1 of n independent rows."""
+    middle, scale = share + _Z**2 / (2 * n), 100 / (1 + _Z**2 / n)
+    half = _Z * math.sqrt(share * (1 - share) / n + _Z**2 / (4 * n**2))
+    return [max(scale * (middle - half), 0.0), min(scale * (middle + half), 100.0)]

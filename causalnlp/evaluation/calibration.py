@@ -1,25 +1,26 @@
 """Temperature scaling (Guo et al. 2017). It changes probabilities, and never a prediction."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from causalnlp.evaluation.predictions import Evaluation, answered, softmax
+from causalnlp.evaluation.predictions import Evaluation, Logits, answered, softmax
 
 _BINS = 15
 _LOWEST, _HIGHEST = 0.01, 100.0
 
 
-def fit_temperature(dev: Evaluation) -> float:
-    """Return the temperature that minimises the cross-entropy on the dev set.
+def fit_temperature(logits: Logits, gold: NDArray[np.int64]) -> float:
+    """Return the temperature that minimises the cross-entropy, given each row's true column.
 
     As in Platt scaling, a true label's target is (n + 1) / (n + labels) and not 1. Otherwise a few
     rows that are all right would make the model certain of everything.
     """
-    if not (has_answer := answered(dev.logits)).any():
+    if not (has_answer := answered(logits)).any():
         return 1.0
-    logits = dev.logits[has_answer].astype(np.float64)
+    logits = logits[has_answer].astype(np.float64)
     rows, labels = logits.shape
     targets = np.full((rows, labels), 1 / (rows + labels))
-    targets[np.arange(rows), dev.gold[has_answer]] += rows / (rows + labels)
+    targets[np.arange(rows), gold[has_answer]] += rows / (rows + labels)
     logits = np.maximum(logits - logits.max(axis=1, keepdims=True), -1e4)  # a head may give -inf
     low, high = _LOWEST, _HIGHEST
     for _ in range(50):  # the loss is convex in 1 / T, and this is its slope

@@ -1,14 +1,11 @@
 """Accuracy within each value of a column, and within each pair of a value and a label."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
-from statistics import NormalDist
 from typing import Any
 
+from causalnlp.evaluation.bootstrap import wilson_interval
 from causalnlp.evaluation.scores import Outcome, Scores
-
-_Z = NormalDist().inv_cdf(0.975)
 
 
 def slice_scores(outcomes: Sequence[Outcome]) -> Scores:
@@ -62,7 +59,4 @@ def _accuracy(rows: Sequence[Outcome]) -> Scores:
     p = hits.total() / len(rows)
     variance = sum((hits[g] - p * size) ** 2 for g, size in sizes.items()) / len(rows) ** 2
     n = min(p * (1 - p) / variance, len(rows)) if variance > 1e-18 else len(sizes)
-    middle, scale = p + _Z**2 / (2 * n), 100 / (1 + _Z**2 / n)
-    half = _Z * math.sqrt(p * (1 - p) / n + _Z**2 / (4 * n**2))
-    interval = [max(scale * (middle - half), 0.0), min(scale * (middle + half), 100.0)]
-    return {"accuracy": 100 * p, "examples": len(rows), "interval": interval}
+    return {"accuracy": 100 * p, "examples": len(rows), "interval": wilson_interval(p, n)}

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
 
+import torch
 from torch import Tensor
 
 from causalnlp.data.example import Example
@@ -64,3 +65,28 @@ class Preparation(Protocol):
         Returns:
             The total, on every process.
         """
+
+
+def computed_for(
+    preparation: Preparation,
+    examples: Sequence[Example],
+    compute: Callable[[Sequence[Example]], Tensor],
+    width: int,
+) -> Tensor:
+    """Compute a vector for each example, with the processes sharing the work.
+
+    Args:
+        preparation: What `prepare` or `finish` has received.
+        examples: The examples, the same on every process.
+        compute: A function from a batch to a tensor (batch, width).
+        width: The vectors' length.
+
+    Returns:
+        The vectors (examples, width), on the CPU and on every process.
+    """
+    places = {id(example): place for place, example in enumerate(examples)}
+    table = torch.zeros(len(examples), width, device=preparation.model.device)
+    for batch in preparation.batches(examples):
+        first = places[id(batch[0])]
+        table[first : first + len(batch)] = compute(batch)
+    return preparation.pool(table).cpu()

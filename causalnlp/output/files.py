@@ -88,6 +88,7 @@ def _copy_access(old: os.stat_result, path: Path) -> None:
 
 
 def write_json(path: Path, value: object) -> None:
+    """Write a value as indented JSON, replacing the file only once it is whole."""
     with atomically(path) as partial:
         partial.write_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n", "utf-8")
 

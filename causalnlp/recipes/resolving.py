@@ -183,9 +183,10 @@ def _apply_per_data(recipe: Layer, overrides: Layer, registry: Registry) -> Laye
     return overlay(base, layers.get(str(data.get("name")), {})) if isinstance(data, dict) else base
 
 
-def description_of(name: str, registry: Registry) -> str | None:
-    """Return a registered recipe's own description, which no other recipe inherits."""
-    return yaml_text.read(Path(registry.get("recipe", name))).get("description")
+def written_recipe(name: str, data: str, registry: Registry) -> Layer:
+    """Return the keys that a registered recipe and its parents give for a dataset, unchecked."""
+    layer = _read_with_parents(find_recipe(name, registry), registry)
+    return _apply_per_data(layer, {"data": {"name": data}}, registry)
 
 
 def _preset(name: str) -> Layer:

@@ -77,8 +77,8 @@ def write_result(result: Result, folder: Path, registry: Registry) -> None:
     plan, model, test = result.plan, result.model, result.test
     model.warn_of_cut_inputs()
     warn_of_rules(plan.splits.test, model.imitated_perturbations())
-    calibrating = _calibration_rows(result)
-    model.temperature = fit_temperature(calibrating) if calibrating else 1.0
+    rows = _calibration_rows(result)
+    model.temperature = fit_temperature(rows.logits, rows.gold) if rows else 1.0
     model.categories = [] if model.finder else fixed_categories(plan.splits.train, model.graph.task)
     save_model(model, folder / MODEL, registry)
     with atomically(folder / RECIPE) as file:

@@ -66,12 +66,9 @@ def build_app(commands: Commands) -> typer.Typer:
     return built
 
 
-app = build_app(_BUILT_IN)
-
-
-def _plugin_commands(registry: Registry) -> Commands:
-    """Return the commands that plugins bring. A broken one is left out, with a warning."""
-    commands = {}
+def all_commands(registry: Registry) -> Commands:
+    """Return the built-in and plugins' commands. A broken one is left out, with a warning."""
+    commands = dict(_BUILT_IN)
     for name in dict.fromkeys(registry.names("command")):
         try:
             if name in _BUILT_IN:
@@ -88,10 +85,10 @@ def _plugin_commands(registry: Registry) -> Commands:
 def _dispatch(arguments: list[str]) -> None:
     """Run a command. Plugins are asked for theirs only if it is not a built-in one."""
     if arguments and arguments[0] in _BUILT_IN:
-        app(arguments, prog_name="causalnlp")
+        build_app(_BUILT_IN)(arguments, prog_name="causalnlp")
         return
     files, others = split_plugin_files(arguments)
-    commands = {**_BUILT_IN, **_plugin_commands(Registry(files))}
+    commands = all_commands(Registry(files))
     chosen = commands.get(others[0]) if others else None
     if chosen and "plugins" in inspect.signature(chosen).parameters:
         others += [f"--plugin={file}" for file in files]

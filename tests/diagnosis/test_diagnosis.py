@@ -10,7 +10,6 @@ import causalnlp
 from causalnlp import UserError
 from causalnlp.data.parser import read_examples
 from causalnlp.data.tasks import ASPECT_SENTIMENT
-from causalnlp.diagnosis import auditing
 from causalnlp.recipes.layers import reading_options
 from causalnlp_cli.diagnosis_commands import _coloured
 from tests import tiny
@@ -124,20 +123,20 @@ def test_audit_names_imbalance_and_tiny_labels_and_recommends_adapt_for_few_rows
     option = "data.columns.text=Comment"
     report = cli("audit", "my rows.jsonl", option, "--json").json()
     assert (report["imbalance"], report["tiny_labels"]) == (12, ["so-so"])
-    imbalance, few, adapt, *others = report["advice"]
+    imbalance, few, *others, adapt = report["advice"]
     assert "'good' has 12.0 times the rows of 'so-so'" in imbalance and "66.7%" in imbalance
     assert "'so-so' (4)" in few and "'bad'" not in few
     _, _, recipe, data, *reading = shlex.split(adapt.partition(": ")[2])
     assert (recipe, data) == ("adapt", "data.train=my rows.jsonl")
     assert reading_options(reading) == reading_options([option])
     assert report["alone"]["text"] <= report["majority"]
-    assert "disagree" in others[0] and "mood" not in others[0] and "robust" not in others[0]
+    assert "disagree" in others[0] and "mood" not in others[0] and "robust" not in str(others)
 
     categories = [row | {"aspect": "price"} for row in rows(says=True)]
     assert "adapt" not in str(causalnlp.audit(categories, [option])["advice"])
-    monkeypatch.setattr(auditing, "_SMALL_BELOW", 40)
-    (_, mood, _) = causalnlp.audit(rows(says=True)[28:68], [option])["advice"]
-    assert "overall mood is nearly always right. Train the recipe `robust2`" in mood
+    monkeypatch.setattr(causalnlp.Audit, "is_small", False)
+    (_, mood, _, robust) = causalnlp.audit(rows(says=True)[28:68], [option])["advice"]
+    assert "overall mood is nearly always right" in mood and "causalnlp run robust " in robust
 
 
 def test_explain_agrees_with_predict(cli, finished):

@@ -16,11 +16,13 @@ def evaluation(logits, labels):
 def test_the_temperature_makes_confidence_the_smoothed_accuracy(right, wrong):
     # Every row has the margin 4, so sigmoid(4 / T) = (right + 1) / (rows + 2).
     dev = evaluation([[4, 0]] * (right + wrong), "a" * right + "b" * wrong)
-    assert fit_temperature(dev) == pytest.approx(4 / math.log((right + 1) / (wrong + 1)), 1e-4)
+    fitted = fit_temperature(dev.logits, dev.gold)
+    assert fitted == pytest.approx(4 / math.log((right + 1) / (wrong + 1)), 1e-4)
 
 
 def test_a_model_worse_than_chance_gets_the_highest_temperature():
-    assert fit_temperature(evaluation([[4, 0]] * 3, "bbb")) == 100
+    dev = evaluation([[4, 0]] * 3, "bbb")
+    assert fit_temperature(dev.logits, dev.gold) == 100
 
 
 def test_calibration_error_weighs_each_bins_gap():

@@ -14,7 +14,7 @@ import typer
 
 import causalnlp
 import causalnlp.testing
-from causalnlp_cli.app import app, main
+from causalnlp_cli.app import all_commands, build_app, main
 
 KINDS = "backbone intervention fusion task dataset reader perturbation recipe metric model"
 ONE_ROW = ["--text", "The soup was cold.", "--aspect", "soup"]
@@ -82,6 +82,7 @@ def members_and_parameters():
 
 def flags():
     """The commands and their flags, all of which `--help` shows."""
+    app = build_app(all_commands(causalnlp.Registry()))
     return {
         f"{name} {flag}"
         for name, command in typer.main.get_command(app).commands.items()

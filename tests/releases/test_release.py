@@ -145,6 +145,15 @@ def test_stored_runs_are_compared_reported_and_scored(release, names):
     assert all(name in page for name in runs)
 
 
+def test_a_stored_model_of_a_plugin_that_has_moved_names_the_new_one():
+    unpack(NEWEST)
+    registry = causalnlp.Registry()
+    registry.entries("intervention").clear()
+    registry.failures["causalnlp_reviews"] = "it is broken"
+    with pytest.raises(UserError, match=r"'causalnlp_reviews' failed to load \(it is broken"):
+        causalnlp.load("extract", registry=registry)
+
+
 def test_a_stored_sweep_is_reused_and_its_winner_trains(steps):
     unpack(NEWEST)
     found = causalnlp.sweep("bert", record.SWEEP, out="sweep", **QUIET)

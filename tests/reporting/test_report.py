@@ -16,6 +16,7 @@ from causalnlp.output import latex
 from causalnlp.output.html import Axis
 from causalnlp.reporting import report_tables
 from causalnlp.reporting.disputed_groups import marked
+from causalnlp.reporting.published import published
 from causalnlp.reporting.run_search import comparisons_in
 from tests import tiny
 
@@ -106,7 +107,7 @@ def test_committed_runs_need_no_torch_data_or_network():
         "import sys, socket, causalnlp; socket.socket.connect = socket.getaddrinfo = None; "
         "causalnlp.report(sys.argv[1:]); sys.exit('torch' in sys.modules)"
     )
-    rows = ["laptop/robust-small", "laptop/bert-small", "restaurant/robust-small"]
+    rows = ["laptop/robust-small", "laptop/bert-short", "restaurant/robust-small"]
     folders = [RESULTS / row / "seed-0" for row in rows]  # more seeds would change the order
     subprocess.run([sys.executable, "-c", code, *folders], check=True)
     page = Path("report.html").read_text("utf-8")
@@ -159,3 +160,17 @@ def test_it_opens_on_the_fullest_test_set_and_refers_to_a_plain_model():
     found = comparisons_in(folders, None, tiny.REGISTRY)
     assert [each.reference for each in found] == ["bert-small", "nli-small"]
     assert comparisons_in(folders, "robust-small", tiny.REGISTRY)[0].reference == "robust-small"
+
+
+@pytest.mark.parametrize(
+    ("row", "accuracy"),
+    [
+        *[("bert-paper", 70.43), ("bert-short", 70.43), ("bert_xu-paper", 71.82)],
+        *[("td_lstm-paper", 56.69), ("caps_bert-paper", 59.46)],
+        *[("bert-small", None), ("graph_merge-small", None), ("robust_roberta-short", None)],
+    ],
+)
+def test_published_figures_go_by_the_recipe_and_its_backbone(row, accuracy):
+    run = causalnlp.Run.open(RESULTS / "laptop" / row / "seed-0")
+    run.recipe["description"] = "Any other words."
+    assert published(run, tiny.REGISTRY).get("accuracy") == accuracy

@@ -89,7 +89,7 @@ def taught(train, folds, use=lambda preparation: preparation.teacher("first")):
 
 @pytest.mark.parametrize(("folds", "known", "size"), [(1, 1, 33), (3, 0, 22 / 2)])
 def test_each_row_and_its_rewrite_are_scored_out_of_fold(train, monkeypatch, folds, known, size):
-    monkeypatch.setattr("causalnlp.runs.run_files.fit_temperature", lambda dev: 2.0)
+    monkeypatch.setattr("causalnlp.runs.run_files.fit_temperature", lambda *_: 2.0)
     run, plain, rewritten = taught(train, folds)
     assert plain[:, 0].tolist() == [known] * 33
     assert plain[:, 2].tolist() == pytest.approx([size] * 33, abs=0.5)  # folds are calibrated

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from causalnlp import Options, UserError
+from causalnlp.toolkit import POLAR_LABELS
 
-_OPPOSITES = (("positive", "negative"), ("pos", "neg"), ("good", "bad"))
 _ABSENT = (
     *("not mentioned", "unmentioned", "no mention", "absent", "not present"),
     *("not applicable", "n a", "na", "irrelevant", "none", "unknown"),
@@ -26,7 +26,7 @@ class Opposites(Options):
         """
         names = {label.casefold(): label for label in labels}
         if self.positive is None and self.negative is None:
-            pair = next((pair for pair in _OPPOSITES if names.keys() >= set(pair)), None)
+            pair = next((pair for pair in POLAR_LABELS if names.keys() >= set(pair)), None)
             if pair is None or any(set(_words(name)) & set(pair) for name in names.keys() - pair):
                 return {}
             return {names[pair[0]]: 1, names[pair[1]]: -1}

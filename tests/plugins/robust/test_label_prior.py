@@ -16,7 +16,9 @@ def adjusted(labels, logits, dev=(), **options):
     preparation = SimpleNamespace(
         examples=[tiny.example("tea", "tea", label) for label in labels],
         dev=[tiny.example("tea", "tea", label) for label in dev],
-        model=SimpleNamespace(predict=lambda rows: torch.tensor([logits] * len(rows))),
+        model=SimpleNamespace(
+            predict=lambda rows: torch.tensor([logits] * len(rows)), device="cpu"
+        ),
         batches=lambda rows: [rows[:2], rows[2:]],
         pool=lambda total: total,
     )
@@ -39,7 +41,7 @@ def test_the_probabilities_that_are_divided_are_calibrated_on_the_dev_set():
     # The smoothed dev targets are 3 + 1 : 1 + 1 : 1 + 1, so logits of log 4, 0, 0 need T = 2.
     dev = ["negative"] * 3 + ["neutral", "positive"]
     logits = adjusted(["negative", "neutral", "neutral", "positive"], [log(4), 0.0, 0.0], dev)
-    assert_close((logits / 2).softmax(dim=0), torch.tensor([8, 2, 4]) / 14)
+    assert_close((logits / 2).softmax(dim=0), torch.tensor([8, 2, 4]) / 14, atol=1e-4, rtol=0)
 
 
 def test_a_label_without_rows_counts_as_one_row():

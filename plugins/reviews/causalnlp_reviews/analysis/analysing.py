@@ -8,6 +8,7 @@ from typing import Any
 
 from causalnlp import Classifier, Registry, UserError, load
 from causalnlp.toolkit import (
+    POLAR_LABELS,
     STANDARD_INPUT,
     LanguageCount,
     Overrides,
@@ -33,7 +34,7 @@ from causalnlp_reviews.analysis.themes import (
 )
 
 _TEXTS_FOR_LANGUAGE = 2000  # the reviews are in no particular order
-_USUAL_LABELS = {"positive": ("positive", "pos", "good"), "negative": ("negative", "neg", "bad")}
+_USUAL_LABELS = dict(zip(POLAR_LABELS[0], zip(*POLAR_LABELS, strict=True), strict=True))
 
 
 def analyse(

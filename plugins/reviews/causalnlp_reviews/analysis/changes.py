@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
+from causalnlp.toolkit import wilson_interval
+
 MOST_GROUPS = 30
 _FEWEST_EVENTS = 10
 _MOST_PERIODS = 24
-_Z = 1.959964
 
 Indicators = dict[str, NDArray[np.bool_]]
 """For `positive` and `negative`, whether each review says that of each theme: (reviews, themes)."""
@@ -22,13 +23,8 @@ Change = dict[str, Any]
 
 def share(count: int, total: int) -> dict[str, float]:
     """Return a percentage, with Wilson's 95% interval."""
-    middle = (count + _Z**2 / 2) / (total + _Z**2)
-    half = _Z * (count * (total - count) / total + _Z**2 / 4) ** 0.5 / (total + _Z**2)
-    return {
-        "percent": 100 * count / total,
-        "low": 100 * max(middle - half, 0),
-        "high": 100 * min(middle + half, 1),
-    }
+    low, high = wilson_interval(count / total, total)
+    return {"percent": 100 * count / total, "low": low, "high": high}
 
 
 def periods(dates: Sequence[date | None]) -> list[str | None]:

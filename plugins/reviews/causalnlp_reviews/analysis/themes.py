@@ -5,16 +5,14 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import inflect
 import yaml
 from numpy.typing import NDArray
 
 from causalnlp import UserError
-from causalnlp.toolkit import is_scalar, printable, reading, yaml_text
+from causalnlp.toolkit import is_scalar, noun_key, printable, reading, yaml_text
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +63,6 @@ _NEAR = 0.55  # the same for a theme that the user gave, which has no rivals to 
 _MOST_THEMES = 300
 _MOST_TERMS = 20_000  # rarer ones than these join no theme
 _DETERMINER = re.compile(r"^(the|an?|this|these|that|my|our|their|its) (?=\w)")
-_ENGLISH = inflect.engine()
 _HEADER = """\
 # Each theme, with the terms that count as it. Edit this file and give it as --themes.
 # The terms of a line that you delete count as no theme. A new term joins the theme that it is like.
@@ -86,17 +83,10 @@ def term_form(term: str) -> str:
     return _DETERMINER.sub("", " ".join(term.lower().split()))
 
 
-@lru_cache(maxsize=4 * _MOST_TERMS)
 def term_key(term: str) -> str:
     """Return what the singular and the plural of a term share. It need not be a word."""
     *rest, noun = term_form(term).casefold().split(" ")
-    if len(noun) > 2 and noun.isascii() and noun.isalpha():
-        # inflect takes any word for a plural ("lens" gives "len"), and knows only most endings
-        # ("smoothies" gives "smoothy"). Both forms meet if they go there twice and back again.
-        for _ in range(2):
-            noun = _ENGLISH.singular_noun(noun) or noun
-        noun = _ENGLISH.plural_noun(noun)
-    return " ".join([*rest, noun])
+    return " ".join([*rest, noun_key(noun)])
 
 
 _GENERAL_KEYS = frozenset(map(term_key, _GENERAL_TERMS))

@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterator, Sequence
 from random import Random
 
 from causalnlp import Example
+from causalnlp.toolkit import noun_key
 from causalnlp_robust.english.category_labels import Categories
 from causalnlp_robust.english.excerpts import excerpts, is_short
 from causalnlp_robust.english.product_names import GENERAL, Wholes
-from causalnlp_robust.english.word_lists import stem, words_of
+from causalnlp_robust.english.word_lists import words_of
 
 _TRIES = 20
 # A sentence that opens so would be read as going on about the target.
@@ -98,6 +99,7 @@ def _short_rows(
 def _mentions(example: Example, other: Example) -> bool:
     """Return whether an example's text or aspect holds the other's aspect, or a word of it."""
     aspect = other.fields["aspect"].casefold()
-    stems = [stem(word) for word in words_of(aspect)]
     text = " ".join(example.fields.values()).casefold()
-    return aspect in text or any(each in text for each in stems if len(each) > 2 and each != "the")
+    words = [word for word in words_of(aspect) if len(word) > 2 and word != "the"]
+    nouns = set(map(noun_key, words_of(text)))
+    return aspect in text or any(word in text or noun_key(word) in nouns for word in words)

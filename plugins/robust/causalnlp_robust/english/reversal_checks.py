@@ -4,12 +4,13 @@ from collections.abc import Collection, Sequence
 from itertools import groupby, pairwise
 
 from causalnlp import Example, Unsure
+from causalnlp.toolkit import noun_key
 from causalnlp_robust.english import opinion_words, word_lists
 from causalnlp_robust.english.category_labels import Categories
 from causalnlp_robust.english.clauses import Clause, ends_list, goes_on
 from causalnlp_robust.english.product_names import Wholes
 from causalnlp_robust.english.text_edits import Edit
-from causalnlp_robust.english.word_lists import head, stem, words_of
+from causalnlp_robust.english.word_lists import head, words_of
 
 _POINTING = word_lists.BACK_REFERENCES | {"this", "these"}
 _GRAMMAR = _POINTING.union(
@@ -189,4 +190,4 @@ def _gives_grounds(following: Sequence[Clause]) -> bool:
 def _times_named(example: Example, clauses: Sequence[Clause]) -> int:
     """Count the uses of the aspect's last word, in the singular or the plural."""
     said = words_of(" ".join(token.word for clause in clauses for token in clause.tokens))
-    return list(map(stem, said)).count(head(_aspect(example)))
+    return list(map(noun_key, said)).count(head(_aspect(example)))

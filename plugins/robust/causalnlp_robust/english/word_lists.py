@@ -1,8 +1,10 @@
 """The English that the rewrites know."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
+
+from causalnlp.toolkit import noun_key
 
 
 def _set(words: str) -> frozenset[str]:
@@ -121,15 +123,9 @@ def words_of(text: str) -> list[str]:
     return re.findall(r"\w+", text.lower())
 
 
-@lru_cache(maxsize=2**16)
-def stem(word: str) -> str:
-    """Return a word in a form that its singular and its plural share."""
-    return re.sub(r"(?<=\w{3})(ies|es|s|y|e)$", "", word)
-
-
 def head(aspect: str) -> str:
-    """Return the stem of an aspect's last word."""
-    return stem((words_of(aspect) or [aspect])[-1])
+    """Return the `noun_key` of an aspect's last word."""
+    return noun_key((words_of(aspect) or [aspect])[-1])
 
 
 @cache

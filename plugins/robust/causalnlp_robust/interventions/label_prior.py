@@ -3,15 +3,14 @@
 from collections import Counter
 from typing import Annotated
 
+import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor
-from torch.nn.functional import cross_entropy
 
 import causalnlp
-from causalnlp import Graph, Intervention, Outputs, Preparation
-
-_TEMPERATURES = 2 ** (torch.arange(-128, 129) / 32)  # from 1/16 to 16
+from causalnlp import Graph, Intervention, Outputs, Preparation, computed_for
+from causalnlp.toolkit import fit_temperature
 
 
 class LabelPrior(Intervention):
@@ -45,21 +44,7 @@ class LabelPrior(Intervention):
         return logits - self.options.strength * self.prior
 
     def _temperature(self, preparation: Preparation) -> float:
-        """Return the temperature with the least cross-entropy on the dev set.
-
-        As in Platt scaling, the targets are smoothed, so that a few right rows do not give 0.
-        """
-        labels, device = self.graph.labels, self.prior.device
-        smoothing = len(labels) / (len(preparation.dev) + len(labels))
-        temperatures = _TEMPERATURES.to(device)
-        losses = torch.zeros_like(temperatures)
-        for batch in preparation.batches(preparation.dev):
-            logits = preparation.model.predict(batch).clamp(min=-1e4)  # a head may give -inf
-            gold = torch.tensor([labels.index(str(row.label)) for row in batch], device=device)
-            losses += torch.stack(
-                [
-                    cross_entropy(logits / each, gold, reduction="sum", label_smoothing=smoothing)
-                    for each in temperatures
-                ]
-            )
-        return float(temperatures[preparation.pool(losses).argmin()])
+        labels, dev = self.graph.labels, preparation.dev
+        logits = computed_for(preparation, dev, preparation.model.predict, len(labels))
+        gold = np.array([labels.index(str(row.label)) for row in dev])
+        return fit_temperature(logits.numpy(), gold)
