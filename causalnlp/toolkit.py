@@ -25,8 +25,7 @@ from causalnlp.data.tasks import ASPECT_SENTIMENT
 from causalnlp.errors import reading
 from causalnlp.evaluation.bootstrap import wilson_interval
 from causalnlp.evaluation.calibration import fit_temperature
-from causalnlp.evaluation.mention_decoding import find_mentions
-from causalnlp.evaluation.predictions import BATCH, answers
+from causalnlp.evaluation.predictions import BATCH
 from causalnlp.inference.language_check import LanguageCount
 from causalnlp.output.files import (
     atomically,
@@ -67,10 +66,8 @@ __all__ = [
     "ReadingWords",
     "Source",
     "Unclear",
-    "answers",
     "atomically",
     "column_key",
-    "find_mentions",
     "fit_temperature",
     "input_limits",
     "is_empty",

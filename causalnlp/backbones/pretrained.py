@@ -19,7 +19,7 @@ from transformers.models.auto.modeling_auto import (
 )
 from transformers.utils import CONFIG_NAME
 
-from causalnlp.backbones.hub_cache import cached_snapshot, hub_snapshot
+from causalnlp.data.hub_cache import cached_snapshot, hub_snapshot
 from causalnlp.errors import UserError
 
 # A model in the cache needs no Hub if it has a file of each of these kinds.

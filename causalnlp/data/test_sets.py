@@ -20,7 +20,10 @@ def read_test_set(
     *,
     marked: bool,
 ) -> list[Example]:
-    """Read labelled rows, spelt as in a model's `labels`. One that finds aspects needs `marked`."""
+    """Read labelled rows, and spell their labels as the model does.
+
+    With `marked`, each text's mentions are kept too, for scoring a model that finds them.
+    """
     if CONFLICT in map(str.casefold, labels):
         reading = reading.model_copy(update={"keep_conflict": True})
     examples = read_examples(

@@ -1,18 +1,12 @@
 """The perturbation interface: a rule that makes a variant of a labelled row."""
 
-import logging
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from random import Random
 from typing import ClassVar
 
 from causalnlp.data.example import Example
 from causalnlp.registration.components import Component, Options
-
-log = logging.getLogger(__name__)
-
-MADE_BY = "perturbed_by"
-"""The column that marks a row whose label comes from a rule."""
 
 
 class Unsure(Exception):
@@ -49,16 +43,3 @@ class Perturbation(Component, ABC):
         Raises:
             Unsure: If the variant's label might be wrong.
         """
-
-
-def warn_of_rules(examples: Sequence[Example], imitated: Collection[str]) -> None:
-    """Warn that labels come from rules, and more so if training `imitated` the same rules."""
-    rules = {str(rule) for example in examples if (rule := example.columns.get(MADE_BY))}
-    if shared := sorted(rules.intersection(imitated)):
-        log.warning(
-            "these scores flatter the model: it was trained on the same rules that made the rows "
-            "and their labels (%s).",
-            ", ".join(shared),
-        )
-    elif rules:
-        log.warning("the perturbed rows' labels come from rules, and some will be wrong.")

@@ -14,8 +14,9 @@ from causalnlp.data.labels import spelling_of, with_labels
 from causalnlp.data.parser import read_examples
 from causalnlp.data.sources import Source, source_name
 from causalnlp.data.tasks import DEFAULT_TASK
-from causalnlp.diagnosis.perturbation import MADE_BY, Perturbation, Unsure
+from causalnlp.diagnosis.perturbation import Perturbation, Unsure
 from causalnlp.errors import UserError, suggest
+from causalnlp.evaluation.split_scoring import MADE_BY
 from causalnlp.output.layout import refuse_run_file
 from causalnlp.output.writers import check_target, is_formula, is_workbook, table_cells, write_rows
 from causalnlp.output.xlsx import SheetSize

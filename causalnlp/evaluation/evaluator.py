@@ -1,17 +1,16 @@
 """Computing a model's logits for a set of examples, on any number of processes."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import torch
 
 from causalnlp.data.example import Example
-from causalnlp.data.marks import marked_texts
 from causalnlp.devices.hardware import Hardware
-from causalnlp.evaluation.mention_decoding import Tagged, by_text, find_mentions
+from causalnlp.evaluation.mention_decoding import Tagged, by_text
 from causalnlp.evaluation.predictions import BATCH, Evaluation, Logits
+from causalnlp.evaluation.split_scoring import predict_split
 from causalnlp.model.network import Model
 from causalnlp.output.progress import Progress
 
@@ -73,11 +72,11 @@ def evaluate_split(
     alternatives: bool = False,
 ) -> Evaluation:
     """Evaluate the labelled examples and, for a model that finds mentions, all the texts."""
-    labelled = [example for example in examples if example.label is not None]
-    evaluation = evaluate(model, labelled, hardware, progress, alternatives=alternatives)
-    marks = marked_texts(examples, model.graph.task.document) if model.finder else {}
-    found = find_mentions(list(marks), partial(tag, model, hardware))
-    return replace(evaluation, texts=list(zip(marks.values(), found, strict=True)))
+    classify = partial(
+        evaluate, model, hardware=hardware, progress=progress, alternatives=alternatives
+    )
+    tagger = partial(tag, model, hardware) if model.finder else None
+    return predict_split(examples, model.graph.task.document, classify, tagger)
 
 
 def tag(model: Model, hardware: Hardware, texts: Sequence[str]) -> list[Tagged]:

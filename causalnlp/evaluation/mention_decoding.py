@@ -24,6 +24,10 @@ class Tagged(NamedTuple):
     unnamed: NDArray[Any]
 
 
+Tagger = Callable[[list[str]], list[Tagged]]
+"""Tags a batch of texts, each as far as the backbone can read it."""
+
+
 def by_text(real: NDArray[Any], *arrays: NDArray[Any]) -> list[Tagged]:
     """Split a padded batch's offsets and tags into texts. `real` is true at the texts' tokens."""
     offsets, places, labels, unnamed = arrays
@@ -33,9 +37,7 @@ def by_text(real: NDArray[Any], *arrays: NDArray[Any]) -> list[Tagged]:
     ]
 
 
-def find_mentions(
-    texts: Sequence[str], tag: Callable[[list[str]], list[Tagged]]
-) -> list[list[Found]]:
+def find_mentions(texts: Sequence[str], tag: Tagger) -> list[list[Found]]:
     """Return each text's mentions in order, and last an unnamed one if it has any.
 
     A text that the backbone cannot read at once is read in windows that overlap by a quarter.
@@ -81,7 +83,7 @@ def _next_window(window: str, offsets: NDArray[Any], goes_on: bool) -> tuple[int
 
 
 def _word_starts(text: str, offsets: NDArray[Any]) -> list[int]:
-    """Return the positions of the tokens that do not go on with the previous token's word."""
+    """Return the positions of the tokens that start a new word."""
 
     def is_joined(place: int) -> bool:
         pair = text[place - 1 : place + 1]
@@ -96,7 +98,7 @@ def _word_starts(text: str, offsets: NDArray[Any]) -> list[int]:
 
 
 def _mentions(text: str, tags: Tagged) -> Iterator[tuple[int, int, NDArray[Any]]]:
-    """Yield each mention's characters and logits. A word goes whole, by its first token's tag."""
+    """Yield each mention's characters and logits. A word takes the tag of its first token."""
     places = tags.places
     inside = np.logaddexp(places[:, FIRST], places[:, LATER]) > places[:, OUTSIDE]
     if not inside.any():

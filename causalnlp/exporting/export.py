@@ -1,10 +1,15 @@
-"""The entry point `causalnlp.export`."""
+"""`causalnlp.export`: writing a model as ONNX, and checking the export against the model."""
 
 import shutil
 import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from causalnlp.data.dataset import stand_in_rows
 from causalnlp.data.example import Example
@@ -12,15 +17,16 @@ from causalnlp.data.parser import Parser
 from causalnlp.data.sources import Reading, Source
 from causalnlp.data.tasks import Task
 from causalnlp.errors import UserError, needing_extra
-from causalnlp.exporting.agreement import compare
+from causalnlp.evaluation.predictions import BATCH, Logits, softmax
 from causalnlp.exporting.tracing import needed_encoders, trace
-from causalnlp.inference.exported import ExportedClassifier, Manifest
-from causalnlp.inference.loading import named_folder
-from causalnlp.inference.model_files import GRAPH, MANIFEST, clear_export, graph_checksums
-from causalnlp.inference.trained import TrainedClassifier
+from causalnlp.inference.classifier import Classifier
+from causalnlp.inference.exported_classifier import ExportedClassifier, Manifest
+from causalnlp.inference.trained_classifier import TrainedClassifier
 from causalnlp.output.files import write_json
 from causalnlp.output.layout import CARD, EXPORTS, model_folder
+from causalnlp.output.model_files import GRAPH, MANIFEST, clear_export, graph_checksums
 from causalnlp.recipes.layers import Overrides, reading_options
+from causalnlp.recipes.model_names import named_folder
 from causalnlp.registration.registry import Registry
 
 _CHECKED_ROWS = 2000
@@ -79,9 +85,7 @@ def export(
         from causalnlp.exporting.quantising import quantise
     registry, run = registry or Registry(), Path(run).expanduser()
     source, weights = model_folder(named_folder(run, registry)), "int8" if int8 else "float32"
-    default = (
-        run / EXPORTS[weights] if run.exists() else Path(f"{Path(run).name}-{EXPORTS[weights]}")
-    )
+    default = run / EXPORTS[weights] if run.exists() else Path(f"{run.name}-{EXPORTS[weights]}")
     folder = default if out is None else Path(out).expanduser()
     _check_target(folder, overwrite)
     trained = TrainedClassifier(source, "cpu", registry)
@@ -167,3 +171,43 @@ def _save(onnx_ir: Any, graph: Any, manifest: Manifest, folder: Path) -> None:
 def _megabytes(folder: Path) -> float:
     files = (path for path in folder.rglob("*") if path.is_file())
     return sum(file.stat().st_size for file in files) / 1e6
+
+
+def compare(
+    trained: Classifier, exported: Classifier, examples: Sequence[Example]
+) -> dict[str, Any]:
+    """Return how far the two agree on some examples, and their speeds."""
+    expected, torch_rate = _timed_logits(trained, examples)
+    actual, onnx_rate = _timed_logits(exported, examples)
+    same = (expected.argmax(axis=1) == actual.argmax(axis=1)) & ~np.isnan(actual).any(axis=1)
+    agreement = float(same.mean())
+    if trained.finds_mentions:
+        texts = list(dict.fromkeys(e.fields[trained.task.document] for e in examples))
+        ours, theirs = _mentions(trained, texts), _mentions(exported, texts)
+        if ours or theirs:
+            agreement = min(agreement, 2 * len(ours & theirs) / (len(ours) + len(theirs)))
+    differences = softmax(expected, trained.temperature) - softmax(actual, trained.temperature)
+    return {
+        "examples": len(examples),
+        "agreement": 100 * agreement,
+        "largest_difference": float(np.abs(differences).max()),
+        "rows_per_second": {"torch": torch_rate, "onnx": onnx_rate},
+    }
+
+
+def _mentions(classifier: Classifier, texts: list[str]) -> set[tuple[object, ...]]:
+    """Return each mention that a model finds: its text's number, its place and its label."""
+    replies = classifier.answer(classifier.questions(texts))
+    found = (result for reply in replies for result in reply.results)
+    return {(q.number, q.example and q.example.span, said and said.prediction) for q, said in found}
+
+
+def _timed_logits(classifier: Classifier, examples: Sequence[Example]) -> tuple[Logits, float]:
+    """Return the logits and the rows per second.
+
+    The warm-up runs on copies, so that the timing still includes tokenising the examples.
+    """
+    classifier.logits([replace(example) for example in examples[: BATCH // 8]])
+    start = time.perf_counter()
+    logits = classifier.logits(examples)
+    return logits, len(examples) / (time.perf_counter() - start)

@@ -16,7 +16,7 @@ from causalnlp.backbones.backbone import Backbone, Encoded, Tokens
 from causalnlp.backbones.transformer import TransformerBackbone
 from causalnlp.data.example import Example
 from causalnlp.errors import UserError
-from causalnlp.inference.exported import TAGS, Encoder, graph_inputs
+from causalnlp.inference.exported_classifier import TAGS, Encoder, graph_inputs
 from causalnlp.model.network import Model
 
 Encoders = Sequence[tuple[Encoder, TransformerBackbone]]

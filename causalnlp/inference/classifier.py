@@ -1,32 +1,47 @@
 """What a trained model and an exported one both do. Nothing here needs torch."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from causalnlp.backbones.tokenising import warn_of_cut
+from causalnlp.data.cells import PLACE
 from causalnlp.data.example import Example
 from causalnlp.data.label_sheets import refuse_sheet
-from causalnlp.data.marks import marked_texts
 from causalnlp.data.parser import Parser
 from causalnlp.data.readers.reader import Row
 from causalnlp.data.slice_columns import slice_columns, with_slices
 from causalnlp.data.sources import Source, source_name
 from causalnlp.data.tasks import Task
 from causalnlp.data.test_sets import read_test_set
-from causalnlp.diagnosis.perturbation import warn_of_rules
 from causalnlp.errors import UserError
 from causalnlp.evaluation.calibration import calibration_errors
 from causalnlp.evaluation.mention_decoding import Tagged, find_mentions
-from causalnlp.evaluation.plugin_metrics import all_scores
-from causalnlp.evaluation.predictions import Evaluation, Logits
+from causalnlp.evaluation.predictions import Answer, Evaluation, Logits, answers
 from causalnlp.evaluation.scores import Scores
-from causalnlp.inference.answering import Result, answer_all, result_of
-from causalnlp.inference.arguments import parser_of
-from causalnlp.inference.questions import Question, questions
+from causalnlp.evaluation.split_scoring import predict_split, score_test_set
+from causalnlp.inference.language_check import other_language
+from causalnlp.inference.result_rows import (
+    Answered,
+    Reply,
+    Result,
+    result_frame,
+    result_of,
+    results_of,
+)
+from causalnlp.inference.row_questions import (
+    OTHER_LANGUAGE,
+    TEXT_CUT,
+    Question,
+    RowQuestions,
+    batches,
+    rows_and_terms,
+)
 from causalnlp.output.layout import refuse_run_file
 from causalnlp.output.progress import Progress
 from causalnlp.output.writers import (
@@ -66,6 +81,14 @@ class Classifier(ABC):
     """The fixed aspects that it answers for such a text, if it was trained on those."""
     language: str | None = None
     """`en` for a model that is known to read English only."""
+    _cuts: Sequence[set[int]] = ()
+    """For each encoder, the hashes of the inputs that it has truncated: see `Backbone.cut`."""
+
+    @property
+    def required_fields(self) -> list[str]:
+        """The fields that every row must have. A model that supplies its own aspects needs none."""
+        supplied = self.task.mention if self.finds_mentions or self.categories else None
+        return [name for name in self.task.fields if not supplied or name != supplied[0]]
 
     def predict(
         self,
@@ -122,8 +145,8 @@ class Classifier(ABC):
         Returns:
             An iterator over the results.
         """
-        keep_going = keep_going or reading_options(options).skip_bad
-        return self._results(self._questions(source, options, fields, keep_going), keep_going)
+        asked = self.questions(source, options, keep_going=keep_going, **fields)
+        return self._results(asked, asked.keep_going)
 
     def predict_frame(
         self,
@@ -157,30 +180,15 @@ class Classifier(ABC):
         """
         import pandas
 
-        from causalnlp.inference.frames import result_frame
-
         if not isinstance(frame, pandas.DataFrame):
             raise UserError(f"predict_frame takes a DataFrame, not a {type(frame).__name__}.")
-        keep_going = keep_going or reading_options(options).skip_bad
-        parser, wanted = self._parser(frame, options, fields)
-        found = parser.columns.of(Row("its columns", dict.fromkeys(frame.columns))).found
+        asked = self.questions(frame, options, keep_going=keep_going, **fields)
+        found = asked.parser.columns.of(Row("its columns", dict.fromkeys(frame.columns))).found
+        asked.all_may_be_bad = self.task.document in found  # as in a small part of a large table
         names_aspects = self.task.mention and self.task.mention[0] in found
-        asked = questions(
-            parser,
-            wanted,
-            keep_going=keep_going,
-            finds=self.finds_mentions,
-            categories=self.categories,
-            all_may_be_bad=self.task.document in found,  # as in a small part of a large table
-        )
-        return result_frame(
-            frame,
-            answer_all(self, asked),
-            self.task,
-            self.labels,
-            replaced=[name for name in found if names_aspects and found[name] == name],
-            with_errors=keep_going,
-        )
+        replaced = [name for name in found if names_aspects and found[name] == name]
+        results = results_of(self.answer(asked))
+        return result_frame(frame, results, self.task, self.labels, replaced, asked.keep_going)
 
     def write(
         self,
@@ -206,12 +214,12 @@ class Classifier(ABC):
         check_target(path, source)
         refuse_run_file(path)
         refuse_sheet(path, self._registry)
-        keep_going = keep_going or reading_options(options).skip_bad
-        asked = self._questions(source, options, fields, keep_going)
+        read = self.questions(source, options, keep_going=keep_going, **fields)
+        asked: Iterable[Question] = read
         with ExitStack() as stack:
             if is_workbook(path):
-                asked = stack.enter_context(spooled(self._fitting_a_sheet(asked, keep_going)))
-            write_rows(path, self._results(asked, keep_going, flat=is_table(path)))
+                asked = stack.enter_context(spooled(self._fitting_a_sheet(read)))
+            write_rows(path, self._results(asked, read.keep_going, flat=is_table(path)))
 
     def evaluate(
         self,
@@ -234,19 +242,74 @@ class Classifier(ABC):
         """
         reading, finds = reading_options(options), self.finds_mentions
         read = read_test_set(source, self.task, self._registry, reading, self.labels, marked=finds)
-        if not (examples := [example for example in read if example.label is not None]):
+        if all(example.label is None for example in read):
             raise UserError(f"{source_name(source)}: no row has a named aspect with a label.")
-        examples = with_slices(examples, slice_columns(slices), source_name(source))
-        marks = marked_texts(read, self.task.document)
-        texts = list(zip(marks.values(), find_mentions(list(marks), self._tag), strict=True))
-        logits = self.logits(examples, Progress(progress))
-        evaluation = Evaluation(examples, self.labels, logits, texts=texts)
-        warn_of_cut(*self._cut_inputs())
-        warn_of_rules(examples, self._imitated)
-        errors = calibration_errors(evaluation, self.temperature)
-        return all_scores(evaluation, self.temperature, self._registry) | {
-            "calibration_error": errors
-        }
+        examples = with_slices(read, slice_columns(slices), source_name(source))
+        evaluation, scores = self.score_examples(examples, Progress(progress))
+        return scores | {"calibration_error": calibration_errors(evaluation, self.temperature)}
+
+    def score_examples(
+        self, examples: Sequence[Example], progress: Progress
+    ) -> tuple[Evaluation, Scores]:
+        """Score the model on examples that have been read already.
+
+        Args:
+            examples: The examples, of which at least one has a label.
+            progress: Where to report progress.
+
+        Returns:
+            The model's logits for the labelled examples, and its scores.
+        """
+        evaluation = predict_split(
+            examples,
+            self.task.document,
+            lambda rows: Evaluation(rows, self.labels, self.logits(rows, progress)),
+            self._tag if self.finds_mentions else None,
+        )
+        warn_of_cut(*self._cuts)
+        scores = score_test_set(evaluation, self.temperature, self._imitated, self._registry)
+        return evaluation, scores
+
+    def questions(
+        self,
+        source: Source | None = None,
+        options: Overrides | None = None,
+        /,
+        *,
+        keep_going: bool = False,
+        **fields: Any,
+    ) -> RowQuestions:
+        """Read rows as questions for `answer`. This is the first half of `predict`.
+
+        Args:
+            source: A file or rows.
+            options: How to read it.
+            keep_going: Whether a bad row gives a question of the kind `error`, and does not raise.
+            **fields: As for `predict`.
+
+        Returns:
+            An iterable of questions, each with its `kind`, its row's `number` and its `example`.
+        """
+        reading = reading_options(options)
+        rows, wanted = rows_and_terms(source, fields, self.task, self.required_fields)
+        if wanted:  # the rows' own aspects and places are then not read
+            unread = dict.fromkeys([*fields, *PLACE])
+            reading = reading.model_copy(update={"columns": reading.columns | unread})
+        parser = Parser(rows, self.task, self._registry, reading, "test", "unread")
+        keep_going = keep_going or reading.skip_bad
+        return RowQuestions(parser, self.finds_mentions, self.categories, wanted, keep_going)
+
+    def answer(self, questions: Iterable[Question]) -> Iterator[Reply]:
+        """Answer questions in batches, and log nothing. Every prediction is made here.
+
+        Args:
+            questions: Questions from the method `questions`.
+
+        Returns:
+            An iterator with a reply to each: the `question` with its warnings, and its `results`.
+        """
+        for batch in batches(questions):
+            yield from self._answer_batch(batch)
 
     @abstractmethod
     def explain(self, **fields: str | int) -> dict[str, Any]:
@@ -273,54 +336,58 @@ class Classifier(ABC):
             An array of shape (examples, labels).
         """
 
-    def _cut_inputs(self) -> list[set[int]]:
-        """Return each encoder's set of the inputs that it has truncated: see `Backbone.cut`."""
-        return []
+    def _answer_batch(self, batch: Sequence[Question]) -> list[Reply]:
+        given = [q.example for q in batch if q.example and q.kind == "classify"]
+        texts = [
+            q.example.fields[self.task.document] for q in batch if q.example and q.kind == "find"
+        ]
+        mentions = find_mentions(texts, self._tag)
+        mention_logits = np.array([found.logits for own in mentions for found in own])
+        of_given = iter(self._answers(self.logits(given)) if given else ())
+        of_mentions = iter(self._answers(mention_logits) if len(mention_logits) else ())
+        mentions_by_text, replies = iter(mentions), []
+        for question in self._with_warnings(batch):
+            results: list[Answered]
+            if question.kind == "find":
+                results = [
+                    (question.about_mention(self.task, start, end), next(of_mentions))
+                    for start, end, _ in next(mentions_by_text)
+                ]
+            else:
+                results = [(question, next(of_given) if question.kind == "classify" else None)]
+            replies.append(Reply(question, results))
+        return replies
+
+    def _answers(self, logits: Logits) -> list[Answer]:
+        return answers(logits, self.labels, self.temperature)
+
+    def _with_warnings(self, batch: Sequence[Question]) -> Iterator[Question]:
+        """Yield the questions that the model has just read, with a warning where one is due."""
+        cut, document = set[int]().union(*self._cuts), self.task.document
+        for own in self._cuts:
+            own.clear()
+        texts = {q.example.fields[document] for q in batch if q.example}
+        foreign = {text for text in texts if self.language and other_language(text, self.language)}
+        for question in batch:
+            if question.example and question.example.fields[document] in foreign:
+                question = question.warned(OTHER_LANGUAGE)
+            yield question.warned(TEXT_CUT) if cut and question.input_hash in cut else question
 
     def _results(
         self, asked: Iterable[Question], keep_going: bool, *, flat: bool = False
     ) -> Iterator[Result]:
-        for question, answer in answer_all(self, asked):
+        for question, answer in results_of(self.answer(asked)):
             yield result_of(question, answer, self.labels, with_error=keep_going, flat=flat)
 
     def _tag(self, texts: list[str]) -> list[Tagged]:
-        """Return the finder's tags for a batch of texts. Only a model that has one is asked."""
+        """Return the finder's tags for a batch of texts. It is called if `finds_mentions`."""
         raise NotImplementedError
 
-    def _fitting_a_sheet(self, asked: Iterable[Question], keep_going: bool) -> Iterator[Question]:
+    def _fitting_a_sheet(self, asked: RowQuestions) -> Iterator[Question]:
         """Yield the questions as plain values, and raise if their results cannot fit a sheet."""
         size = SheetSize()
         for each in asked:
             example = each.example and each.example.blind
             question = each._replace(columns=table_cells(each.columns), example=example)
-            size.add(result_of(question, None, self.labels, with_error=keep_going, flat=True))
+            size.add(result_of(question, None, self.labels, with_error=asked.keep_going, flat=True))
             yield question
-
-    def _questions(
-        self,
-        source: Source | None,
-        options: Overrides | None,
-        fields: Mapping[str, Any],
-        keep_going: bool,
-    ) -> Iterator[Question]:
-        parser, wanted = self._parser(source, options, fields)
-        return questions(
-            parser,
-            wanted,
-            keep_going=keep_going,
-            finds=self.finds_mentions,
-            categories=self.categories,
-        )
-
-    def _parser(
-        self, source: Source | None, options: Overrides | None, fields: Mapping[str, Any]
-    ) -> tuple[Parser, list[str]]:
-        return parser_of(
-            source,
-            options,
-            fields,
-            task=self.task,
-            registry=self._registry,
-            finds=self.finds_mentions,
-            categories=self.categories,
-        )

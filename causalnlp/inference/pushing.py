@@ -1,22 +1,23 @@
-"""`causalnlp.push`"""
+"""`causalnlp.push`: uploading a model to the Hub, without the user's paths or training texts."""
 
 import json
 import logging
 import re
+from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
+from textwrap import dedent, indent
 from typing import Any
 
-from causalnlp.errors import UserError
-from causalnlp.inference.hub import REPOSITORY, hub_patterns
-from causalnlp.inference.loading import named_folder
-from causalnlp.inference.model_files import EXPORTED, MANIFEST, TRAINED, model_files
-from causalnlp.inference.private_content import (
-    backbones_with_text,
-    card_without_paths,
-    description_without_paths,
-)
+from causalnlp.errors import UserError, reading
+from causalnlp.migrations import read_stored
 from causalnlp.output.layout import CARD, DESCRIPTION, model_folder
+from causalnlp.output.model_files import EXPORTED, MANIFEST, TRAINED, model_files
+from causalnlp.recipes import yaml_text
+from causalnlp.recipes.model_names import REPOSITORY, hub_patterns, named_folder
+from causalnlp.recipes.portable import portable
+from causalnlp.recipes.schema import Architecture
+from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry
 
 log = logging.getLogger(__name__)
@@ -24,6 +25,9 @@ log = logging.getLogger(__name__)
 _CARD_METADATA = "---\npipeline_tag: text-classification\ntags:\n- causalnlp-debias\n---\n\n"
 _KINDS = ((DESCRIPTION, "architecture", TRAINED), (MANIFEST, "encoders", EXPORTED))
 """For each kind of model: the file that describes it, a key that ours has, and all its files."""
+_RECIPE = re.compile(r"(?<=^## Recipe\n\n)(?:\n* {4}.*\n)+", re.MULTILINE)
+_SOURCES = re.compile(r"^\| source \|.*", re.MULTILINE)
+_FOLDERS_IN_A_CELL = re.compile(r"(?<=\| )(?:\\.|[^|\\])*(?:/|\\\\)")
 
 
 def push(
@@ -92,14 +96,14 @@ def _files_to_send(
     rewritten = {}
     if not (folder / MANIFEST).is_file():  # an export has only pretrained tokenizers, and no paths
         folder = model_folder(folder)
-        if not texts and (backbones := backbones_with_text(folder, registry)):
+        if not texts and (backbones := _backbones_with_text(folder, registry)):
             raise UserError(
                 f"{folder} holds text of its training rows, in the backbone '{backbones[0]}'. "
                 "Anybody who can read the repository could read it. To upload it, give --texts."
             )
-        rewritten[DESCRIPTION] = description_without_paths(folder, registry)
+        rewritten[DESCRIPTION] = _description_without_paths(folder, registry)
     if (folder / CARD).is_file():
-        card = card_without_paths(folder, registry)
+        card = _card_without_paths(folder, registry)
         card = card.replace('load("THIS_FOLDER")', f'load("{name}")')
         rewritten[CARD] = (card if card.startswith("---") else _CARD_METADATA + card).encode()
     return {**model_files(folder), **rewritten}
@@ -153,3 +157,42 @@ def _reason(error: Exception) -> str:
         return "the Hub refused. Set HF_TOKEN, or run `hf auth login`, with a token that may write."
     first_line = str(error).strip().partition("\n")[0]
     return f"{type(error).__name__}: {first_line.rstrip('.')}."
+
+
+def _backbones_with_text(folder: Path, registry: Registry) -> list[str]:
+    """Name the backbones that hold training text, in a trained model or in any that it holds."""
+    description = read_stored("model", folder / DESCRIPTION, registry)
+    registry.require(need for need in description["needs"] if need["kind"] == "backbone")
+    names = []
+    for model in _models(description):
+        backbone = validate(Architecture, model["architecture"]).backbone
+        kind = registry.get("backbone", backbone.name)
+        if kind.holds_text(validate(kind.Options, backbone.options, "backbone")):
+            names.append(backbone.name)
+    return names
+
+
+def _description_without_paths(folder: Path, registry: Registry) -> bytes:
+    """Return a trained model's `model.json` without paths, whichever release wrote it."""
+    description = read_stored("model", folder / DESCRIPTION, registry)
+    for model in _models(description):
+        model["architecture"] = portable(model["architecture"], registry)
+    return (json.dumps(description, indent=2, ensure_ascii=False) + "\n").encode()
+
+
+def _card_without_paths(folder: Path, registry: Registry) -> str:
+    """Return a model's card without paths in its recipe and its table of data."""
+    with reading(folder / CARD):
+        card = (folder / CARD).read_text("utf-8")
+
+    def recipe(block: re.Match[str]) -> str:
+        values = yaml_text.parse(dedent(block[0]), f"the recipe in {folder / CARD}")
+        if not isinstance(values, dict):  # the user's own words
+            return block[0]
+        return indent(yaml_text.dump(portable(values, registry)), "    ")
+
+    return _SOURCES.sub(lambda row: _FOLDERS_IN_A_CELL.sub("", row[0]), _RECIPE.sub(recipe, card))
+
+
+def _models(description: Mapping[str, Any]) -> list[Any]:
+    return [description, *description["held"].values()]

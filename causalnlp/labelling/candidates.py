@@ -1,17 +1,23 @@
-"""The rows that could be labelled, each with what a model says of it."""
+"""Choosing, among a model's predictions, some that are unsure and unlike each other."""
 
 import heapq
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable
+from random import Random
 from typing import NamedTuple
 
-from causalnlp.data.example import Example
-from causalnlp.data.sources import Source
-from causalnlp.inference.answering import Result, answer_all, result_of
-from causalnlp.inference.classifier import Classifier
-from causalnlp.output.progress import Progress
-from causalnlp.recipes.layers import Overrides, reading_options
+import numpy as np
 
-_REPORT_EVERY = 10_000  # predictions
+from causalnlp.data.example import Example
+from causalnlp.data.tasks import Task
+from causalnlp.inference.result_rows import Result
+
+# Scripts without spaces are read a character at a time.
+_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W\u0e00-\u0eff\u3040-\u9fff]+")
+_WORDS_EACH_SIDE, _CHARACTERS_EACH_SIDE = 8, 400
+_ASPECT_WEIGHT = 3
+_SHORTLIST_PER_ROW, _LEAST_SHORTLIST = 10, 5000
+_LEAST_DISTANCE = 1e-6  # so that doubt decides among rows with the same words
 
 
 class Candidate(NamedTuple):
@@ -28,24 +34,43 @@ class Candidate(NamedTuple):
         return float(1 - (first - second))
 
 
-def candidates(
-    model: Classifier,
-    source: Source,
-    options: Overrides | None,
-    progress: Progress,
-    *,
-    keep_going: bool,
-) -> Iterator[Candidate]:
-    """Yield a candidate for each aspect that a source gives, or that the model finds in it.
+def choose(candidates: Iterable[Candidate], task: Task, count: int, seed: int) -> list[Candidate]:
+    """Return up to `count` candidates, the most useful first.
 
-    An opinion that names no aspect is left out: a table of labels has no way to hold it.
+    Each has the largest doubt * distance², where the distance is the cosine distance of its words'
+    TF-IDF to the nearest candidate chosen before it. Only a shortlist of the most doubtful is kept
+    in memory and compared. The seed settles ties.
     """
-    keep_going = keep_going or reading_options(options).skip_bad
-    asked = (q for q in model._questions(source, options, {}, keep_going) if q.example)
-    for number, (question, answer) in enumerate(answer_all(model, asked), 1):
-        if number % _REPORT_EVERY == 0:
-            progress.say(f"predictions so far: {number:,}")
-        assert question.example
-        if all(question.example.fields.values()):
-            result = result_of(question, answer, model.labels)
-            yield Candidate(question.example, result)
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    random, size = Random(seed), max(_SHORTLIST_PER_ROW * count, _LEAST_SHORTLIST)
+    shortlist = heapq.nlargest(size, candidates, key=lambda each: (each.doubt, random.random()))
+    if not shortlist:
+        return []
+    vectors = TfidfVectorizer(analyzer=lambda each: _words(each, task)).fit_transform(shortlist)
+    by_word = vectors.T.tocsr()
+    doubts, distances = np.array([each.doubt for each in shortlist]), np.ones(len(shortlist))
+    chosen = []
+    for _ in range(min(count, len(shortlist))):
+        best = int(np.argmax(doubts * distances**2))
+        chosen.append(shortlist[best])
+        doubts[best] = -1
+        similarities = (vectors[best] @ by_word).toarray()[0]
+        distances = np.minimum(distances, np.maximum(1 - similarities, _LEAST_DISTANCE))
+    return chosen
+
+
+def _words(candidate: Candidate, task: Task) -> list[str]:
+    """Return what a row is compared by: its aspect and the words near it, or else all its words."""
+    span, words = candidate.example.span, []
+    for field, text in candidate.example.fields.items():
+        if span and span.field == field:
+            before = _WORD.findall(text[max(span.start - _CHARACTERS_EACH_SIDE, 0) : span.start])
+            after = _WORD.findall(text[span.end : span.end + _CHARACTERS_EACH_SIDE])
+            own = before[-_WORDS_EACH_SIDE:] + after[:_WORDS_EACH_SIDE]
+        elif task.mention and field == task.mention[0]:
+            own = _ASPECT_WEIGHT * _WORD.findall(text)
+        else:
+            own = _WORD.findall(text)
+        words += [f"{field}:{word.casefold()}" for word in own]
+    return words or ["no words"]

@@ -2,20 +2,20 @@
 
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from causalnlp.data.label_sheets import is_corrected
-from causalnlp.data.parser import Parser
 from causalnlp.data.sources import Source, source_name
 from causalnlp.errors import UserError
 from causalnlp.inference.classifier import Classifier
-from causalnlp.inference.loading import load
-from causalnlp.labelling.candidates import candidates
-from causalnlp.labelling.choosing import choose
-from causalnlp.labelling.excluding import Exclusion
-from causalnlp.labelling.sheets import write_to_label
+from causalnlp.inference.load_classifier import load
+from causalnlp.inference.result_rows import result_of, results_of
+from causalnlp.inference.row_questions import RowQuestions
+from causalnlp.labelling.candidates import Candidate, choose
+from causalnlp.labelling.labelled_rows import Exclusion
+from causalnlp.labelling.sheet_writer import write_to_label
 from causalnlp.output.layout import refuse_run_file
 from causalnlp.output.progress import Progress
 from causalnlp.output.writers import check_target
@@ -23,6 +23,8 @@ from causalnlp.recipes.layers import Overrides, reading_options
 from causalnlp.registration.registry import Registry
 
 log = logging.getLogger(__name__)
+
+_REPORT_EVERY = 10_000  # predictions
 
 
 def suggest(
@@ -70,7 +72,8 @@ def suggest(
     """
     if not isinstance(n, int) or n < 1:
         raise UserError(f"the number of rows to choose must be 1 or more, not {n!r}.")
-    registry, reading, labelled = registry or Registry(), reading_options(options), _each(exclude)
+    reading_options(options)  # a wrong option is refused before the model is loaded
+    registry, labelled = registry or Registry(), _each(exclude)
     path = None if out is None else Path(out).expanduser()
     if path:
         _check_out(path, [source, *labelled], registry, overwrite=overwrite)
@@ -80,7 +83,8 @@ def suggest(
     for each in labelled:
         exclusion.add(each, registry)
 
-    predicted = candidates(model, source, options, Progress(progress), keep_going=keep_going)
+    asked = model.questions(source, options, keep_going=keep_going)
+    predicted = _candidates(model, asked, Progress(progress))
     chosen = choose(exclusion.new(predicted), model.task, n, seed)
     name = source_name(source)
     if not chosen:
@@ -92,8 +96,20 @@ def suggest(
         log.warning("%s has only %d distinct rows to label, not %d.", name, len(chosen), n)
     if path:
         _check_out(path, [], registry, overwrite=overwrite)  # it may have appeared meanwhile
-        write_to_label(path, chosen, model.labels, Parser(source, model.task, registry, reading))
+        write_to_label(path, chosen, model.labels, asked.parser)
     return [candidate.result for candidate in chosen]
+
+
+def _candidates(model: Classifier, asked: RowQuestions, progress: Progress) -> Iterator[Candidate]:
+    """Yield a candidate for each aspect that a source gives, or that the model finds in it.
+
+    An opinion that names no aspect is left out: a table of labels has no way to hold it.
+    """
+    for number, (question, answer) in enumerate(results_of(model.answer(asked)), 1):
+        if number % _REPORT_EVERY == 0:
+            progress.say(f"predictions so far: {number:,}")
+        if question.example and all(question.example.fields.values()):
+            yield Candidate(question.example, result_of(question, answer, model.labels))
 
 
 def _each(exclude: Any) -> list[Source]:
@@ -106,7 +122,7 @@ def _each(exclude: Any) -> list[Source]:
 def _check_out(
     path: Path, inputs: Sequence[Source], registry: Registry, *, overwrite: bool
 ) -> None:
-    """Refuse to write over an input, a run's file, corrected labels or, unless asked, anything."""
+    """Never replace an input, a run's file or corrected labels. Other files need `overwrite`."""
     for source in inputs:
         check_target(path, source)
     refuse_run_file(path)

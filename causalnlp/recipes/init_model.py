@@ -7,7 +7,9 @@ from causalnlp.data.tasks import DEFAULT_TASK
 from causalnlp.errors import UserError
 from causalnlp.migrations import read_stored
 from causalnlp.output.layout import DESCRIPTION, model_folder
+from causalnlp.output.model_files import MANIFEST
 from causalnlp.recipes.layers import Layer, overlay
+from causalnlp.recipes.model_names import named_folder, pinned
 from causalnlp.recipes.schema import Architecture
 from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry
@@ -17,12 +19,12 @@ _WEIGHT_OPTIONS = ("name", "model", "revision", "lora", "pooling")
 
 
 def starting_folder(init: str, registry: Registry) -> Path:
-    """Return the folder of the model that `init` names. A user's own folder wins."""
-    path = Path(init).expanduser()
-    if not path.exists() and init in registry.names("model"):
-        return Path(registry.get("model", init))
+    """Return the folder of the trained model that `init` names."""
     try:
-        return model_folder(path)
+        folder = named_folder(init, registry)
+        if (folder / MANIFEST).is_file():
+            raise UserError(f"'{init}' is an export, which cannot be trained. Name its run.")
+        return model_folder(folder)
     except UserError as error:
         raise UserError(f"init: {error}") from None
 
@@ -32,11 +34,15 @@ def starting_description(init: str, registry: Registry) -> dict[str, Any]:
     return read_stored("model", starting_folder(init, registry) / DESCRIPTION, registry)
 
 
-def with_start(recipe: Layer, overrides: Layer, registry: Registry) -> Layer:
-    """Give a recipe the backbone of its `init`, and that model's graph if it has no branches."""
-    init = overrides.get("init", recipe.get("init"))
-    if not isinstance(init, str):
-        return recipe
+def with_init(recipe: Layer, overrides: Layer, registry: Registry) -> Layer:
+    """Apply the overrides to a recipe, after giving it the backbone of its `init`, if it has one.
+
+    A recipe without branches also gets that model's graph. A name on the Hub is pinned to its
+    commit, so that the whole run reads one version of the model.
+    """
+    if not isinstance(init := overrides.get("init", recipe.get("init")), str):
+        return overlay(recipe, overrides)
+    init = pinned(init)
     stored = validate(Architecture, starting_description(init, registry)["architecture"])
     start = stored.model_dump(mode="json")
     fixed = {key: value for key, value in start["backbone"].items() if key in _WEIGHT_OPTIONS}
@@ -53,6 +59,7 @@ def with_start(recipe: Layer, overrides: Layer, registry: Registry) -> Layer:
     recipe = recipe | overlay(backbone, {"backbone": fixed})
     if "branches" not in recipe:
         recipe = overlay(start, recipe)
-    if (task := overlay(recipe, overrides).get("task", DEFAULT_TASK)) != start["task"]:
+    recipe = overlay(recipe, overrides) | {"init": init}
+    if (task := recipe.get("task", DEFAULT_TASK)) != start["task"]:
         raise UserError(f"init: '{init}' is for the task '{start['task']}', not '{task}'.")
     return recipe

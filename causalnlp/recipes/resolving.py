@@ -11,7 +11,7 @@ from causalnlp.errors import UserError, suggest
 from causalnlp.migrations import migrated
 from causalnlp.output.layout import RECIPE, is_finished
 from causalnlp.recipes import shipped, yaml_text
-from causalnlp.recipes.init_model import with_start
+from causalnlp.recipes.init_model import with_init
 from causalnlp.recipes.layers import Layer, overlay, override_layer
 from causalnlp.recipes.schema import SELECTIONS, Part, Recipe
 from causalnlp.registration.components import validate
@@ -63,8 +63,7 @@ def load_recipe(
     layer, title = _preset(preset) if preset else {}, recipe_title(source)
     try:
         base = _apply_per_data(base, overrides, registry)
-        values = with_start(overlay(base, layer), overrides, registry)
-        return resolve(overlay(values, overrides), registry)
+        return resolve(with_init(overlay(base, layer), overrides, registry), registry)
     except UserError as error:
         if preset and _is_valid(base, overrides, registry):
             raise UserError(f"the preset '{preset}' cannot apply to {title}: {error}") from None
@@ -198,7 +197,7 @@ def _preset(name: str) -> Layer:
 
 def _is_valid(base: Layer, overrides: Layer, registry: Registry) -> bool:
     try:
-        resolve(overlay(with_start(base, overrides, registry), overrides), registry)
+        resolve(with_init(base, overrides, registry), registry)
     except UserError:
         return False
     return True

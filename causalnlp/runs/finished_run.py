@@ -115,6 +115,6 @@ class Run:
         Raises:
             UserError: If the folder has no model, or the model needs a part that is not registered.
         """
-        from causalnlp.inference.loading import load
+        from causalnlp.inference.load_classifier import load
 
         return load(self.folder, device=device, registry=registry or self.registry)

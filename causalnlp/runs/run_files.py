@@ -9,11 +9,11 @@ from typing import Any
 
 from causalnlp.data.categories import fixed_categories
 from causalnlp.devices.hardware import Hardware
-from causalnlp.diagnosis.perturbation import warn_of_rules
 from causalnlp.evaluation.calibration import calibration_errors, fit_temperature
 from causalnlp.evaluation.plugin_metrics import all_scores
 from causalnlp.evaluation.predictions import Evaluation
 from causalnlp.evaluation.scores import full_scores
+from causalnlp.evaluation.split_scoring import score_test_set
 from causalnlp.migrations import FORMAT_VERSION
 from causalnlp.model.network import Model
 from causalnlp.model.storage import save_model
@@ -76,7 +76,6 @@ def write_result(result: Result, folder: Path, registry: Registry) -> None:
     """Calibrate the model and write the run's files. `metrics.json` comes last."""
     plan, model, test = result.plan, result.model, result.test
     model.warn_of_cut_inputs()
-    warn_of_rules(plan.splits.test, model.imitated_perturbations())
     rows = _calibration_rows(result)
     model.temperature = fit_temperature(rows.logits, rows.gold) if rows else 1.0
     model.categories = [] if model.finder else fixed_categories(plan.splits.train, model.graph.task)
@@ -111,8 +110,10 @@ def _calibration_rows(result: Result) -> Evaluation | None:
 def _scores(result: Result, registry: Registry) -> dict[str, Any]:
     dev, test, temperature = result.choosing, result.test, result.model.temperature
     alternatives = {n: full_scores(test.outcomes(n)) for n in test.alternatives} if test else {}
-    sets = {"test": test, "dev": result.dev, "cross_validation": result.out_of_fold}
-    scores = {key: rows and all_scores(rows, temperature, registry) for key, rows in sets.items()}
+    imitated = result.model.imitated_perturbations()
+    sets = {"dev": result.dev, "cross_validation": result.out_of_fold}
+    scores = {"test": test and score_test_set(test, temperature, imitated, registry)}
+    scores |= {key: rows and all_scores(rows, temperature, registry) for key, rows in sets.items()}
     baselines, warnings = None, []
     if not result.is_part and (judged := result.judged):
         key, rows = judged

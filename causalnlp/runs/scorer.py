@@ -1,7 +1,7 @@
 """Scoring a finished run on further rows, without training it again."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -11,16 +11,11 @@ from causalnlp.data.slice_columns import with_slices
 from causalnlp.data.sources import Source, source_name
 from causalnlp.data.splits import labelled_hash, named_source
 from causalnlp.data.test_sets import read_test_set
-from causalnlp.devices.hardware import Hardware
-from causalnlp.diagnosis.perturbation import warn_of_rules
 from causalnlp.errors import UserError
-from causalnlp.evaluation.evaluator import evaluate_split
-from causalnlp.evaluation.plugin_metrics import all_scores
 from causalnlp.evaluation.predictions import Evaluation
-from causalnlp.model.network import Model
-from causalnlp.model.storage import load_model
+from causalnlp.inference.classifier import Classifier
 from causalnlp.output.files import write_json
-from causalnlp.output.layout import METRICS, model_folder, predictions_file
+from causalnlp.output.layout import METRICS, predictions_file
 from causalnlp.output.progress import Progress
 from causalnlp.output.writers import write_rows
 from causalnlp.recipes.schema import Recipe
@@ -39,10 +34,6 @@ class Scorer:
     device: str
     registry: Registry
     progress: Progress
-    _hardware: Hardware = field(init=False)
-
-    def __post_init__(self) -> None:
-        self._hardware = Hardware(self.device, alone=True)
 
     def read(self, given: Source, data: Scoring) -> list[Example]:
         """Read a test set as the run's model needs it, with `data`'s slices or the run's own."""
@@ -57,10 +48,7 @@ class Scorer:
         """Return what the model says of some rows, and its scores."""
         if labelled_hash(examples) is None:
             raise UserError("a test set has no row with a named aspect and a label.")
-        evaluation = evaluate_split(self._model, examples, self._hardware, self.progress)
-        self._model.warn_of_cut_inputs()
-        warn_of_rules(examples, self._model.imitated_perturbations())
-        return evaluation, all_scores(evaluation, self._model.temperature, self.registry)
+        return self._model.score_examples(examples, self.progress)
 
     def add(self, tests: Mapping[str, Sequence[Example]]) -> Run:
         """Store the scores on named test sets in the run's folder, unless it has them already."""
@@ -84,6 +72,5 @@ class Scorer:
         return Run.open(folder, self.registry)
 
     @cached_property
-    def _model(self) -> Model:
-        with self._hardware.computing("Use device=cpu."):
-            return load_model(model_folder(self.run.folder), self.registry, self._hardware.device)
+    def _model(self) -> Classifier:
+        return self.run.load(self.device, self.registry)

@@ -12,7 +12,6 @@ from typing import Any, Literal
 from filelock import BaseFileLock, FileLock, Timeout
 
 from causalnlp.errors import UserError
-from causalnlp.inference.model_files import remove_export
 from causalnlp.migrations import FORMAT_VERSION, read_stored
 from causalnlp.output.files import write_json
 from causalnlp.output.layout import (
@@ -27,6 +26,7 @@ from causalnlp.output.layout import (
     is_finished,
     predictions_file,
 )
+from causalnlp.output.model_files import remove_export
 from causalnlp.recipes.schema import Recipe
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.finished_run import Run

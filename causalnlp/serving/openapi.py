@@ -3,8 +3,8 @@
 from typing import Any
 
 from causalnlp.inference.classifier import Classifier
-from causalnlp.inference.warning_codes import MESSAGES
-from causalnlp.serving.limits import Limits
+from causalnlp.inference.row_questions import WARNINGS
+from causalnlp.serving.request_limits import Limits
 
 Schema = dict[str, Any]
 
@@ -13,18 +13,9 @@ _OFFSET = {"type": ["integer", "null"], "description": "In Unicode code points, 
 _ROW_NUMBER = {"type": "integer", "description": "The row's place in the request, from 1."}
 
 
-def required_fields(model: Classifier) -> list[str]:
-    """Return the fields that every row must have."""
-    task = model.task
-    optional = (
-        task.mention[0] if task.mention and (model.finds_mentions or model.categories) else ""
-    )
-    return [name for name in task.fields if name != optional]
-
-
 def describe_predict(model: Classifier, limits: Limits) -> Schema:
     """Return the operation's request body and responses."""
-    row, required = _row(model), required_fields(model)
+    row, required = _row(model), model.required_fields
     rows = _list({"anyOf": [row, _TEXT]} if len(required) == 1 else row)
     rows["maxItems"] = limits.max_rows
     example = dict.fromkeys(required, "The soup was cold, but the staff were kind.")
@@ -41,7 +32,7 @@ def describe_predict(model: Classifier, limits: Limits) -> Schema:
         "503": f"{limits.max_queue} requests are waiting already. Try again.",
     }
     refusal = _json(_object({"detail": _TEXT, "row": _ROW_NUMBER}, ["detail"]))
-    code = _TEXT | {"enum": list(MESSAGES)}
+    code = _TEXT | {"enum": list(WARNINGS)}
     warning = _object({"row": _ROW_NUMBER, "code": code, "detail": _TEXT})
     results = _json(_object({"results": _list(_result(model)), "warnings": _list(warning)}))
     body = {"anyOf": [row, rows, _object({"rows": rows})]}
@@ -59,7 +50,7 @@ def _row(model: Classifier) -> Schema:
     if model.task.mention:
         fields[model.task.mention[0]] = {"anyOf": [_TEXT, _list(_TEXT)]}
         fields |= {"start": _OFFSET, "end": _OFFSET}
-    return _object(fields, required_fields(model))
+    return _object(fields, model.required_fields)
 
 
 def _result(model: Classifier) -> Schema:

@@ -10,9 +10,9 @@ from ipaddress import ip_address
 from pathlib import Path
 
 from causalnlp.errors import UserError, needing_extra
-from causalnlp.inference.loading import load
+from causalnlp.inference.load_classifier import load
 from causalnlp.registration.registry import Registry
-from causalnlp.serving.limits import Limits
+from causalnlp.serving.request_limits import Limits
 
 log = logging.getLogger(__name__)
 
@@ -32,8 +32,8 @@ def serve(
     with needing_extra("serve"):
         import uvicorn
 
-        from causalnlp.serving.app import create_app
-        from causalnlp.serving.origins import public_names
+        from causalnlp.serving.origin_check import public_names
+        from causalnlp.serving.routes import create_app
     api_key, hosts = _api_key(), public_names(host, allowed_hosts)
     with bound_socket(host, port) as listener:
         classifier = load(model, device=device, registry=registry)

@@ -9,7 +9,7 @@ import causalnlp
 from causalnlp.output.terminal import show, show_json, show_table
 from causalnlp.registration.command_flags import AsJson, Device, Plugins, ReadingWords
 from causalnlp.registration.registry import Registry
-from causalnlp.serving.limits import Limits
+from causalnlp.serving.request_limits import Limits
 from causalnlp_cli.arguments import AnyModel, RunFolder
 
 
@@ -22,7 +22,7 @@ def serve(
         typer.Option(metavar="NAME", help="A public name of this server. It may be repeated."),
     ] = None,
     max_bytes: Annotated[
-        int, typer.Option(min=1, help="In a request's body. More gets 413.")
+        int, typer.Option(min=1, help="The largest body of a request. A larger one gets 413.")
     ] = Limits.max_bytes,
     max_rows: Annotated[
         int, typer.Option(min=1, help="Rows, or named aspects, in a request. More get 413.")

@@ -11,7 +11,7 @@ import torch
 
 import causalnlp
 from causalnlp import Head, Registry, UserError, hookimpl
-from causalnlp.exporting.agreement import compare
+from causalnlp.exporting.export import compare
 from tests import tiny
 from tests.inference.by_words import ByWords
 

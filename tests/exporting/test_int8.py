@@ -6,7 +6,7 @@ import onnx_ir
 import pytest
 
 from causalnlp.exporting.quantising import quantise
-from causalnlp.inference.onnx_session import open_session
+from causalnlp.inference.exported_classifier import open_session
 
 
 def test_the_largest_int8_product_does_not_overflow():

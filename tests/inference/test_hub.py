@@ -8,7 +8,7 @@ from huggingface_hub import constants
 
 import causalnlp
 from causalnlp import UserError, push
-from causalnlp.inference.loading import named_folder
+from causalnlp.recipes.model_names import named_folder
 from tests import tiny
 
 pytestmark = pytest.mark.usefixtures("hub")

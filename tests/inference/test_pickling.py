@@ -9,7 +9,7 @@ import pytest
 
 import causalnlp
 from causalnlp import Registry, UserError, hookimpl
-from causalnlp.inference.model_files import model_files
+from causalnlp.output.model_files import model_files
 from tests import tiny
 
 RELEASE = Path(__file__).parents[1] / "releases" / "cb366ab"

@@ -8,7 +8,7 @@ from unittest import mock
 
 import pytest
 
-from causalnlp.inference.onnx_session import open_session
+from causalnlp.inference.exported_classifier import open_session
 
 ROOT = Path(__file__).parents[2]
 EXPORT = ROOT / "tests" / "releases" / "cb366ab" / "export"

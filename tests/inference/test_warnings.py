@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from causalnlp.inference.language import LanguageCount, other_language
+from causalnlp.inference.language_check import LanguageCount, other_language
 from tests.inference.by_words import ByWords
 
 GERMAN = "Die Suppe war leider kalt, aber der tea war gut."

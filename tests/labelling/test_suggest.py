@@ -15,7 +15,7 @@ from causalnlp.data.sources import read_rows
 from causalnlp.data.tasks import ASPECT_SENTIMENT
 from causalnlp.evaluation.mention_decoding import Tagged
 from causalnlp.inference.classifier import Classifier
-from causalnlp.labelling import choosing, suggesting
+from causalnlp.labelling import candidates, suggesting
 from causalnlp.output.writers import write_rows
 from tests import tiny
 
@@ -81,9 +81,9 @@ def test_the_unsure_come_first_unless_they_are_like_one_chosen():
 
 def test_the_seed_settles_ties_and_only_a_shortlist_is_compared(monkeypatch):
     rows = asking(*(f"a{n} b{n}" for n in range(60)), "last p50")
-    monkeypatch.setattr(choosing, "_LEAST_SHORTLIST", 1)
-    compared, words = [], choosing._words
-    monkeypatch.setattr(choosing, "_words", lambda *given: compared.append(1) or words(*given))
+    monkeypatch.setattr(candidates, "_LEAST_SHORTLIST", 1)
+    compared, words = [], candidates._words
+    monkeypatch.setattr(candidates, "_words", lambda *given: compared.append(1) or words(*given))
     first = suggest(iter(rows), n=3)
     assert (first[0]["text"], len(compared)) == ("last p50", 30)
     assert first == suggest(rows, n=3) != suggest(rows, n=3, seed=1)

@@ -10,13 +10,13 @@ from threading import Event
 import pytest
 
 import causalnlp
-from causalnlp.serving.limits import Limits
+from causalnlp.serving.request_limits import Limits
 from tests import tiny
 from tests.inference.by_words import ByWords
 
 httpx = pytest.importorskip("httpx")
-create_app = pytest.importorskip("causalnlp.serving.app").create_app
-public_names = pytest.importorskip("causalnlp.serving.origins").public_names
+create_app = pytest.importorskip("causalnlp.serving.routes").create_app
+public_names = pytest.importorskip("causalnlp.serving.origin_check").public_names
 
 EXPORT = Path(__file__).parents[1] / "releases" / "cb366ab" / "export"
 TEA = {"text": "tea", "aspect": "tea"}

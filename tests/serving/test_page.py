@@ -4,12 +4,12 @@ from threading import Thread
 
 import pytest
 
-from causalnlp.serving.limits import Limits
+from causalnlp.serving.request_limits import Limits
 from causalnlp.serving.server import bound_socket
 from tests.inference.by_words import ByWords
 
 uvicorn = pytest.importorskip("uvicorn")
-create_app = pytest.importorskip("causalnlp.serving.app").create_app
+create_app = pytest.importorskip("causalnlp.serving.routes").create_app
 
 SCRIPT = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
 TEXT = f"🙂🙂 {SCRIPT} Hot tea,\n👍🏽 cold soup &amp; {'long' * 30}"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from causalnlp import Classifier
-from causalnlp.toolkit import Progress, answers, find_mentions
+from causalnlp.toolkit import Progress
 from causalnlp_reviews.analysis.quotes import SENTENCE_END, Opinion
 
 _TEXTS_PER_ADVANCE = 1024  # of the progress bar; no fewer than a reader looks ahead
@@ -43,10 +43,10 @@ def _verdicts(
     unnamed: Sequence[Opinion],
     progress: Progress,
 ) -> Iterator[Opinion]:
-    """Yield the opinions that name nothing, as far as they stand in sentences without an aspect.
+    """Yield the opinions that name no aspect and come from sentences without one.
 
-    The model gives one for the review as a whole, and often only repeats a named opinion by it, as
-    for "The lid broke." So it reads the sentences without an aspect again, by themselves.
+    The model gives one such opinion for a whole review, and it often only repeats a named one, as
+    for "The lid broke." So the sentences without an aspect are read again, by themselves.
     """
     starts: dict[int, list[int]] = {}
     for opinion in named:
@@ -61,16 +61,17 @@ def _verdicts(
             rests[opinion.review] = rest
     order = sorted(rests, key=lambda review: len(rests[review]))  # so that batches pad little
     parts = _parts([rests[review] for review in order], "reading verdicts", progress)
-    found = (each for part in parts for each in find_mentions(part, classifier._tag))
-    for review, mentions in zip(order, found, strict=True):
-        if mentions and mentions[-1].start is None:
-            logits = mentions[-1].logits[None]
-            ((label, probabilities),) = answers(logits, classifier.labels, classifier.temperature)
-            yield Opinion(review, None, None, None, label, probabilities[label])
+    rows = ({classifier.task.document: text} for part in parts for text in part)
+    replies = classifier.answer(classifier.questions(rows)) if order else ()
+    for review, (_, results) in zip(order, replies, strict=True):
+        for question, answer in results:
+            if answer and question.columns["start"] is None:
+                label, probabilities = answer
+                yield Opinion(review, None, None, None, label, probabilities[label])
 
 
 def _usual_names(texts: Sequence[str], named: Sequence[Opinion]) -> set[str]:
-    """Return the words that the model mostly takes for aspects, and so has missed elsewhere."""
+    """Return the words that the model marks as an aspect in most of their occurrences."""
     marked = Counter(opinion.term.lower() for opinion in named if opinion.term)
     written = Counter(w for text in texts for w in _WORD.findall(text.lower()) if w in marked)
     return {word for word, count in written.items() if count < 2 * marked[word]}

@@ -1,14 +1,15 @@
-"""Models on the Hugging Face Hub: their names, and downloading them."""
+"""Finding a model by its name: a folder, a model that a plugin ships, or one on the Hub."""
 
 import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from causalnlp.backbones.hub_cache import hub_snapshot
+from causalnlp.data.hub_cache import hub_snapshot
 from causalnlp.errors import UserError
-from causalnlp.inference.model_files import EXPORTED, GRAPH, MANIFEST, TRAINED, WEIGHTS
 from causalnlp.output.layout import DESCRIPTION
+from causalnlp.output.model_files import EXPORTED, GRAPH, MANIFEST, TRAINED, WEIGHTS
+from causalnlp.registration.registry import Registry
 
 REPOSITORY = r"(?P<repository>(?P<owner>\w[\w.-]*)/\w[\w.-]*)"
 
@@ -24,13 +25,30 @@ class HubName(NamedTuple):
         return f"{self.repository}@{self.revision}" if self.revision else self.repository
 
 
-def hub_name(name: str | Path) -> HubName | None:
+def named_folder(name: str | Path, registry: Registry) -> Path:
+    """Return the folder of a shipped model or of one on the Hub, or else the name as a path.
+
+    A path that exists always wins. A model on the Hub is downloaded, or `UserError` says why not.
+    """
+    path = Path(name).expanduser()
+    if not path.exists() and str(name) in registry.names("model"):
+        return Path(registry.get("model", str(name)))
+    return _download(on_the_hub) if (on_the_hub := _hub_name(name)) else path
+
+
+def pinned(name: str) -> str:
+    """Return a Hub model's name with its commit, which needs no network again. Others stay."""
+    on_the_hub = _hub_name(name)
+    return f"{name.partition('@')[0]}@{_download(on_the_hub).name}" if on_the_hub else name
+
+
+def _hub_name(name: str | Path) -> HubName | None:
     """Return what `[hf://]owner/name[@revision]` names, or None if it is meant as a path.
 
     Without `hf://`, a name is a path if its first part is `runs` or a folder that exists.
     """
     match = _NAME.fullmatch(name.as_posix() if isinstance(name, Path) else name)
-    if match is None:
+    if match is None or Path(name).exists():
         return None
     if not match["scheme"] and (match["owner"] == _RUNS or Path(match["owner"]).is_dir()):
         return None
@@ -42,7 +60,7 @@ def hub_patterns(globs: Iterable[str]) -> list[str]:
     return [pattern.replace("**/", "") for pattern in globs]
 
 
-def download(name: HubName) -> Path:
+def _download(name: HubName) -> Path:
     """Return a model's folder in the Hub's cache. `hub_snapshot` says when the Hub is asked."""
     folder = hub_snapshot(*name, [DESCRIPTION, MANIFEST], _is_described)
     if not _is_described(folder):

@@ -1,4 +1,4 @@
-"""The file that someone labels in, and that `run` then reads as it is."""
+"""Writing the file in which someone corrects the labels. `run` can train on it as it is."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -26,7 +26,7 @@ def write_to_label(
         path: A file in one of the formats of `write_rows`.
         chosen: The rows.
         labels: The choices for a workbook's drop-down list.
-        parser: That of the rows' source, which knows what its columns stand for.
+        parser: The parser of the rows' source, which knows what its columns stand for.
     """
     rows = [_row(candidate, parser) for candidate in chosen]
     if is_workbook(path):
@@ -60,7 +60,7 @@ def _row(candidate: Candidate, parser: Parser) -> dict[str, Any]:
 
 
 def _joined(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> dict[str, Any]:
-    """Return both sets of columns, with `input_` before any of theirs that a reader may take."""
+    """Return both sets of columns, and put `input_` before a source's column that clashes."""
     row, taken = dict(ours), set(map(column_key, [*ours, *_MISLEADING]))
     for column, value in theirs.items():
         name = column
@@ -112,7 +112,7 @@ def _write_workbook(
 
 
 def _add_drop_down(workbook: Any, cells: str, labels: Sequence[str]) -> None:
-    """Offer the labels in some cells of the first sheet. Another label may be typed, if meant."""
+    """Offer the labels in some cells of the first sheet. Any other label gets a warning."""
     from openpyxl.worksheet.datavalidation import DataValidation
 
     # A list inside the rule could hold neither commas nor more than 255 characters.

@@ -9,13 +9,13 @@ from causalnlp.data.parser import Parser
 from causalnlp.data.sources import Source
 from causalnlp.data.tasks import Task
 from causalnlp.errors import UserError
-from causalnlp.inference.questions import questions
+from causalnlp.inference.row_questions import RowQuestions
 from causalnlp.labelling.candidates import Candidate
 from causalnlp.registration.registry import Registry
 
 
 class _Aspect(NamedTuple):
-    """What a row asks of its text. Neither letter case nor spacing changes it."""
+    """A row's aspect, in a form that ignores letter case and spacing."""
 
     name: str
     """Empty for the text as a whole."""
@@ -30,7 +30,7 @@ class _Aspect(NamedTuple):
 
 
 class Exclusion:
-    """The rows not to suggest. An aspect that overlaps a labelled one is that one, corrected."""
+    """The rows not to suggest. An aspect counts as labelled if it overlaps a labelled one."""
 
     def __init__(self, task: Task) -> None:
         self._task = task
@@ -42,7 +42,7 @@ class Exclusion:
         """Exclude a source's rows. One that gives no aspect excludes its whole text."""
         parser = Parser(source, self._task, registry, labels="unread")
         try:
-            for question in questions(parser, (), keep_going=False, finds=True, categories=()):
+            for question in RowQuestions(parser, finds=True):
                 assert question.example
                 text, aspect = self._parts(question.example)
                 self._labelled.setdefault(text, []).append(aspect)
@@ -53,7 +53,7 @@ class Exclusion:
             ) from None
 
     def new(self, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
-        """Yield the candidates that are not excluded, and of those that are alike the first."""
+        """Yield the candidates that are neither excluded nor a repeat of an earlier one."""
         seen = set()
         for candidate in candidates:
             text, aspect = self._parts(candidate.example)

@@ -1,4 +1,4 @@
-"""The web application: its routes, and the status of each kind of refusal."""
+"""The web application: its routes, and the page at `/` where one tries the model."""
 
 import json
 import secrets
@@ -8,21 +8,22 @@ from importlib.metadata import version
 from typing import Annotated, Any
 
 from fastapi import Depends, FastAPI, HTTPException, Request, Response
+from fastapi.responses import HTMLResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from causalnlp.inference.answerer import Answerer, RefusedRow, TooManyAspects
 from causalnlp.inference.classifier import Classifier
-from causalnlp.serving.batching import Batcher, ModelFailed, QueueFull
-from causalnlp.serving.bodies import read_rows
-from causalnlp.serving.limits import Limits
-from causalnlp.serving.metrics import Metrics
+from causalnlp.output.html import templates_of
 from causalnlp.serving.openapi import describe_predict
-from causalnlp.serving.origins import OriginCheck
-from causalnlp.serving.page import page
+from causalnlp.serving.origin_check import OriginCheck
+from causalnlp.serving.prometheus import Metrics
+from causalnlp.serving.request_limits import Limits
+from causalnlp.serving.request_queue import RequestQueue
+from causalnlp.serving.request_rows import RefusedRow, read_rows
 
 Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+_TEMPLATES = templates_of("causalnlp.serving")
 
 
 def create_app(
@@ -33,14 +34,13 @@ def create_app(
     Args:
         model: The model.
         name: What the page and `/health` call it.
-        limits: How much to take.
-        api_key: What `/predict` and `/metrics` ask for as a bearer token, or None for nothing.
+        limits: How large and how many the requests may be.
+        api_key: The bearer token that `/predict` and `/metrics` require, if any.
         hosts: The server's public names, and those of sites whose pages may call it.
     """
     metrics = Metrics(model.labels)
-    answerer = Answerer(model, limits.max_rows)
-    batcher = Batcher(answerer, limits.max_queue, metrics.batch_rows.observe)
-    metrics.queue.set_function(lambda: len(batcher.waiting))
+    queue = RequestQueue(model, limits, metrics.batch_rows.observe)
+    metrics.queue.set_function(lambda: len(queue.waiting))
     app = FastAPIOffline(  # which serves the scripts of /docs itself
         title="causalnlp",
         description=model.task.description,
@@ -61,22 +61,15 @@ def create_app(
 
     async def respond(request: Request) -> Response:
         try:
-            reply = await batcher.predict(await read_rows(request, model.task, limits))
+            body = await queue.predict(await read_rows(request, model.task, limits))
         except HTTPException as error:
-            return _json(error.status_code, {"detail": error.detail}, error.headers)
-        except RefusedRow as error:
-            return _json(422, {"detail": str(error), "row": error.number})
-        except TooManyAspects as error:
-            return _json(413, {"detail": str(error)})
-        except QueueFull:
-            return _json(503, {"detail": "the queue is full. Try again."}, {"Retry-After": "1"})
-        except ModelFailed as error:
-            return _json(500, {"detail": str(error)})
-        for result in reply.results:
+            row = {"row": error.number} if isinstance(error, RefusedRow) else {}
+            return _json(error.status_code, {"detail": error.detail, **row}, error.headers)
+        for result in body["results"]:
             metrics.predictions.labels(result["prediction"]).inc()
-        for warning in reply.warnings:
+        for warning in body["warnings"]:
             metrics.warnings.labels(warning["code"]).inc()
-        return _json(200, reply._asdict())
+        return _json(200, body)
 
     @app.post("/predict", dependencies=guards, openapi_extra=describe_predict(model, limits))
     async def predict(request: Request) -> Response:
@@ -100,7 +93,7 @@ def create_app(
 
     @app.get("/", include_in_schema=False)
     async def try_it() -> Response:
-        return page(model, name, needs_key=bool(api_key))
+        return _page(model, name, needs_key=bool(api_key))
 
     return app
 
@@ -108,3 +101,22 @@ def create_app(
 def _json(status: int, content: dict[str, Any], headers: Any = None) -> Response:
     """Return JSON in ASCII, since a refusal may quote a key that is not valid Unicode."""
     return Response(json.dumps(content), status, headers, "application/json")
+
+
+def _page(model: Classifier, name: str, *, needs_key: bool) -> HTMLResponse:
+    """Return the page, with a policy that lets no script run but its own."""
+    nonce, task = secrets.token_urlsafe(), model.task
+    aspect = task.mention[0] if task.mention else None
+    html = _TEMPLATES.get_template("page.html").render(
+        name=name,
+        task=task,
+        aspect=aspect,
+        needs_aspect=aspect in model.required_fields,
+        categories=model.categories,
+        needs_key=needs_key,
+        nonce=nonce,
+        about={"labels": model.labels, "aspect": aspect, "document": task.document},
+    )
+    own = f"'nonce-{nonce}'"
+    policy = f"default-src 'none'; script-src {own}; style-src {own}; connect-src 'self'"
+    return HTMLResponse(html, headers={"Content-Security-Policy": f"{policy}; img-src data:"})

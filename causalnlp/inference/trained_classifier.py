@@ -12,7 +12,7 @@ from causalnlp.errors import UserError
 from causalnlp.evaluation.evaluator import evaluate, tag
 from causalnlp.evaluation.mention_decoding import Tagged
 from causalnlp.evaluation.predictions import Logits
-from causalnlp.inference.stored import StoredClassifier
+from causalnlp.inference.pickling import StoredClassifier
 from causalnlp.model.storage import load_model
 from causalnlp.output.progress import Progress
 from causalnlp.registration.registry import Registry
@@ -24,8 +24,8 @@ class TrainedClassifier(StoredClassifier):
         self._hardware = Hardware(device, alone=True)
         with self._hardware.computing("Use device=cpu, or a machine with more."):
             self.model = model = load_model(folder, registry, self._hardware.device)
-            self._backbones = [each for each in model.modules() if isinstance(each, Backbone)]
-            for backbone in self._backbones:
+            backbones = [each for each in model.modules() if isinstance(each, Backbone)]
+            for backbone in backbones:
                 backbone.prepare_for_prediction()
         graph = model.graph
         super().__init__(
@@ -37,11 +37,12 @@ class TrainedClassifier(StoredClassifier):
             model.finder is not None,
             model.categories,
             model.language,
+            [backbone.cut for backbone in backbones],
         )
 
     def explain(self, **fields: str | int) -> dict[str, Any]:
-        asked = list(self._questions(None, None, fields, keep_going=False))
-        if len(asked) != 1 or (example := asked[0].example) is None or asked[0].row:
+        asked = list(self.questions(**dict[str, Any](fields)))
+        if len(asked) != 1 or (example := asked[0].example) is None or asked[0].kind == "find":
             raise UserError("explain takes one value for each field.")
         with self._hardware.computing("Use device=cpu."):
             found = explain(self.model, example)
@@ -54,6 +55,3 @@ class TrainedClassifier(StoredClassifier):
 
     def _tag(self, texts: list[str]) -> list[Tagged]:
         return tag(self.model, self._hardware, texts)
-
-    def _cut_inputs(self) -> list[set[int]]:
-        return [backbone.cut for backbone in self._backbones]

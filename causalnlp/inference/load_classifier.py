@@ -1,12 +1,12 @@
-"""`causalnlp.load`"""
+"""`causalnlp.load`: opening a trained or an exported model as a classifier."""
 
 from pathlib import Path
 
 from causalnlp.inference.classifier import Classifier
-from causalnlp.inference.exported import ExportedClassifier
-from causalnlp.inference.hub import download, hub_name
-from causalnlp.inference.model_files import MANIFEST
+from causalnlp.inference.exported_classifier import ExportedClassifier
 from causalnlp.output.layout import model_folder
+from causalnlp.output.model_files import MANIFEST
+from causalnlp.recipes.model_names import named_folder
 from causalnlp.registration.registry import Registry
 
 
@@ -36,20 +36,6 @@ def load(
     if (folder / MANIFEST).is_file():
         return ExportedClassifier(folder, device, registry)
     folder = model_folder(folder)
-    from causalnlp.inference.trained import TrainedClassifier
+    from causalnlp.inference.trained_classifier import TrainedClassifier
 
     return TrainedClassifier(folder, device, registry)
-
-
-def named_folder(name: str | Path, registry: Registry) -> Path:
-    """Return the folder of a registered model or of one on the Hub, or else the path.
-
-    A user's own folder wins. A model on the Hub is downloaded, or `UserError` says why not.
-    """
-    path = Path(name).expanduser()
-    if path.exists():
-        return path
-    if str(name) in registry.names("model"):
-        return Path(registry.get("model", str(name)))
-    on_the_hub = hub_name(name)
-    return download(on_the_hub) if on_the_hub else path

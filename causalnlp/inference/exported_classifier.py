@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,12 @@ from pydantic import PositiveFloat, PositiveInt
 
 from causalnlp.backbones import tokenising
 from causalnlp.data.example import Example
-from causalnlp.errors import UserError, parsing
+from causalnlp.errors import UserError, needing_extra, parsing
 from causalnlp.evaluation.mention_decoding import Tagged, by_text
 from causalnlp.evaluation.predictions import Logits
-from causalnlp.inference.model_files import GRAPH, MANIFEST, graph_checksums
-from causalnlp.inference.onnx_session import open_session
-from causalnlp.inference.stored import StoredClassifier
+from causalnlp.inference.pickling import StoredClassifier
 from causalnlp.migrations import FORMAT_VERSION, read_stored
+from causalnlp.output.model_files import GRAPH, MANIFEST, graph_checksums
 from causalnlp.output.progress import Progress
 from causalnlp.registration.components import Options, validate
 from causalnlp.registration.registry import Registry
@@ -36,6 +36,11 @@ TAGS = ("tag_places", "tag_labels", "tag_unnamed")
 """The graph's further outputs, for a model that finds mentions. See `Tags`."""
 
 _TOKENS_AT_ONCE = 256
+_CPU = ["CPUExecutionProvider"]
+_PRODUCT = """
+<ir_version: 8, opset_import: ["" : 17]>
+product (uint8[M, K] x, int8[K, N] w) => (int32[M, N] y) { y = MatMulInteger(x, w) }
+"""
 
 
 class Encoder(Options):
@@ -43,7 +48,7 @@ class Encoder(Options):
 
     fields: list[str]
     suffix: str
-    """After the names of its inputs, and of its tokenizer's file. The first encoder has none."""
+    """Appended to the names of its inputs and its tokenizer's file. Empty for the first one."""
     max_length: PositiveInt
     pad_id: int
     typed: bool
@@ -69,7 +74,7 @@ class Manifest(Options):
     categories: list[str]
     language: str | None
     checksums: dict[str, str]
-    """Of the graph's files, by name. Earlier releases recorded none."""
+    """The checksums of the graph's files, by name. Earlier releases recorded none."""
 
 
 class ExportedClassifier(StoredClassifier):
@@ -95,8 +100,9 @@ class ExportedClassifier(StoredClassifier):
             about.finds_mentions,
             about.categories,
             about.language,
+            [set()],
         )
-        self._encoders, self._cut = [], set[int]()
+        self._encoders = []
         for encoder in about.encoders:
             with parsing(folder / encoder.tokenizer, "a tokenizer"):
                 tokenizer = Tokenizer.from_file(str(folder / encoder.tokenizer))
@@ -115,7 +121,7 @@ class ExportedClassifier(StoredClassifier):
         progress = progress or Progress(shown=False)
         logits = np.empty((len(examples), len(self.labels)), np.float32)
         with progress.bar("predicting", len(examples)) as advance:
-            for rows, _, (values,) in self._run(examples, ["logits"], self._cut):
+            for rows, _, (values,) in self._run(examples, ["logits"], self._cuts[0]):
                 logits[rows] = values
                 advance(len(rows))
         return logits
@@ -150,9 +156,6 @@ class ExportedClassifier(StoredClassifier):
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             yield from pool.map(run, _batches_by_length([len(sequence) for sequence in read[0]]))
 
-    def _cut_inputs(self) -> list[set[int]]:
-        return [self._cut]
-
 
 def graph_inputs(encoder: Encoder, sequences: Sequence[tokenising.Pieces]) -> dict[str, Any]:
     table, mask = tokenising.padded(sequences, encoder.pad_id)
@@ -169,3 +172,36 @@ def _batches_by_length(lengths: Sequence[int]) -> Iterator[list[int]]:
         size = max(_TOKENS_AT_ONCE // lengths[rows[start]], 1)
         yield rows[start : start + size]
         start += size
+
+
+def open_session(graph: Path, *, int8: bool) -> Any:
+    """Open an onnxruntime session, with the fastest settings that give the right answer."""
+    with needing_extra("onnx"):
+        import onnxruntime
+
+    # Importing causalnlp turns telemetry off, unless the caller had imported onnxruntime before.
+    onnxruntime.disable_telemetry_events()
+    settings = onnxruntime.SessionOptions()
+    settings.intra_op_num_threads = 1  # a run of rows for each core is faster than sharing one
+    if int8 and _int8_overflows():  # the safe product takes three times as long
+        settings.add_session_config_entry("session.x64quantprecision", "1")
+    with parsing(graph, "an ONNX model"):
+        return onnxruntime.InferenceSession(
+            graph,
+            settings,
+            providers=_CPU,
+            disabled_optimizers=["SkipLayerNormFusion"],  # slower than its parts on a CPU
+        )
+
+
+@cache
+def _int8_overflows() -> bool:
+    """Return whether int8 products overflow here, as on x86 processors without VNNI."""
+    with needing_extra("onnx"):
+        import onnx.parser
+        import onnxruntime
+
+    graph = onnx.parser.parse_model(_PRODUCT).SerializeToString()
+    largest = {"x": np.full((32, 32), 255, np.uint8), "w": np.full((32, 32), 127, np.int8)}
+    (sums,) = onnxruntime.InferenceSession(graph, providers=_CPU).run(None, largest)
+    return bool((sums != 32 * 255 * 127).any())

@@ -4,30 +4,29 @@ import asyncio
 import logging
 import traceback
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice
 from typing import Any, NamedTuple
+
+from fastapi import HTTPException
 
 from causalnlp.errors import UserError
 from causalnlp.evaluation.predictions import BATCH
-from causalnlp.inference.answerer import Answerer, Reply
-from causalnlp.inference.questions import Question
+from causalnlp.inference.classifier import Classifier
+from causalnlp.inference.result_rows import Reply
+from causalnlp.inference.row_questions import WARNINGS, Question
+from causalnlp.serving.request_limits import Limits
+from causalnlp.serving.request_rows import RequestReader
 
 log = logging.getLogger(__name__)
 
 _PAUSE = 0.001  # seconds without a new request, after which a batch starts
 _MOST_PAUSES = 10
 
-
-class QueueFull(Exception):
-    """As many requests are waiting as may."""
-
-
-class ModelFailed(Exception):
-    """The model could not answer a request that was well formed."""
-
-
-Outcome = Reply | Exception
+Body = dict[str, list[dict[str, Any]]]
+"""The `results` and the `warnings` of one request."""
+Outcome = Body | HTTPException
 
 
 class _Waiting(NamedTuple):
@@ -35,25 +34,20 @@ class _Waiting(NamedTuple):
     outcome: asyncio.Future[Outcome]
 
 
-class Batcher:
-    """Queues requests for the model.
+class RequestQueue:
+    """Queues requests for the model. `on_batch` is told each batch's number of rows."""
 
-    Args:
-        answerer: Reads and answers requests. Only the worker thread calls it.
-        max_queue: How many requests may wait, beside those that are being answered.
-        on_batch: Is told each batch's number of rows.
-    """
-
-    def __init__(self, answerer: Answerer, max_queue: int, on_batch: Callable[[int], None]) -> None:
-        self._answerer, self._max_queue, self._on_batch = answerer, max_queue, on_batch
+    def __init__(self, model: Classifier, limits: Limits, on_batch: Callable[[int], None]) -> None:
+        self._model, self._max_queue, self._on_batch = model, limits.max_queue, on_batch
+        self._reader = RequestReader(model, limits.max_rows)
         self._thread = ThreadPoolExecutor(1, "causalnlp-model")
         self._task: asyncio.Task[None] | None = None
         self.waiting: deque[_Waiting] = deque()
 
-    async def predict(self, rows: Sequence[Any]) -> Reply:
-        """Return a request's reply. Raises `QueueFull`, `ModelFailed` or the reader's error."""
+    async def predict(self, rows: Sequence[Any]) -> Body:
+        """Return the body of a request's response, or raise `HTTPException`."""
         if len(self.waiting) >= self._max_queue:
-            raise QueueFull
+            raise HTTPException(503, "the queue is full. Try again.", {"Retry-After": "1"})
         request = _Waiting(rows, asyncio.get_running_loop().create_future())
         self.waiting.append(request)
         if self._task is None or self._task.done():
@@ -96,27 +90,44 @@ class Batcher:
         answered = iter(self._answer([asked for asked in read if isinstance(asked, list)]))
         return [next(answered) if isinstance(asked, list) else asked for asked in read]
 
-    def _read(self, rows: Sequence[Any]) -> list[Question] | Exception:
+    def _read(self, rows: Sequence[Any]) -> list[Question] | HTTPException:
         try:
-            return self._answerer.read(rows)
-        except UserError as error:
+            return self._reader.read(rows)
+        except HTTPException as error:
             return error
         except Exception as error:
             return _failure(error)
 
     def _answer(self, requests: list[list[Question]]) -> Sequence[Outcome]:
-        """Answer requests together. If that fails, each alone, so that one spoils no other."""
+        """Answer requests together. If that fails, retry each alone, so that only one fails."""
         try:
-            return self._answerer.answer(requests)
+            replies = self._model.answer(chain.from_iterable(requests))
+            return [self._body(islice(replies, len(asked))) for asked in requests]
         except Exception as error:
             if len(requests) == 1:
                 return [_failure(error)]
         return [self._answer([asked])[0] for asked in requests]
 
+    def _body(self, replies: Iterable[Reply]) -> Body:
+        """List the warnings apart from the results, since a row may have one and no result."""
+        results, warned = [], set[tuple[int, str]]()
+        for whole, answered in replies:
+            warned.update((whole.number, code) for code in whole.warnings)
+            for question, answer in answered:
+                assert answer
+                place = question.mention(self._model.task)
+                results.append({"row": question.number, **place, **answer._asdict()})
+        warnings = [
+            {"row": n, "code": code, "detail": WARNINGS[code]} for n, code in sorted(warned)
+        ]
+        return {"results": results, "warnings": warnings}
 
-def _failure(error: Exception) -> ModelFailed:
+
+def _failure(error: Exception) -> HTTPException:
     """Log where an error arose, without its message, which may quote a request's text."""
     place = traceback.extract_tb(error.__traceback__)[-1]
     kind = type(error).__name__
     log.error("a request failed with %s, in %s, line %s.", kind, place.filename, place.lineno)
-    return ModelFailed(f"the model failed: {error if isinstance(error, UserError) else kind}")
+    return HTTPException(
+        500, f"the model failed: {error if isinstance(error, UserError) else kind}"
+    )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import xxhash
 
-from causalnlp.errors import UserError, reading
+from causalnlp.errors import reading
 from causalnlp.output.layout import CARD, DESCRIPTION
 
 log = logging.getLogger(__name__)
@@ -41,7 +41,7 @@ def remove_export(folder: Path) -> None:
     """Delete the export in a folder, if it holds one. Any other file in there stays."""
     if not (folder / MANIFEST).is_file():
         return
-    if folder.is_symlink():  # what it leads to is kept elsewhere, on purpose
+    if folder.is_symlink():  # the export that it points to is kept
         folder.unlink()
     else:
         clear_export(folder)
@@ -55,26 +55,3 @@ def clear_export(folder: Path) -> None:
     for pattern in reversed(EXPORTED):
         for file in folder.glob(pattern):
             file.unlink()
-
-
-class LoadedFiles:
-    """The files that a classifier was loaded from. A pickle of the classifier holds their bytes."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder.absolute()
-        self._stamps = self._current_stamps()
-
-    def read(self) -> dict[str, bytes]:
-        """Return each file's bytes, or raise `UserError` if they are no longer those loaded."""
-        if self._current_stamps() != self._stamps:
-            raise UserError(
-                f"{self._folder} has changed or gone since the model was loaded from it. "
-                "Load the model again, and then pickle it."
-            )
-        with reading(self._folder):
-            return {name: (self._folder / name).read_bytes() for name in self._stamps}
-
-    def _current_stamps(self) -> dict[str, tuple[int, int]]:
-        files = model_files(self._folder)
-        stats = {name: file.stat() for name, file in files.items() if name != CARD}
-        return {name: (stat.st_size, stat.st_mtime_ns) for name, stat in stats.items()}
