@@ -19,8 +19,11 @@ def published(run: Run, registry: Registry) -> dict[str, Any]:
     recipe if it has that recipe's branches and interventions, and every setting of its backbone
     and parts. Its schedule may differ. Of several such recipes, the one that says most is taken.
     """
-    if not isinstance(data := run.recipe["data"], str):
-        return {}
+    data = run.recipe["data"]
+    if not isinstance(data, str):
+        if data.keys() - {"name", "tests"}:  # further test sets change nothing
+            return {}
+        data = data["name"]
     own = _network(run.recipe)
     fitting = [pair for pair in _papers(data, registry) if pair[0].items() <= own.items()]
     return max(fitting, key=lambda pair: len(pair[0]))[1] if fitting else {}
