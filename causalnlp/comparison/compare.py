@@ -1,4 +1,4 @@
-"""The entry point `causalnlp.compare`. It needs no torch if every row is a run folder."""
+"""The entry point `causalnlp.compare`. It needs no torch if every row is a finished run."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -6,13 +6,15 @@ from pathlib import Path
 from typing import TypeGuard
 
 from causalnlp.comparison.comparison_table import Comparison
-from causalnlp.comparison.rescoring import needs_training, rescored
+from causalnlp.comparison.rescoring import needs_training, rescored, scored_model, with_recipes
 from causalnlp.comparison.row_scores import summarise
 from causalnlp.data.slice_columns import slice_columns
 from causalnlp.errors import UserError, suggest
 from causalnlp.output.layout import is_finished
+from causalnlp.output.model_files import holds_model
 from causalnlp.output.progress import Progress
 from causalnlp.recipes.layers import Overrides, override_layer, with_rows_of
+from causalnlp.recipes.model_names import is_model_name, named_folder
 from causalnlp.recipes.resolving import RecipeSource, recipe_name
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.finished_run import Run
@@ -39,7 +41,8 @@ def compare(
 
     Args:
         rows: The models to compare. Each is a recipe (a name, a path or a dict), a `Run`, a run's
-            folder, or a folder of `seed-N` runs.
+            folder, a folder of `seed-N` runs, or a model that `load` takes. Such a model is scored
+            on `data.test`, or else on the test set of the dataset that `data` names.
         overrides: Recipe keys to change, as `{"train.epochs": 3}` or `["train.epochs=3"]`. Finished
             runs take `data.test`, `data.tests` and `data.slices`, and are scored on those.
         preset: The name of a preset, such as `"small"`, which is applied before the overrides.
@@ -89,7 +92,9 @@ def compare(
         )
     runs = {}
     for name, folder in folders.items():
-        if folder is not None:
+        if folder is not None and holds_model(model := named_folder(folder, registry)):
+            runs[name] = [scored_model(model, layer, registry, Progress(progress, name))]
+        elif folder is not None:
             own = next((row.registry for row in rows if _is_run_in(row, folder)), None) or registry
             shown = Progress(progress, name)
             runs[name] = [
@@ -112,7 +117,7 @@ def compare(
             ray=ray,
         )
         wanted = {name: Wanted(s, with_rows_of(s, layer), name) for name, s in recipes.items()}
-        finished = [run for found in runs.values() for run in found]
+        finished = [run for found in with_recipes(runs).values() for run in found]
         runs |= training.train(training.slots(wanted), finished)[0]
     return summarise({name: runs[name] for name in sources}, reference)
 
@@ -129,12 +134,13 @@ def _is_run_in(row: object, folder: Path) -> TypeGuard[Run]:
 
 
 def _folder(source: RecipeSource, registry: Registry) -> Path | None:
-    """Return the folder of runs that a row names, or None if it names a recipe."""
+    """Return the folder or the model's name that a row gives, or None if it names a recipe."""
     if isinstance(source, Mapping) or source in registry.names("recipe"):
         return None
     path = Path(source).expanduser()
     is_folder = path.is_dir() or (len(path.parts) > 1 and not path.suffix and not path.exists())
-    return path if is_folder else None
+    is_model = is_model_name(source, registry) and path.suffix not in (".yaml", ".yml")
+    return path if is_folder or is_model else None
 
 
 def _open_runs(folder: Path, registry: Registry) -> list[Run]:
@@ -149,6 +155,8 @@ def _name_rows(sources: Sequence[RecipeSource], registry: Registry) -> dict[str,
     def short(source: RecipeSource) -> str:
         if (folder := _folder(source, registry)) is None:
             return recipe_name(source, registry)
+        if is_model_name(folder, registry):
+            return str(source)
         folder = folder.resolve()
         return folder.parent.name if folder.name.startswith("seed-") else folder.name
 

@@ -1,12 +1,15 @@
-"""Scoring the finished runs of a comparison on other rows, or by other slices."""
+"""Scoring a comparison's finished runs and stored models on other rows, or by other slices."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from causalnlp.data.data_options import Scoring
 from causalnlp.data.slice_columns import with_slices
-from causalnlp.data.splits import labelled_hash
+from causalnlp.data.sources import source_name
+from causalnlp.data.splits import labelled_hash, named_source
+from causalnlp.data.test_sets import read_test_set
 from causalnlp.errors import UserError
 from causalnlp.evaluation.scores import Outcome, Scores
 from causalnlp.evaluation.slice_scores import slice_scores
@@ -23,12 +26,21 @@ _FOR_TRAINING = ("name", "train", "dev", "hold_out", "hold_out_seed", "pool", "f
 
 @dataclass(frozen=True, repr=False)
 class _Rescored(Run):
-    """A run with other scores than those in its folder, which is left as it is."""
+    """A run with new scores that are kept in memory. Its folder is not changed."""
 
     rows: Mapping[str, list[Outcome]] = field(default_factory=dict)
 
     def outcomes_on(self, split: str) -> list[Outcome]:
         return self.rows[split] if split in self.rows else super().outcomes_on(split)
+
+
+class _ScoredModel(_Rescored):
+    """A model without a run: it has test scores, but no recipe or record of its training."""
+
+
+def with_recipes(rows: Mapping[str, Sequence[Run]]) -> dict[str, Sequence[Run]]:
+    """Return the rows whose training is on record, which are all but the stored models."""
+    return {name: runs for name, runs in rows.items() if not isinstance(runs[0], _ScoredModel)}
 
 
 def needs_training(overrides: Layer) -> bool:
@@ -46,9 +58,7 @@ def rescored(
 
     If `lenient`, a run without a model keeps its own test scores.
     """
-    given = overrides.get("data") or {}
-    data = validate(Scoring, {k: v for k, v in given.items() if k not in _FOR_TRAINING}, "data")
-    data.readers(registry)
+    data = _scoring(overrides, registry)
     if (data.test or data.tests) and not (lenient and not (run.folder / MODEL).is_dir()):
         from causalnlp.runs.scorer import Scorer
 
@@ -71,6 +81,43 @@ def rescored(
         return run
     outcomes = _sliced(run, split, data.slices, registry)
     return _with_scores(run, split, scores | slice_scores(outcomes), outcomes)
+
+
+def scored_model(folder: Path, overrides: Layer, registry: Registry, progress: Progress) -> Run:
+    """Score a trained or an exported model on the overrides' test sets, as if it were a run."""
+    from causalnlp.inference.load_classifier import load
+
+    data = _scoring(overrides, registry)
+    if (test := data.test or (overrides.get("data") or {}).get("name")) is None:
+        raise UserError(f"{progress.title} is a model without a run. Give data.test=FILE.")
+    model, in_memory = (
+        load(folder, device=overrides.get("device", "auto"), registry=registry),
+        rows_in_memory(overrides),
+    )
+    scores, outcomes = {}, {}
+    for name, given in {"test": test, **data.tests}.items():
+        given = in_memory.get(name if name == "test" else f"tests.{name}", given)
+        source, options = named_source(given, data, registry)
+        rows = read_test_set(
+            source, model.task, registry, options, model.labels, marked=model.finds_mentions
+        )
+        rows = with_slices(rows, data.slices, source_name(source), required=name == "test")
+        evaluation, own = model.score_examples(rows, progress)
+        scores[name], outcomes[name] = (
+            own | {"data_hash": labelled_hash(rows)},
+            evaluation.outcomes(),
+        )
+    metrics: dict[str, Any] = {"test": scores.pop("test"), "dev": None, "tests": scores}
+    hashes = {"train": None, "test": metrics["test"].pop("data_hash")}
+    metrics |= {"data_hashes": hashes, "baselines": None, "overlap": {}}
+    return _ScoredModel(folder, {"seed": None, "data": {"test": test}}, metrics, registry, outcomes)
+
+
+def _scoring(overrides: Layer, registry: Registry) -> Scoring:
+    given = overrides.get("data") or {}
+    data = validate(Scoring, {k: v for k, v in given.items() if k not in _FOR_TRAINING}, "data")
+    data.readers(registry)
+    return data
 
 
 def _sliced(run: Run, split: str, columns: list[str], registry: Registry) -> list[Outcome]:

@@ -7,6 +7,7 @@ from typing import Any
 from causalnlp.comparison.comparison_table import Comparison
 from causalnlp.comparison.mismatches import mismatch_notes
 from causalnlp.comparison.paired_differences import paired_difference, worst_slice_difference
+from causalnlp.comparison.rescoring import with_recipes
 from causalnlp.errors import UserError
 from causalnlp.evaluation.scores import HEADLINE, Outcome, Scores
 from causalnlp.output.layout import predictions_file
@@ -23,7 +24,12 @@ def summarise(runs: Mapping[str, Sequence[Run]], reference: str) -> Comparison:
             f"one row has no test set, and {without.folder} has no dev set. "
             "Score all on one file with data.test=FILE."
         )
-    rows, notes = [], mismatch_notes(runs)
+    rows, trained = [], with_recipes(runs)
+    notes = mismatch_notes(trained) + [
+        f"{name} is a stored model. Whether it was trained on these test rows is not checked."
+        for name in runs
+        if name not in trained
+    ]
     for name, found in runs.items():
         others = None if name == reference else runs[reference]
         row: dict[str, Any] = {"name": name, "seeds": [run.recipe["seed"] for run in found]}

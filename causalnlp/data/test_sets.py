@@ -8,6 +8,7 @@ from causalnlp.data.marks import with_marks
 from causalnlp.data.parser import read_examples
 from causalnlp.data.sources import Reading, Source, source_name
 from causalnlp.data.tasks import Task
+from causalnlp.errors import UserError
 from causalnlp.registration.registry import Registry
 
 
@@ -30,4 +31,8 @@ def read_test_set(
         source, task, registry, reading, "test", whole_texts=marked, known_labels=labels
     )
     examples = with_labels(examples, labels, source_name(source))
-    return with_marks(examples, task.mention) if marked and task.mention else examples
+    if marked and task.mention:
+        examples = with_marks(examples, task.mention)
+    if all(example.label is None for example in examples):
+        raise UserError(f"{source_name(source)}: no row has a named aspect with a label.")
+    return examples

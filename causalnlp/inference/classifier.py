@@ -242,8 +242,6 @@ class Classifier(ABC):
         """
         reading, finds = reading_options(options), self.finds_mentions
         read = read_test_set(source, self.task, self._registry, reading, self.labels, marked=finds)
-        if all(example.label is None for example in read):
-            raise UserError(f"{source_name(source)}: no row has a named aspect with a label.")
         examples = with_slices(read, slice_columns(slices), source_name(source))
         evaluation, scores = self.score_examples(examples, Progress(progress))
         return scores | {"calibration_error": calibration_errors(evaluation, self.temperature)}

@@ -1,4 +1,4 @@
-"""Which files make up a stored model or an export, for sending it elsewhere."""
+"""The files that make up a trained model or an export."""
 
 import hashlib
 import logging
@@ -19,6 +19,11 @@ WEIGHTS = "model.safetensors"
 TRAINED = (DESCRIPTION, CARD, WEIGHTS, "backbone-*/**/*", "*/backbone-*/**/*")
 """Glob patterns. The last is for models that an intervention holds."""
 EXPORTED = (MANIFEST, CARD, GRAPH, f"{GRAPH}.data", "tokenizer*.json")
+
+
+def holds_model(folder: Path) -> bool:
+    """Return whether a folder is that of a trained model or of an export."""
+    return (folder / DESCRIPTION).is_file() or (folder / MANIFEST).is_file()
 
 
 def model_files(folder: Path) -> dict[str, Path]:

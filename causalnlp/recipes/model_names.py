@@ -8,7 +8,7 @@ from typing import NamedTuple
 from causalnlp.data.hub_cache import hub_snapshot
 from causalnlp.errors import UserError
 from causalnlp.output.layout import DESCRIPTION
-from causalnlp.output.model_files import EXPORTED, GRAPH, MANIFEST, TRAINED, WEIGHTS
+from causalnlp.output.model_files import EXPORTED, GRAPH, MANIFEST, TRAINED, WEIGHTS, holds_model
 from causalnlp.registration.registry import Registry
 
 REPOSITORY = r"(?P<repository>(?P<owner>\w[\w.-]*)/\w[\w.-]*)"
@@ -30,10 +30,16 @@ def named_folder(name: str | Path, registry: Registry) -> Path:
 
     A path that exists always wins. A model on the Hub is downloaded, or `UserError` says why not.
     """
-    path = Path(name).expanduser()
-    if not path.exists() and str(name) in registry.names("model"):
-        return Path(registry.get("model", str(name)))
-    return _download(on_the_hub) if (on_the_hub := _hub_name(name)) else path
+    if not is_model_name(name, registry):
+        return Path(name).expanduser()
+    on_the_hub = _hub_name(name)
+    return _download(on_the_hub) if on_the_hub else Path(registry.get("model", str(name)))
+
+
+def is_model_name(name: str | Path, registry: Registry) -> bool:
+    """Return whether a name is that of a shipped model or has the form of one on the Hub."""
+    is_shipped = str(name) in registry.names("model") and not Path(name).exists()
+    return is_shipped or _hub_name(name) is not None
 
 
 def pinned(name: str) -> str:
@@ -62,8 +68,8 @@ def hub_patterns(globs: Iterable[str]) -> list[str]:
 
 def _download(name: HubName) -> Path:
     """Return a model's folder in the Hub's cache. `hub_snapshot` says when the Hub is asked."""
-    folder = hub_snapshot(*name, [DESCRIPTION, MANIFEST], _is_described)
-    if not _is_described(folder):
+    folder = hub_snapshot(*name, [DESCRIPTION, MANIFEST], holds_model)
+    if not holds_model(folder):
         raise UserError(
             f"{name} on the Hub is not a causalnlp model: it has no {DESCRIPTION} or {MANIFEST}. "
             f"To train on an encoder, give backbone.model={name.repository}."
@@ -75,7 +81,3 @@ def _download(name: HubName) -> Path:
             name.repository, folder.name, hub_patterns(globs), lambda own: (own / weights).is_file()
         )
     return folder
-
-
-def _is_described(folder: Path) -> bool:
-    return (folder / DESCRIPTION).is_file() or (folder / MANIFEST).is_file()

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from causalnlp.comparison.comparison_table import Comparison
+from causalnlp.comparison.rescoring import with_recipes
 from causalnlp.data.data_options import Data
 from causalnlp.errors import UserError
 from causalnlp.output.files import atomically
@@ -80,10 +81,12 @@ def _page_section(comparison: Comparison, registry: Registry, texts: bool | None
         for name, seeds in outcomes.items()
         if runs[name][0].metrics["data_hashes"]["test"] == first.metrics["data_hashes"]["test"]
     }
-    groups = disputed_groups(
-        comparable, first if _shows(first, texts, registry) else None, registry
-    )
-    if groups and texts is None and not _shows(first, texts, registry):
+    trained = with_recipes(runs)  # only these can read their texts again
+    names = [name for name in (comparison.reference, *comparable) if name in trained]
+    source = trained[names[0]][0] if names else None
+    hidden = source and not _shows(source, texts, registry)
+    groups = disputed_groups(comparable, None if hidden else source, registry)
+    if groups and texts is None and hidden:
         groups["notes"].append("Your own texts are left out. To include them, give --texts.")
     return {
         "title": report_tables.data_name(first, "test"),
@@ -91,11 +94,11 @@ def _page_section(comparison: Comparison, registry: Registry, texts: bool | None
         "comparison": comparison,
         "dots": charts.dot_plot(runs, registry),
         "variants": report_tables.variants(outcomes),
-        "curves": charts.learning_curves(runs),
+        "curves": charts.learning_curves(trained),
         "confusions": {name: report_tables.confusion(found) for name, found in runs.items()},
         "groups": groups,
-        "recipes": report_tables.recipe_differences(runs),
-        "circumstances": report_tables.circumstances(runs),
+        "recipes": report_tables.recipe_differences(trained),
+        "circumstances": report_tables.circumstances(trained),
     }
 
 

@@ -11,7 +11,6 @@ from causalnlp.data.slice_columns import with_slices
 from causalnlp.data.sources import Source, source_name
 from causalnlp.data.splits import labelled_hash, named_source
 from causalnlp.data.test_sets import read_test_set
-from causalnlp.errors import UserError
 from causalnlp.evaluation.predictions import Evaluation
 from causalnlp.inference.classifier import Classifier
 from causalnlp.output.files import write_json
@@ -46,8 +45,6 @@ class Scorer:
 
     def score(self, examples: Sequence[Example]) -> tuple[Evaluation, dict[str, Any]]:
         """Return what the model says of some rows, and its scores."""
-        if labelled_hash(examples) is None:
-            raise UserError("a test set has no row with a named aspect and a label.")
         return self._model.score_examples(examples, self.progress)
 
     def add(self, tests: Mapping[str, Sequence[Example]]) -> Run:

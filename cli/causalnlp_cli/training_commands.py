@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 import causalnlp
+from causalnlp.comparison.rescoring import with_recipes
 from causalnlp.comparison.table_formats import Table, table_format
 from causalnlp.errors import Interrupted
 from causalnlp.output.layout import refuse_run_file
@@ -110,7 +111,8 @@ def compare(
     rows: Annotated[
         list[str],
         typer.Argument(
-            metavar="ROW... [KEY=VALUE]...", help="Recipes or run folders, and overrides for all."
+            metavar="ROW... [KEY=VALUE]...",
+            help="Recipes, run folders or models, and overrides for all.",
         ),
     ],
     preset: Preset = None,
@@ -151,8 +153,10 @@ def compare(
     show_and_write(comparison, table, as_json=as_json)
     if comparison.split != "test":
         return
-    data = validate(Recipe, comparison.runs[comparison.reference][0].recipe).data
-    page = (out or default_root(data)).expanduser() / "report.html"
+    trained, root = with_recipes(comparison.runs), Path("runs")
+    if runs := trained.get(comparison.reference) or next(iter(trained.values()), None):
+        root = default_root(validate(Recipe, runs[0].recipe).data)
+    page = (out or root).expanduser() / "report.html"
     write_page([comparison], page, registry, texts=texts)
     show(f"The report is in {page}", file=sys.stderr)
 

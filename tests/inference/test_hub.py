@@ -7,7 +7,7 @@ import pytest
 from huggingface_hub import constants
 
 import causalnlp
-from causalnlp import UserError, push
+from causalnlp import Registry, UserError, hookimpl, push
 from causalnlp.recipes.model_names import named_folder
 from tests import tiny
 
@@ -111,3 +111,58 @@ def test_pushes_that_fail(cli, hub, monkeypatch):
     switch_off(hub)
     code, _, err = cli("push", EXPORT, "acme/food")
     assert (code, err.startswith("error: cannot push to acme/food: ConnectError")) == (2, True)
+
+
+def test_init_takes_a_name_on_the_hub_and_keeps_to_one_commit(finished, hub, train):
+    commit = push(finished.folder, "acme/food")
+    hub.asked.clear()
+    run = train("diner", {"init": "acme/food", "train.epochs": 0, "backbone": {}})
+    assert run.recipe["init"] == f"acme/food@{commit}"
+    assert run.metrics["baselines"]["init"]["accuracy"] == finished.metrics["test"]["accuracy"]
+    switch_off(hub)
+    again = train(
+        "diner", {"init": run.recipe["init"], "train.epochs": 0, "backbone": {}}, out="again"
+    )
+    assert again.metrics["data_hashes"] == run.metrics["data_hashes"]
+
+
+def test_init_refuses_an_export(train):
+    push(EXPORT, "acme/food")
+    with pytest.raises(UserError, match=r"init: 'acme/food@\w+' is an export"):
+        train("bert", {"init": "acme/food"})
+
+
+def test_a_row_of_compare_may_be_a_model_on_the_hub_or_a_shipped_one(finished, hub):
+    class Shipping:
+        @hookimpl
+        def register_models(self, register):
+            register("mine", finished.folder / "model")
+
+    push(finished.folder, "acme/food-1.5")
+    rows = tiny.sample("dev")
+    keys = {"registry": Registry([Shipping()]), "progress": False}
+    given = {"data.test": rows, "data.tests.few": rows[:9]}
+    run = shutil.copytree(finished.folder, "run")
+    table = causalnlp.compare(["acme/food-1.5", "mine", run], given, **keys)
+    right = [each["prediction"] == each["label"] for each in finished.load().predict(rows)]
+    assert [row["name"] for row in table.rows] == ["acme/food-1.5", "mine", "run"]
+    for row in table.rows[:2]:
+        assert row["accuracy"]["mean"] == pytest.approx(100 * sum(right) / len(right))
+        assert row["tests"]["few"]["accuracy"]["mean"] == pytest.approx(100 * sum(right[:9]) / 9)
+        assert row["difference"]["mean"] == 0
+    assert [note.partition(" is a stored model")[0] for note in table.notes] == [
+        "acme/food-1.5",
+        "mine",
+    ]
+    with pytest.raises(UserError, match=r"mine is a model without a run\. Give data\.test=FILE"):
+        causalnlp.compare(["mine", run], **keys)
+
+
+@pytest.mark.parametrize("with_a_run", [False, True])
+def test_the_command_reports_on_a_model_that_is_the_reference(cli, finished, with_a_run):
+    push(finished.folder, "acme/food")
+    other = finished.folder if with_a_run else finished.folder / "model"
+    tiny.write_rows(Path("dev.jsonl"), tiny.sample("dev"))
+    code, out, err = cli("compare", other, "acme/food", "data.test=dev.jsonl", "--texts")
+    assert (code, "acme/food" in out) == (0, True), err
+    assert "acme/food" in next(Path("runs").rglob("report.html")).read_text("utf-8")
