@@ -11,17 +11,20 @@ validation:
 nav:
   - First steps:
       - Overview: index.md
-      - analyse.md
-      - few-labels.md
+      - choosing.md
       - own-data.md
+      - glossary.md
   - Guides:
-      - extraction.md
-      - labelling.md
-      - serving.md
       - robust.md
       - slices.md
       - plugins.md
       - gpu.md
+  - Reviews and serving:
+      - analyse.md
+      - few-labels.md
+      - extraction.md
+      - labelling.md
+      - serving.md
   - Reference:
       - Command line: commands.md
       - runs.md

@@ -12,6 +12,7 @@ import pytest
 
 import causalnlp
 from benchmarks import pages
+from causalnlp import toolkit
 from causalnlp.output.writers import write_rows
 from causalnlp.serving import server
 from tests import tiny
@@ -139,5 +140,20 @@ def test_every_public_function_class_and_method_has_a_docstring():
     ours = [each for each in public if documented.is_ours(each)]
     for cls in filter(inspect.isclass, list(ours)):
         ours += filter(documented.is_ours, documented.members(cls).values())
+    ours += filter(documented.is_ours, (getattr(toolkit, name) for name in toolkit.__all__))
     made_up = re.compile(r"\w+\(.*\)")  # as dataclasses and named tuples do
     assert [e for e in ours if not e.__doc__ or made_up.fullmatch(e.__doc__)] == []
+
+
+def test_the_example_function_and_adviser_work():
+    blocks = re.findall(
+        r"^```python\n(.*?)^```", (DOCS / "hooks.md").read_text("utf-8"), re.M | re.S
+    )
+    Path("my_idea.py").write_text("\n".join(blocks), "utf-8")
+    registry = causalnlp.Registry(["my_idea.py"])
+    run = DOCS.parent / "results/laptop/diner-paper/seed-0"
+    assert registry.get("function", "accuracy_of")(run) == pytest.approx(69.7, abs=0.05)
+    rows = [{**row, "text": f"{row['text']} {n}"} for n, row in enumerate(tiny.sample("dev"))]
+    write_rows(Path("mine.csv"), rows)
+    advice = causalnlp.audit("mine.csv", registry=registry)["advice"]
+    assert "To give more weight to the hard rows: causalnlp run focal data.train=mine.csv" in advice
