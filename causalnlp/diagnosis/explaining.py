@@ -1,4 +1,4 @@
-"""Why a model said what it did of one example."""
+"""Explaining one prediction: by branch, by intervention and by word."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
@@ -16,7 +16,7 @@ from causalnlp.model.intervention import Head, Outputs
 from causalnlp.model.network import Model
 
 _MOST_VARIANTS = 512  # of a text, for its Shapley values
-_WORDS_READ, _FEWEST_PAIRS = 16_000, 3  # which bound the orders that are sampled of a long one
+_WORDS_READ, _FEWEST_PAIRS = 16_000, 3  # bounds on the word orders sampled for a long text
 
 
 @torch.no_grad()

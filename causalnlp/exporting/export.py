@@ -161,7 +161,7 @@ def _read_examples(
 
 
 def _save(onnx_ir: Any, graph: Any, manifest: Manifest, folder: Path) -> None:
-    """Save the manifest and the graph, whose weights go apart if they pass ONNX's limit of 2 GB."""
+    """Save the manifest and the graph, with a separate file for weights above ONNX's 2 GB limit."""
     size = sum(value.const_value.nbytes for value in graph.graph.initializers.values())
     (folder / f"{GRAPH}.data").unlink(missing_ok=True)
     onnx_ir.save(graph, folder / GRAPH, external_data=f"{GRAPH}.data" if size > 2e9 else None)

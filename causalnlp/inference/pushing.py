@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 _CARD_METADATA = "---\npipeline_tag: text-classification\ntags:\n- causalnlp-debias\n---\n\n"
 _KINDS = ((DESCRIPTION, "architecture", TRAINED), (MANIFEST, "encoders", EXPORTED))
-"""For each kind of model: the file that describes it, a key that ours has, and all its files."""
+"""For each kind of model: the JSON file that describes it, a key in that file, and its files."""
 _RECIPE = re.compile(r"(?<=^## Recipe\n\n)(?:\n* {4}.*\n)+", re.MULTILINE)
 _SOURCES = re.compile(r"^\| source \|.*", re.MULTILINE)
 _FOLDERS_IN_A_CELL = re.compile(r"(?<=\| )(?:\\.|[^|\\])*(?:/|\\\\)")
@@ -110,7 +110,7 @@ def _files_to_send(
 
 
 def _files_of_its_model(api: Any, name: str, repository: Any) -> list[str]:
-    """Return the files of our model in a repository. Refuse one that holds only something else."""
+    """List the files of a repository's causalnlp model. Refuse a repository of anything else."""
     present = [file.rfilename for file in repository.siblings or ()]
     patterns: list[str] = []
     for marker, key, own in _KINDS:
@@ -187,7 +187,7 @@ def _card_without_paths(folder: Path, registry: Registry) -> str:
 
     def recipe(block: re.Match[str]) -> str:
         values = yaml_text.parse(dedent(block[0]), f"the recipe in {folder / CARD}")
-        if not isinstance(values, dict):  # the user's own words
+        if not isinstance(values, dict):  # the user has replaced the recipe with other text
             return block[0]
         return indent(yaml_text.dump(portable(values, registry)), "    ")
 

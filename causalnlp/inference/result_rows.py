@@ -78,7 +78,7 @@ def result_frame(
     replaced: Collection[str],
     with_errors: bool,
 ) -> Any:
-    """Return the frame with a row for each answer, or with one empty result if a row has none.
+    """Return the frame with a row for each result. A row that has no result is kept, once.
 
     `replaced` names the frame's columns that were read as the aspect and its place.
     """

@@ -12,7 +12,7 @@ from causalnlp.output.files import atomically
 from causalnlp.output.writers import is_formula, is_workbook, table_cells, write_rows
 from causalnlp.output.xlsx import SheetSize, highlighted, typed
 
-_MISLEADING = ("variant", "ordinal")  # a reader would act on these, which are untrue of a selection
+_MISLEADING = ("variant", "ordinal")  # these would be read, but are wrong for a subset of the rows
 _NARROWEST, _WIDEST, _WIDEST_FIELD = 8, 30, 80  # in characters
 _TEXT_FORMAT = "@"
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
 from causalnlp.data.hub_cache import hub_snapshot
 from causalnlp.errors import UserError
@@ -17,14 +16,6 @@ _NAME = re.compile(rf"(?P<scheme>hf://?)?{REPOSITORY}(@(?P<revision>\S+))?", re.
 _RUNS = "runs"  # where `run` writes by default
 
 
-class HubName(NamedTuple):
-    repository: str
-    revision: str | None
-
-    def __str__(self) -> str:
-        return f"{self.repository}@{self.revision}" if self.revision else self.repository
-
-
 def named_folder(name: str | Path, registry: Registry) -> Path:
     """Return the folder of a shipped model or of one on the Hub, or else the name as a path.
 
@@ -33,7 +24,7 @@ def named_folder(name: str | Path, registry: Registry) -> Path:
     if not is_model_name(name, registry):
         return Path(name).expanduser()
     on_the_hub = _hub_name(name)
-    return _download(on_the_hub) if on_the_hub else Path(registry.get("model", str(name)))
+    return _download(*on_the_hub) if on_the_hub else Path(registry.get("model", str(name)))
 
 
 def is_model_name(name: str | Path, registry: Registry) -> bool:
@@ -45,11 +36,11 @@ def is_model_name(name: str | Path, registry: Registry) -> bool:
 def pinned(name: str) -> str:
     """Return a Hub model's name with its commit, which needs no network again. Others stay."""
     on_the_hub = _hub_name(name)
-    return f"{name.partition('@')[0]}@{_download(on_the_hub).name}" if on_the_hub else name
+    return f"{name.partition('@')[0]}@{_download(*on_the_hub).name}" if on_the_hub else name
 
 
-def _hub_name(name: str | Path) -> HubName | None:
-    """Return what `[hf://]owner/name[@revision]` names, or None if it is meant as a path.
+def _hub_name(name: str | Path) -> tuple[str, str | None] | None:
+    """Return the repository and revision in `[hf://]owner/name[@revision]`, or None for a path.
 
     Without `hf://`, a name is a path if its first part is `runs` or a folder that exists.
     """
@@ -58,7 +49,7 @@ def _hub_name(name: str | Path) -> HubName | None:
         return None
     if not match["scheme"] and (match["owner"] == _RUNS or Path(match["owner"]).is_dir()):
         return None
-    return HubName(match["repository"], match["revision"])
+    return match["repository"], match["revision"]
 
 
 def hub_patterns(globs: Iterable[str]) -> list[str]:
@@ -66,18 +57,18 @@ def hub_patterns(globs: Iterable[str]) -> list[str]:
     return [pattern.replace("**/", "") for pattern in globs]
 
 
-def _download(name: HubName) -> Path:
+def _download(repository: str, revision: str | None) -> Path:
     """Return a model's folder in the Hub's cache. `hub_snapshot` says when the Hub is asked."""
-    folder = hub_snapshot(*name, [DESCRIPTION, MANIFEST], holds_model)
+    folder = hub_snapshot(repository, revision, [DESCRIPTION, MANIFEST], holds_model)
     if not holds_model(folder):
         raise UserError(
-            f"{name} on the Hub is not a causalnlp model: it has no {DESCRIPTION} or {MANIFEST}. "
-            f"To train on an encoder, give backbone.model={name.repository}."
+            f"{repository} on the Hub is not a causalnlp model: it has no {DESCRIPTION} or "
+            f"{MANIFEST}. To train on an encoder, give backbone.model={repository}."
         )
     files, weights = (EXPORTED, GRAPH) if (folder / MANIFEST).is_file() else (TRAINED, WEIGHTS)
     # The weights come last, so a cached folder that has them is whole.
     for globs in ([glob for glob in files if glob != weights], [weights]):
         hub_snapshot(
-            name.repository, folder.name, hub_patterns(globs), lambda own: (own / weights).is_file()
+            repository, folder.name, hub_patterns(globs), lambda own: (own / weights).is_file()
         )
     return folder

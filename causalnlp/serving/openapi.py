@@ -15,7 +15,9 @@ _ROW_NUMBER = {"type": "integer", "description": "The row's place in the request
 
 def describe_predict(model: Classifier, limits: Limits) -> Schema:
     """Return the operation's request body and responses."""
-    row, required = _row(model), model.required_fields
+    required = model.required_fields
+    given = dict.fromkeys(model.task.fields, _TEXT)
+    row = _object(given | _mention(model, {"anyOf": [_TEXT, _list(_TEXT)]}), required)
     rows = _list({"anyOf": [row, _TEXT]} if len(required) == 1 else row)
     rows["maxItems"] = limits.max_rows
     example = dict.fromkeys(required, "The soup was cold, but the staff were kind.")
@@ -45,19 +47,14 @@ def describe_predict(model: Classifier, limits: Limits) -> Schema:
     }
 
 
-def _row(model: Classifier) -> Schema:
-    fields: Schema = dict.fromkeys(model.task.fields, _TEXT)
-    if model.task.mention:
-        fields[model.task.mention[0]] = {"anyOf": [_TEXT, _list(_TEXT)]}
-        fields |= {"start": _OFFSET, "end": _OFFSET}
-    return _object(fields, model.required_fields)
+def _mention(model: Classifier, aspect: Schema) -> Schema:
+    """Return the properties of the aspect and its place, if the task has aspects."""
+    mention = model.task.mention
+    return {mention[0]: aspect, "start": _OFFSET, "end": _OFFSET} if mention else {}
 
 
 def _result(model: Classifier) -> Schema:
-    fields: Schema = {"row": _ROW_NUMBER}
-    if model.task.mention:
-        fields[model.task.mention[0]] = {"type": ["string", "null"]}
-        fields |= {"start": _OFFSET, "end": _OFFSET}
+    fields = {"row": _ROW_NUMBER} | _mention(model, {"type": ["string", "null"]})
     probabilities = _object({label: {"type": "number"} for label in model.labels})
     prediction = _TEXT | {"examples": list(model.labels)}
     return _object(fields | {"prediction": prediction, "probabilities": probabilities})

@@ -1,6 +1,7 @@
-"""What `/metrics` tells Prometheus. No label's value comes from a request."""
+"""The server's metrics for Prometheus. None of them holds any text from a request."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
@@ -10,28 +11,16 @@ _ROWS = (1, 2, 4, 8, 16, 32, 64, 128, 256)
 
 class Metrics:
     def __init__(self, labels: Sequence[str]) -> None:
-        self.registry = registry = CollectorRegistry()
-        ProcessCollector(registry=registry)
-        self.requests = Counter(
-            "causalnlp_requests", "Requests to /predict, by status.", ["status"], registry=registry
-        )
+        self.registry = CollectorRegistry()
+        ProcessCollector(registry=self.registry)
+        ours: dict[str, Any] = {"namespace": "causalnlp", "registry": self.registry}
+        self.requests = Counter("requests", "Requests to /predict, by status.", ["status"], **ours)
         self.seconds = Histogram(
-            "causalnlp_request_seconds",
-            "The time to answer a request, with its wait.",
-            buckets=_SECONDS,
-            registry=registry,
+            "request_seconds", "The time to answer, with the wait.", buckets=_SECONDS, **ours
         )
-        self.predictions = Counter(
-            "causalnlp_predictions", "Results, by predicted label.", ["label"], registry=registry
-        )
-        self.warnings = Counter(
-            "causalnlp_warnings", "Rows with a warning, by its code.", ["code"], registry=registry
-        )
-        self.batch_rows = Histogram(
-            "causalnlp_batch_rows", "The rows in a batch.", buckets=_ROWS, registry=registry
-        )
-        self.queue = Gauge(
-            "causalnlp_queue_requests", "Requests that wait for the model.", registry=registry
-        )
+        self.predictions = Counter("predictions", "Results, by predicted label.", ["label"], **ours)
+        self.warnings = Counter("warnings", "Rows with a warning, by its code.", ["code"], **ours)
+        self.batch_rows = Histogram("batch_rows", "The rows in a batch.", buckets=_ROWS, **ours)
+        self.queue = Gauge("queue_requests", "Requests that wait for the model.", **ours)
         for label in labels:
             self.predictions.labels(label)

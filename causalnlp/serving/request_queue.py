@@ -70,7 +70,7 @@ class RequestQueue:
                     request.outcome.set_result(outcome)
 
     async def _let_requests_arrive(self) -> None:
-        """Wait while the queue grows. Clients that were answered together come back together."""
+        """Wait while the queue grows, since clients that were answered together ask together."""
         for _ in range(_MOST_PAUSES):
             before = len(self.waiting)
             await asyncio.sleep(_PAUSE)
@@ -128,6 +128,5 @@ def _failure(error: Exception) -> HTTPException:
     place = traceback.extract_tb(error.__traceback__)[-1]
     kind = type(error).__name__
     log.error("a request failed with %s, in %s, line %s.", kind, place.filename, place.lineno)
-    return HTTPException(
-        500, f"the model failed: {error if isinstance(error, UserError) else kind}"
-    )
+    cause = error if isinstance(error, UserError) else kind
+    return HTTPException(500, f"the model failed: {cause}")

@@ -59,27 +59,23 @@ def create_app(
 
     guards = [Depends(check_key)] if api_key else []
 
-    async def respond(request: Request) -> Response:
+    @app.post("/predict", dependencies=guards, openapi_extra=describe_predict(model, limits))
+    async def predict(request: Request) -> Response:
+        """Predict for one row, a list of rows, or `{"rows": [...]}`."""
+        start = time.perf_counter()
         try:
             body = await queue.predict(await read_rows(request, model.task, limits))
         except HTTPException as error:
+            metrics.requests.labels(error.status_code).inc()
             row = {"row": error.number} if isinstance(error, RefusedRow) else {}
             return _json(error.status_code, {"detail": error.detail, **row}, error.headers)
         for result in body["results"]:
             metrics.predictions.labels(result["prediction"]).inc()
         for warning in body["warnings"]:
             metrics.warnings.labels(warning["code"]).inc()
+        metrics.requests.labels(200).inc()
+        metrics.seconds.observe(time.perf_counter() - start)
         return _json(200, body)
-
-    @app.post("/predict", dependencies=guards, openapi_extra=describe_predict(model, limits))
-    async def predict(request: Request) -> Response:
-        """Predict for one row, a list of rows, or `{"rows": [...]}`."""
-        start = time.perf_counter()
-        response = await respond(request)
-        metrics.requests.labels(response.status_code).inc()
-        if response.status_code == 200:
-            metrics.seconds.observe(time.perf_counter() - start)
-        return response
 
     @app.get("/health")
     async def health() -> dict[str, Any]:
