@@ -32,10 +32,16 @@ lint: $(VENV)/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# On an idle machine with over 20 GB of memory. `make docs` then puts the figures into the pages.
 benchmark: $(VENV)/installed
-	$(BIN)/python -m benchmarks.speed --model FacebookAI/roberta-base --device cpu
-	$(BIN)/python -m benchmarks.speed --model sentence-transformers/all-MiniLM-L6-v2 --device cpu
-	$(BIN)/python -m benchmarks.scaling
+	$(BIN)/python -m benchmarks.speed --save --device cpu --steps 3 --rows 128 \
+		--model FacebookAI/roberta-base
+	$(BIN)/python -m benchmarks.speed --save --device cpu --steps 6 --rows 256 \
+		--model sentence-transformers/all-MiniLM-L6-v2
+	$(BIN)/python -m benchmarks.analysing --save
+	$(BIN)/python -m benchmarks.exports --save
+	$(BIN)/python -m benchmarks.serving --save
+	$(BIN)/python -m benchmarks.reviews test --save
 
 docs: $(VENV)/installed
 	$(BIN)/python -m benchmarks.pages
@@ -51,7 +57,7 @@ cuda: $(VENV)/installed
 	$(BIN)/python -m pytest tests/devices/test_cuda.py --require-gpu
 	$(BIN)/python -m benchmarks.speed --device cuda --steps 20
 
-# What a GPU host without a network lacks. See docs/performance.md.
+# What a GPU host without a network lacks. See docs/gpu.md.
 offline: $(VENV)/installed
 	$(BIN)/python -m benchmarks.offline gather
 

@@ -24,6 +24,7 @@ from typing import Any
 import torch
 
 import causalnlp
+from benchmarks import records, tables
 from benchmarks.measure import seconds
 from causalnlp import Marks, Mention, Registry
 from causalnlp.data.marks import marked_texts, with_marks
@@ -127,7 +128,7 @@ def _ours(folder: Path, texts: list[str], repeats: int) -> dict[str, Any]:
         if found["aspect"]:
             mentions[found["row"] - 1].append([found["start"], found["end"], found["prediction"]])
     times = [seconds(partial(model.predict, texts), CPU) for _ in range(repeats)]
-    return {"mentions": mentions, "seconds": min(times, default=None)}
+    return {"mentions": mentions, "seconds": min(times)}
 
 
 def main() -> None:
@@ -139,6 +140,7 @@ def main() -> None:
     parser.add_argument("--split", choices=["dev", "test"], default="test")
     parser.add_argument("--steps", type=int, default=STEPS, help="for each of SetFit's two models")
     parser.add_argument("--repeats", type=int, default=3, help="timed passes; the best counts")
+    records.add_save_option(parser)
     arguments = parser.parse_args()
     logging.disable()
     registry, work = Registry(), arguments.work
@@ -149,17 +151,20 @@ def main() -> None:
     folder = str(work / f"setfit-{steps}")
     theirs = _ask(arguments.python, "find", folder=folder, texts=texts, repeats=repeats)
     results = {
-        f"SetFit, {steps} steps": theirs,
-        "`extract`": _ours(work / "extract", texts, repeats),
+        f"extract, {EPOCHS} epochs": _ours(work / "extract", texts, repeats),
+        f"SetFit's ABSA model, {steps} steps for each of its two models": theirs,
     }
-    versions = ", ".join(f"{name} {number}" for name, number in theirs["versions"].items())
-    print(f"{len(texts)} sentences; threads: {torch.get_num_threads()}; beside {versions}\n")
-    print("| | term_f1 | pair_f1 | reviews a second |\n|---|--:|--:|--:|")
+    models = {}
     for name, result in results.items():
         found = [Marks(tuple(Mention(*each) for each in own)) for own in result["mentions"]]
         pairs: Any = SimpleNamespace(texts=list(zip(true.values(), found, strict=True)))
-        rate = f"{len(texts) / result['seconds']:.0f}" if repeats else ""
-        print(f"| {name} | {term_f1(pairs):.1f} | {pair_f1(pairs):.1f} | {rate} |")
+        rate = len(texts) / result["seconds"]
+        models[name] = {"term_f1": term_f1(pairs), "pair_f1": pair_f1(pairs), "rate": rate}
+    sizes = {"trained_on": SENTENCES, "split": arguments.split, "sentences": len(texts)}
+    record = records.new_record({**sizes, "models": models, "setfit_versions": theirs["versions"]})
+    if arguments.save:
+        records.save("setfit", record)
+    print(tables.setfit(record))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """How `analyse`'s time and memory grow with the reviews: `python -m benchmarks.analysing`."""
 
+import argparse
 import logging
 import tempfile
 from functools import partial
@@ -9,6 +10,7 @@ from random import Random
 import torch
 
 import causalnlp
+from benchmarks import records, tables
 from benchmarks.measure import apart, peak_gigabytes, seconds
 from causalnlp.output.writers import write_rows
 from causalnlp_absa.datasets.cebab import Cebab
@@ -24,10 +26,14 @@ def time_analyse(file: Path) -> tuple[float, float]:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("counts", nargs="*", type=int, default=[1000, 10_000], help="of reviews")
+    records.add_save_option(parser)
+    arguments = parser.parse_args()
     reviews = [r for r in Cebab().reviews("train_inclusive") if r["review_majority"].isdecimal()]
-    random = Random(0)
+    random, sizes = Random(0), []
     with tempfile.TemporaryDirectory() as folder:
-        for count in (10_000, 100_000):
+        for count in arguments.counts:
             rows = (
                 {
                     "text": review["description"],
@@ -39,7 +45,11 @@ def main() -> None:
             )
             write_rows(file := Path(folder, f"{count}.csv"), rows)
             taken, gigabytes = apart(partial(time_analyse, file))
-            print(f"{count} reviews: {taken:.0f} s, {gigabytes:.2f} GB", flush=True)
+            sizes.append({"reviews": count, "seconds": taken, "gigabytes": gigabytes})
+    record = records.new_record({"sizes": sizes})
+    if arguments.save:
+        records.save("analysing", record)
+    print(tables.analysing(record))
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ HOST_HAS = {
 """What a PyTorch and transformers image brings. The tests also need pytest and hypothesis."""
 NOT_NEEDED = {
     *("datasets", "defusedxml", "openpyxl", "pandas"),  # for formats that these runs never see
-    *("dateparser", "ftfy", "inflect", "py3langid"),  # for analysing reviews
+    *("dateparser", "ftfy", "py3langid"),  # for analysing reviews
 }
 MEGABYTES = 50
 _ENCODER = "sentence-transformers/all-MiniLM-L6-v2"

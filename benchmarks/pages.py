@@ -1,18 +1,19 @@
 """Fill the docs' generated parts from their sources: `python -m benchmarks.pages`.
 
 A part stands between `<!-- KIND ARGUMENT... -->` and `<!-- end -->`. The kinds are in `_KINDS`, and
-runs are named as folders of `results/`, where `*` stands for any text.
+runs are named as folders of `results/`, where `*` stands for any text. The kind `measured`
+shows a file of `results/measured/`, which `make benchmark` writes.
 """
 
+import argparse
 import re
 from collections.abc import Callable, Sequence
-from fnmatch import fnmatch
 from pathlib import Path
 from statistics import fmean, stdev
 
 import causalnlp
-from benchmarks import ablation, adapting
-from benchmarks.results import jobs
+from benchmarks import ablation, adapting, records, tables
+from benchmarks.claims import CLAIMS
 from benchmarks.verdicts import polar, verdicts
 from causalnlp import Registry, Run
 from causalnlp.evaluation.scores import headline_scores
@@ -20,11 +21,16 @@ from causalnlp.output import markdown
 from causalnlp.output.html import templates_of
 from causalnlp.output.layout import is_finished
 from causalnlp.reporting.charts import dot_plot
-from causalnlp.reporting.published import published, published_for
+from causalnlp.reporting.published import published
 
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "results"
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CONTRIBUTING.md",
+    *sorted(ROOT.glob("docs/*.md")),
+    ROOT / "plugins/reviews/causalnlp_reviews/reviews_en/README.md",
+]
 CHARTS = {ROOT / "docs" / "laptop.svg": ["laptop/*-short", "laptop/*-paper", "laptop/*-own"]}
 _PART = re.compile(r"(<!-- (?!end)(\w+) (.*?)-->\n).*?(<!-- end -->)", re.DOTALL)
 _LANGUAGES = {".py": "python", ".toml": "toml", ".yaml": "yaml"}
@@ -68,13 +74,11 @@ def _compare(patterns: Sequence[str]) -> str:
 
 
 def _beside_published(patterns: Sequence[str]) -> str:
-    """A line for each listed row, whether or not it has been run."""
-    listed = {job.place.parent.as_posix(): job for job in jobs(RESULTS)}
-    places = dict.fromkeys(p for pattern in patterns for p in listed if fnmatch(p, pattern))
+    """A line for each row of runs, with the published figures in brackets."""
     lines = [["model", "data", "seeds", "original rows", "all rows", "ARS", "polar ARS", "MAMS"]]
-    for place in places:
-        job, runs = listed[place], _runs(RESULTS / place)
-        paper, tests = published_for(job.recipe, job.domain), [run.metrics["test"] for run in runs]
+    for folder in _folders(patterns):
+        runs = _runs(folder)
+        paper, tests = published(runs[0], _REGISTRY), [run.metrics["test"] for run in runs]
         natural = filter(None, (run.scores_on("mams") for run in runs))
         scores = {
             "original": [test["variants"]["original"]["accuracy"] for test in tests],
@@ -84,7 +88,7 @@ def _beside_published(patterns: Sequence[str]) -> str:
             "mams": [own["accuracy"] for own in natural],
         }
         cells = [_cell(values, paper.get(score)) for score, values in scores.items()]
-        lines.append([Path(place).name, job.domain, str(len(runs) or "not run"), *cells])
+        lines.append([folder.name, folder.parent.name, str(len(runs)), *cells])
     with_mams = any(line[-1] for line in lines[1:])
     return markdown.table([line if with_mams else line[:-1] for line in lines])
 
@@ -119,6 +123,22 @@ def _adapted(arguments: Sequence[str]) -> str:
     return adapting.table(RESULTS / file, score)
 
 
+def _measured(arguments: Sequence[str]) -> str:
+    form, record = arguments
+    return tables.IN_DOCS[form](records.load(record))
+
+
+def _extraction(patterns: Sequence[str]) -> str:
+    """Each row's scores at finding aspects, and its ARS with the aspects given."""
+    lines = [["data", "seeds", "term_f1", "pair_f1", "ARS on ARTS, with the aspects given"]]
+    for folder in _folders(patterns):
+        runs = _runs(folder)
+        scores = [[run.metrics["test"][key] for run in runs] for key in ("term_f1", "pair_f1")]
+        scores.append([run.metrics["tests"]["arts"]["ars"] for run in runs])
+        lines.append([folder.parent.name, str(len(runs)), *(_cell(s, None) for s in scores)])
+    return markdown.table(lines)
+
+
 def _fusions(patterns: Sequence[str]) -> str:
     """Each row under Eq. 5's subtraction, and with nothing subtracted."""
     lines = [["model", "accuracy, Eq. 5", "ARS, Eq. 5", "accuracy, remove=[]", "ARS, remove=[]"]]
@@ -134,7 +154,7 @@ def _fusions(patterns: Sequence[str]) -> str:
 
 def _cell(ours: Sequence[float], theirs: float | None) -> str:
     if not ours:
-        return "" if theirs is None else f"({theirs:.1f})"
+        return ""
     spread = f" ± {stdev(ours):.1f}" if len(ours) > 1 else ""
     return f"{fmean(ours):.1f}{spread}" + ("" if theirs is None else f" ({theirs:.1f})")
 
@@ -147,13 +167,19 @@ _KINDS: dict[str, Callable[[Sequence[str]], str]] = {
     "fusions": _fusions,
     "slices": _worst_slices,
     "adapted": _adapted,
+    "measured": _measured,
+    "extraction": _extraction,
     "ablation": lambda _: ablation.table(ablation.recorded(ablation.SCORES)).rstrip() + "\n",
-    "verdicts": lambda _: verdicts(RESULTS),
+    "verdicts": lambda groups: verdicts(RESULTS, CLAIMS[groups[0]]),
 }
 
 
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="*", type=Path, help="by default, every page and chart")
+    for file in map(Path.resolve, parser.parse_args().files or [*PAGES, *CHARTS]):
+        file.write_text(chart(CHARTS[file]) if file in CHARTS else filled(file), "utf-8")
+
+
 if __name__ == "__main__":
-    for page in PAGES:
-        page.write_text(filled(page), "utf-8")
-    for file, patterns in CHARTS.items():
-        file.write_text(chart(patterns), "utf-8")
+    main()

@@ -9,7 +9,10 @@ from statistics import fmean
 from typing import Any
 
 import causalnlp
+from benchmarks import records, tables
 from causalnlp import Registry
+from causalnlp.data.parser import read_examples
+from causalnlp.data.tasks import ASPECT_SENTIMENT
 from causalnlp.model.storage import save_adapter
 from causalnlp.output.files import write_json
 from causalnlp.output.layout import DESCRIPTION, MODEL
@@ -23,21 +26,32 @@ THEMES = {
     "ambiance": ["atmosphere", "decor", "setting", "view"],
     "noise": ["noise level", "music", "conversation", "noisy", "loud", "quiet"],
 }
+_SEMEVAL = {"SemEval-2014 restaurant": "restaurant_xml", "SemEval-2014 laptop": "laptop_xml"}
 
 
-def score_finding(model: str, split: str) -> None:
-    """Print the F1 of spans and of pairs. SemEval is scored only as a test set."""
+def finding_scores(model: str, split: str) -> dict[str, dict[str, float]]:
+    """Return each set's F1 of spans and of pairs, and accuracy. SemEval is only a test set."""
     registry, classifier = Registry(), causalnlp.load(model)
     sets: dict[str, Iterable[Mapping[str, Any]]] = {
         f"DMASTE {domain}": Dmaste().domain(domain, split) for domain in ("book", "grocery")
     }
-    others = ["mams", "restaurant_xml", "laptop_xml"] if split == "test" else ["mams"]
-    sets |= {name: registry.get("dataset", name).split(split) for name in others}
-    print(f"| {split} | term_f1 | pair_f1 | accuracy, aspects given |")
-    for name, rows in sets.items():
-        scores = classifier.evaluate(rows)
-        figures = (f"{scores[key]:.1f}" for key in ("term_f1", "pair_f1", "accuracy"))
-        print(f"| {name} | {' | '.join(figures)} |", flush=True)
+    others = {"MAMS": "mams"} | (_SEMEVAL if split == "test" else {})
+    sets |= {title: registry.get("dataset", name).split(split) for title, name in others.items()}
+    scores = {title: classifier.evaluate(rows) for title, rows in sets.items()}
+    kept = ("term_f1", "pair_f1", "accuracy")
+    return {title: {key: own[key] for key in kept} for title, own in scores.items()}
+
+
+def training_texts() -> dict[str, int]:
+    """Return how many distinct texts each dataset of `extract_reviews` has for training."""
+    registry = Registry()
+
+    def count(dataset: str) -> int:
+        source = registry.get("dataset", dataset).split("train")
+        examples = read_examples(source, ASPECT_SENTIMENT, registry, whole_texts=True)
+        return len({example.fields["text"] for example in examples})
+
+    return {dataset: count(dataset) for dataset in ("dmaste", "mams")}
 
 
 def edited_effects(reviews: list[dict[str, Any]]) -> dict[str, float]:
@@ -63,8 +77,8 @@ def edited_effects(reviews: list[dict[str, Any]]) -> dict[str, float]:
     return effects
 
 
-def score_effects(model: str, split: str) -> None:
-    """Print `analyse`'s effects on CEBaB beside those of people's edits."""
+def effects(model: str, split: str) -> dict[str, Any]:
+    """Return `analyse`'s naive and adjusted effects on CEBaB, and those of people's edits."""
 
     def rated(name: str) -> list[dict[str, Any]]:
         return [review for review in Cebab().reviews(name) if review["review_majority"].isdecimal()]
@@ -83,13 +97,11 @@ def score_effects(model: str, split: str) -> None:
         progress=False,
     )
     found = {theme["name"]: theme["effect"] for theme in findings.themes}
-    print(f"| {len(reviews)} reviews | {' | '.join(CATEGORIES)} | mean error |")
-    print(f"| edited pairs | {' | '.join(f'{truth[c]:.2f}' for c in CATEGORIES)} | |")
-    for kind in ("naive", "adjusted"):
-        values = {c: found[c][kind] for c in CATEGORIES if found[c]}
-        error = fmean(abs(value - truth[c]) for c, value in values.items())
-        cells = (f"{values[c]:.2f}" if c in values else "too few" for c in CATEGORIES)
-        print(f"| {kind} | {' | '.join(cells)} | {error:.2f} |")
+    estimates = {
+        kind: {category: found[category][kind] for category in CATEGORIES if found[category]}
+        for kind in ("naive", "adjusted")
+    }
+    return {"reviews": len(reviews), "edited": truth, **estimates}
 
 
 def ship(run: str) -> None:
@@ -103,13 +115,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("action", choices=["dev", "test", "ship"], help="choose on dev only")
     parser.add_argument("model", nargs="?", default="reviews_en")
+    records.add_save_option(parser)
     arguments = parser.parse_args()
+    model, split = arguments.model, arguments.action
     logging.disable()
     if arguments.action == "ship":
-        ship(arguments.model)
-    else:
-        score_finding(arguments.model, arguments.action)
-        score_effects(arguments.model, arguments.action)
+        ship(model)
+        return
+    figures = {"scores": finding_scores(model, split), "effects": effects(model, split)}
+    record = records.new_record({"model": model, "training_texts": training_texts(), **figures})
+    if arguments.save:
+        records.save(f"reviews-{split}", record)
+    print(tables.finding(record), tables.effects(record), sep="\n")
 
 
 if __name__ == "__main__":

@@ -25,6 +25,7 @@ from urllib.request import urlopen
 import numpy as np
 
 import causalnlp
+from benchmarks import records, tables
 from causalnlp.data.sources import read_rows
 from causalnlp.output.writers import write_rows
 
@@ -156,9 +157,10 @@ def main() -> None:
     parser.add_argument(
         "model", nargs="?", default="reviews_en", help="one that takes a text alone"
     )
-    parser.add_argument("--requests", type=int, default=100_000)
+    parser.add_argument("--requests", type=int, default=5000)
     parser.add_argument("--clients", type=int, default=32)
     parser.add_argument("--file-rows", type=int, default=4000, help="for the rate of predict")
+    records.add_save_option(parser)
     given = parser.parse_args()
     logging.disable()
     # Distinct texts, since a batch encodes a repeated one only once.
@@ -176,29 +178,29 @@ def main() -> None:
         clients_used = time.process_time() - clients_before
         rows_sent, batches = (metric(port, f"causalnlp_batch_rows_{x}") for x in ("sum", "count"))
     latencies = [seconds for load in loads for seconds in load.latencies]
-    rate = len(latencies) / sum(load.seconds for load in loads)
-    file_rate = given.file_rows / file.seconds
-    used = (
-        f"{1000 * file.processor_seconds / given.file_rows:.2f} in `predict`, "
-        f"{1000 * server_used / len(latencies):.2f} in the server, "
-        f"{1000 * clients_used / len(latencies):.2f} in the clients"
-    )
     median, slowest = 1000 * np.percentile(latencies, [50, 99])
     different, largest = zip(*(differences(load, file.results) for load in loads), strict=True)
     figures = {
-        "Requests": f"{len(latencies):,}",
-        "`predict` on a file, reviews a second": f"{file_rate:.0f}",
-        f"{given.clients} clients, reviews a second": f"{rate:.0f} ({rate / file_rate:.0%})",
-        "Median latency": f"{median:.0f} ms",
-        "99th percentile": f"{slowest:.0f} ms",
-        "Processor time for a review, ms": used,
-        "Mean rows in a batch": f"{rows_sent / batches:.0f}",
-        "Answers that differ from `predict`'s": sum(different),
-        "Largest change of a probability": f"{max(largest):.1g}",
-        "Memory after each tenth, MB": ", ".join(f"{each:.0f}" for each in megabytes),
+        "model": given.model,
+        "requests": len(latencies),
+        "clients": given.clients,
+        "rate": len(latencies) / sum(load.seconds for load in loads),
+        "file_rate": given.file_rows / file.seconds,
+        "latency_ms": {"median": float(median), "99th": float(slowest)},
+        "processor_ms": {
+            "predict": 1000 * file.processor_seconds / given.file_rows,
+            "server": 1000 * server_used / len(latencies),
+            "clients": 1000 * clients_used / len(latencies),
+        },
+        "batch_rows": rows_sent / batches,
+        "different": sum(different),
+        "largest_change": max(largest),
+        "megabytes": megabytes,
     }
-    print(f"| | `{given.model}` |\n|---|---|")
-    print(*(f"| {name} | {value} |" for name, value in figures.items()), sep="\n")
+    record = records.new_record(figures, "fastapi", "uvicorn")
+    if given.save:
+        records.save("serving", record)
+    print(tables.serving(record), tables.serving_costs(record), sep="\n")
 
 
 if __name__ == "__main__":

@@ -61,7 +61,7 @@ def find(folder: str, texts: list[str], repeats: int) -> dict[str, Any]:
         model.predict(texts)
         times.append(time.perf_counter() - start)
     versions = {name: version(name) for name in ("setfit", "transformers", "torch")}
-    return {"mentions": mentions, "seconds": min(times, default=None), "versions": versions}
+    return {"mentions": mentions, "seconds": min(times), "versions": versions}
 
 
 def judge(

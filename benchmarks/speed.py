@@ -5,16 +5,17 @@ import logging
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import torch
 import transformers
 
 import causalnlp
-from benchmarks import workload
+from benchmarks import records, tables, workload
 from benchmarks.measure import apart, matrix_rate, peak_gigabytes, seconds
 from benchmarks.plain import PlainDiner
 from causalnlp import Example, Model, Registry
@@ -41,7 +42,7 @@ class Job:
     """To predict."""
 
     def load(self) -> tuple[Recipe, Splits, Sequence[Batch], Batch]:
-        """Every form gets the same batches. The first two are for warming up."""
+        """Every form gets the same batches. The first is for warming up."""
         logging.disable()
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
@@ -49,7 +50,7 @@ class Job:
         layer = override_layer(self.overrides | {"interventions.context_tde.warmup_epochs": 0})
         recipe = load_recipe("diner_roberta", layer, None, Registry())
         splits = load_splits(recipe.data, recipe.task, Registry())
-        sizes = [min(self.batch_size, 32)] * 2 + [self.batch_size] * self.steps
+        sizes = [min(self.batch_size, 32)] + [self.batch_size] * self.steps
         batches = [Random(n).sample(splits.train, size) for n, size in enumerate(sizes)]
         test = Random(0).sample(splits.test, len(splits.test))
         return recipe, splits, batches if self.steps else [], test
@@ -72,7 +73,7 @@ def time_plain(job: Job, padding: str) -> Speed:
     entries = len({example.fields["aspect"].lower() for example in splits.train})
     model = PlainDiner(recipe.backbone.options["model"], splits.labels, entries, padding).to(device)
     optimiser = torch.optim.AdamW(model.train().parameters(), lr=5e-5)
-    training = _rate(partial(model.step, optimiser=optimiser), batches[:2], batches[2:], device)
+    training = _rate(partial(model.step, optimiser=optimiser), batches[:1], batches[1:], device)
     parts = [test[start : start + job.batch_size] for start in range(0, job.rows, job.batch_size)]
     with torch.no_grad():
         prediction = _rate(model.eval(), [test[-2:]], parts, device)
@@ -90,12 +91,12 @@ def time_product(job: Job) -> Speed:
     del copies
     with tempfile.TemporaryDirectory() as folder:
         trainer = Trainer(model, recipe, splits, Path(folder), hardware, quiet, Registry())
-        training = _rate(partial(trainer.step, lr=5e-5), batches[:2], batches[2:], hardware.device)
+        training = _rate(partial(trainer.step, lr=5e-5), batches[:1], batches[1:], hardware.device)
     predict = partial(evaluate, model, hardware=hardware, progress=quiet)
     parts = [test[-2:]], [test[: job.rows]]
     prediction = _rate(predict, *parts, hardware.device)
     all_branches = _rate(partial(predict, alternatives=True), *parts, hardware.device)
-    trained = [example for batch in batches[2:] for example in batch] or splits.train
+    trained = [example for batch in batches[1:] for example in batch] or splits.train
     operations = (
         3 * sum(_operations(model, branch, trained) for branch in recipe.branches),
         _operations(model, "fused", test[: job.rows]),
@@ -135,44 +136,30 @@ def _operations(model: Model, branch: str, examples: Batch) -> float:
     return 2 * ((backbone.depth - 1) * layer * tokens + last)
 
 
-def report(overrides: dict[str, object], device: str, steps: int) -> None:
-    on_gpu = find_device(device).type == "cuda"
-    job = Job(overrides, 256 if on_gpu else 32, steps, 1792 if on_gpu else 512)
-    hardware = Hardware(device, "auto").describe()
-    print(hardware, f"torch {torch.__version__}, transformers {transformers.__version__}")
+def measure(job: Job, device: str) -> dict[str, Any]:
+    """Time each form in a process of its own, and return the figures of a record."""
+    hardware = Hardware(device, "auto")
+    on_gpu = hardware.device.type == "cuda"
+    # Every batch of the authors' form takes the same time, so on a CPU one is enough.
+    few = job if on_gpu else replace(job, steps=min(job.steps, 1), rows=job.batch_size)
     print("timing causalnlp", file=sys.stderr)
     ours = apart(partial(time_product, job))
     print("timing the careful loop", file=sys.stderr)
     careful = apart(partial(time_plain, job, "longest"))
     print("timing the authors' form, which needs up to 20 GB", file=sys.stderr)
-    # Every batch of this form takes the same time, so on a CPU a few are enough.
-    few = job if on_gpu else replace(job, steps=min(steps, 2), rows=96)
     authors = apart(partial(time_plain, few, "max_length"))
-    print(f"\nBatch {job.batch_size}, examples a second")
-    print("| | Authors' form | Careful loop | causalnlp | Against the two | Of the matrix rate |")
-    for index, (part, precision) in enumerate((("training", "auto"), ("prediction", "fp32"))):
-        a, c, o = (getattr(form, part) for form in (authors, careful, ours))
-        if not o:
-            continue
-        rate = apart(partial(matrix_rate, device, precision))
-        share = f"{o * ours.operations[index] / rate:.0%} of {rate / 1e9:.0f} GFLOP/s"
-        print(f"| {part} | {a:.2f} | {c:.2f} | {o:.2f} | {o / a:.1f}x, {o / c:.1f}x | {share} |")
-    peaks = " | ".join(f"{form.gigabytes:.1f} GB" for form in (authors, careful, ours))
-    print(f"| peak memory | {peaks} | | |")
-    print(f"\nPrediction with all three branches: {ours.all_branches:.2f}")
-    if not steps:
-        return
-    if on_gpu:
-        print(f"DINER's schedule, in seconds: {apart(partial(time_schedule, overrides))}")
-    else:
-        if hardware["precision"] == "bf16":
-            in_float32 = replace(job, overrides=overrides | {"train.precision": "fp32"}, rows=32)
-            full = apart(partial(time_product, in_float32)).training
-            print(
-                f"Training in float32: {full:.2f}, {full / careful.training:.1f}x the careful loop"
-            )
-        large = apart(partial(time_product, replace(job, batch_size=256, steps=1, rows=32)))
-        print(f"Batch 256: {large.training:.2f} examples a second, peak {large.gigabytes:.1f} GB")
+    forms = {"authors": (authors, few), "careful": (careful, job), "ours": (ours, job)}
+    figures: dict[str, Any] = {
+        name: asdict(speed) | {"steps": own.steps, "rows": own.rows}
+        for name, (speed, own) in forms.items()
+    }
+    figures["batch_size"] = job.batch_size
+    figures["matrix_rates"] = [apart(partial(matrix_rate, device, p)) for p in ("auto", "fp32")]
+    if job.steps and hardware.bf16 and not on_gpu:
+        print("timing causalnlp in float32", file=sys.stderr)
+        in_float32 = replace(job, overrides=job.overrides | {"train.precision": "fp32"}, rows=2)
+        figures["training_in_float32"] = apart(partial(time_product, in_float32)).training
+    return figures
 
 
 def main() -> None:
@@ -181,11 +168,24 @@ def main() -> None:
     parser.add_argument("--size", choices=workload.SIZES, default="base", help="of a made-up one")
     parser.add_argument("--device", default="auto")
     parser.add_argument("--steps", type=int, default=8, help="with 0, only prediction")
+    parser.add_argument("--batch-size", type=int, help="by default 32, and 256 on a GPU")
+    parser.add_argument("--rows", type=int, help="to predict; by default 512, and 1792 on a GPU")
+    records.add_save_option(parser)
     arguments = parser.parse_args()
+    device, kind = arguments.device, find_device(arguments.device).type
+    batch_size, rows = (256, 1792) if kind == "cuda" else (32, 512)
+    batch_size, rows = arguments.batch_size or batch_size, arguments.rows or rows
+    encoder = Path(arguments.model).name if arguments.model else f"random-{arguments.size}"
     with tempfile.TemporaryDirectory() as folder:
         real = {"backbone.model": arguments.model}
         setting = real if arguments.model else workload.generated(Path(folder), arguments.size)
-        report({**setting, "device": arguments.device}, arguments.device, arguments.steps)
+        job = Job({**setting, "device": device}, batch_size, arguments.steps, rows)
+        record = records.new_record({"encoder": encoder, **measure(job, device)}, device=device)
+        if arguments.save:
+            records.save(f"speed-{encoder}-{kind}", record)
+        print(tables.speed(record))
+        if job.steps and kind == "cuda":
+            print(f"DINER's schedule, in seconds: {apart(partial(time_schedule, job.overrides))}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """Each claim's paired difference in the committed runs, and what follows from its interval."""
 
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks.claims import CLAIMS, Claim
+from benchmarks.claims import DOMAINS, Claim, Pair
 from causalnlp.evaluation import bootstrap
 from causalnlp.evaluation.prediction_files import run_outcomes
 from causalnlp.evaluation.scores import TITLES, Outcome, Tally
@@ -17,12 +16,26 @@ from causalnlp.output.layout import ALTERNATIVES, PREDICTIONS, is_finished, pred
 
 Seeds = Sequence[Sequence[Outcome]]
 _TITLES = TITLES | {"mams": "MAMS accuracy", "polar": "polar ARS"}
+_WORST_FIRST = (
+    "does not hold",
+    "disagrees, in one run",
+    "cannot tell",
+    "agrees, in one run",
+    "holds",
+)
 
 
 class Difference(NamedTuple):
     mean: float
     low: float
     high: float
+
+
+class _Judged(NamedTuple):
+    pair: Pair
+    found: Difference
+    seeds: tuple[int, int]
+    verdict: str
 
 
 def verdict(low: float, high: float, margin: float = 0, *, seeds: int) -> str:
@@ -73,38 +86,49 @@ def difference(row: Seeds, reference: Seeds, score: str, *, same_runs: bool = Fa
     return Difference(mean, *bootstrap.with_seed_noise(mean, interval, *by_seed))
 
 
-def verdicts(results: Path) -> str:
-    """Return Markdown: for each claim a line that sums it up, and a table of its comparisons."""
-    header = ["difference", "domain", "score", "published", "ours", "seeds", "verdict"]
-    parts = []
-    for title, claims in CLAIMS.items():
-        lines = [line for claim in claims if (line := _line(claim, results))]
-        counts = Counter(line[-1] for line in lines) + Counter(
-            {"not run": len(claims) - len(lines)}
-        )
-        summary = "; ".join(f"{said} ({count})" for said, count in counts.most_common())
-        parts.append(f"**{markdown.literal(title)}.** Of {len(claims)} comparisons: {summary}.\n")
-        parts += [markdown.table([header, *lines])] if lines else []
-    return "\n".join(parts)
+def verdicts(results: Path, claims: Sequence[Claim]) -> str:
+    """Return a table with a line for each claim, and a column for each domain that has runs."""
+    used = {pair.domain for claim in claims for pair in claim.pairs}
+    domains = [domain for domain in DOMAINS if domain in used]
+    lines = [
+        [
+            claim.statement,
+            _TITLES.get(claim.score, claim.score),
+            *(_cell(claim, domain, results) for domain in domains),
+        ]
+        for claim in claims
+    ]
+    return markdown.table([["claim", "score", *domains], *lines])
 
 
-def _line(claim: Claim, results: Path) -> list[str] | None:
+def _cell(claim: Claim, domain: str, results: Path) -> str:
+    """Describe the pair that is least favourable to a claim, since that one decides it."""
+    judged = [_judge(claim, pair, results) for pair in claim.pairs if pair.domain == domain]
+    if not judged:
+        return ""
+    pair, found, seeds, said = min(judged, key=lambda j: (_WORST_FIRST.index(j.verdict), j.found))
+    counts = " and ".join(map(str, dict.fromkeys(seeds)))
+    parts = [
+        "{}: {:+.2f} ({:+.2f} to {:+.2f})".format(said, *found),
+        "1 seed" if counts == "1" else f"{counts} seeds",
+    ]
+    if pair.published is not None:
+        parts.append(f"published {pair.published:+.2f}")
+    if len(judged) > 1:
+        parts.append(f"the worst of {len(judged)}, {pair.row} against {pair.reference}")
+    return "; ".join(parts)
+
+
+def _judge(claim: Claim, pair: Pair, results: Path) -> _Judged:
     def read(name: str, setting: str | None) -> Seeds:
         file = predictions_file("mams") if claim.score == "mams" else PREDICTIONS
         file, column = (ALTERNATIVES, setting) if setting else (file, "prediction")
-        runs = filter(is_finished, sorted((results / claim.domain / name).glob("seed-*")))
+        runs = filter(is_finished, sorted((results / pair.domain / name).glob("seed-*")))
         return [run_outcomes(run / file, column) for run in runs]
 
-    ours, theirs = read(claim.row, None), read(claim.reference, claim.setting)
-    if not (ours and theirs):
-        return None
-    found = difference(ours, theirs, claim.score, same_runs=claim.row == claim.reference)
-    return [
-        f"{claim.row} over {claim.setting or claim.reference}",
-        claim.domain,
-        _TITLES.get(claim.score, claim.score),
-        "-" if claim.published is None else f"{claim.published:+.2f}",
-        "{:+.2f} ({:+.2f} to {:+.2f})".format(*found),
-        str(len(ours)) if len(ours) == len(theirs) else f"{len(ours)} and {len(theirs)}",
-        verdict(found.low, found.high, claim.margin, seeds=min(len(ours), len(theirs))),
-    ]
+    ours, theirs = read(pair.row, None), read(pair.reference, claim.setting)
+    found = difference(ours, theirs, claim.score, same_runs=pair.row == pair.reference)
+    seeds = len(ours), len(theirs)
+    return _Judged(
+        pair, found, seeds, verdict(found.low, found.high, claim.margin, seeds=min(seeds))
+    )

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import causalnlp
-from benchmarks.claims import CLAIMS
+from benchmarks.claims import CLAIMS, Claim, Pair
 from benchmarks.results import jobs, main
-from benchmarks.verdicts import difference, polar, verdict
+from benchmarks.verdicts import difference, polar, verdict, verdicts
 from causalnlp.errors import Interrupted
 from causalnlp.evaluation.scores import Outcome
 from causalnlp.recipes.layers import override_layer
@@ -56,8 +56,20 @@ def test_a_run_is_of_todays_recipe_and_its_scores_follow_from_its_predictions(jo
 
 def test_every_claim_has_its_runs_listed():
     listed = {job.place.parent for job in jobs(RESULTS)}
-    claims = [claim for each in CLAIMS.values() for claim in each]
-    assert {Path(c.domain, name) for c in claims for name in (c.row, c.reference)} <= listed
+    pairs = [pair for claims in CLAIMS.values() for claim in claims for pair in claim.pairs]
+    assert {Path(p.domain, name) for p in pairs for name in (p.row, p.reference)} <= listed
+
+
+def test_a_claim_gets_one_line_with_its_least_favourable_comparison():
+    won = Pair("laptop", "diner-paper", "bert-paper", 4.23)  # 308 groups right of 638, and 254
+    lost = Pair("laptop", "bert-paper", "diner-paper")
+    claims = [Claim("One", "ars", [won]), Claim("Both", "ars", [won, lost])]
+    header, _, one, both = verdicts(RESULTS, claims).splitlines()
+    assert header == "| claim | score | laptop |"
+    assert one.startswith("| One | ARS | agrees, in one run: +8.46 (+")
+    assert one.endswith("; 1 seed; published +4.23 |")
+    assert both.startswith("| Both | ARS | disagrees, in one run: -8.46 (-")
+    assert both.endswith("the worst of 2, bert-paper against diner-paper |")
 
 
 def test_a_stopped_queue_says_how_to_go_on_and_starts_no_other_run(tmp_path, monkeypatch, capsys):
