@@ -14,7 +14,7 @@ class Interrupted(KeyboardInterrupt):
     """Training was asked to stop, and has saved a checkpoint."""
 
 
-def suggest(name: object, known: Iterable[str]) -> str:
+def did_you_mean(name: object, known: Iterable[str]) -> str:
     """Return a sentence that offers the known name nearest to an unknown one, or all of them."""
     choices = {choice.casefold(): choice for choice in known}
     nearest = get_close_matches(str(name).casefold(), choices, n=1)

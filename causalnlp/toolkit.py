@@ -1,5 +1,7 @@
 """Helpers for plugins' readers, pages, commands and statistics. Nothing here needs torch."""
 
+# ruff: noqa: F401
+
 from causalnlp.data import input_limits
 from causalnlp.data.bad_rows import BadRow, BadRows
 from causalnlp.data.cell_values import is_empty, is_scalar, parse_literal
@@ -22,11 +24,11 @@ from causalnlp.data.readers.reader import (
 from causalnlp.data.reading_notes import Notes, warn
 from causalnlp.data.sources import Reading, Source
 from causalnlp.data.tasks import ASPECT_SENTIMENT
-from causalnlp.errors import reading
+from causalnlp.errors import did_you_mean, reading
 from causalnlp.evaluation.bootstrap import wilson_interval
 from causalnlp.evaluation.calibration import fit_temperature
 from causalnlp.evaluation.predictions import BATCH
-from causalnlp.inference.language_check import LanguageCount
+from causalnlp.inference.language_check import language_of
 from causalnlp.output.files import (
     atomically,
     read_versioned,
@@ -42,59 +44,4 @@ from causalnlp.recipes import yaml_text
 from causalnlp.recipes.layers import Overrides, reading_options
 from causalnlp.registration.command_flags import AsJson, Device, Plugins, ReadingWords
 
-__all__ = [
-    "ASPECT_SENTIMENT",
-    "BATCH",
-    "NO_ASPECTS",
-    "POLAR_LABELS",
-    "SENTIMENTS",
-    "STANDARD_INPUT",
-    "AsJson",
-    "Axis",
-    "BadRow",
-    "BadRows",
-    "Category",
-    "Columns",
-    "Device",
-    "LanguageCount",
-    "Notes",
-    "Overrides",
-    "Parser",
-    "Plugins",
-    "Progress",
-    "Reading",
-    "ReadingWords",
-    "Source",
-    "Unclear",
-    "atomically",
-    "column_key",
-    "fit_temperature",
-    "input_limits",
-    "is_empty",
-    "is_scalar",
-    "is_sheet",
-    "label_key",
-    "merge_opinions",
-    "noun_key",
-    "opened",
-    "parse_literal",
-    "plain",
-    "printable",
-    "read_versioned",
-    "reading",
-    "reading_options",
-    "replacing_folder",
-    "restore_folder",
-    "sentiment_name",
-    "show",
-    "show_json",
-    "show_table",
-    "spelling_of",
-    "templates_of",
-    "unzipped_name",
-    "warn",
-    "wilson_interval",
-    "write_json",
-    "write_rows",
-    "yaml_text",
-]
+__all__ = [name for name in dir() if not name.startswith("_")]

@@ -9,7 +9,7 @@ from causalnlp.comparison.comparison_table import Comparison
 from causalnlp.comparison.rescoring import needs_training, rescored, scored_model, with_recipes
 from causalnlp.comparison.row_scores import summarise
 from causalnlp.data.slice_columns import slice_columns
-from causalnlp.errors import UserError, suggest
+from causalnlp.errors import UserError, did_you_mean
 from causalnlp.output.layout import is_finished
 from causalnlp.output.model_files import holds_model
 from causalnlp.output.progress import Progress
@@ -79,7 +79,9 @@ def compare(
     given = {str(source): name for name, source in sources.items()}
     reference = list(sources)[-1] if reference is None else given.get(reference, reference)
     if reference not in sources:
-        raise UserError(f"the reference '{reference}' is not a row. {suggest(reference, sources)}")
+        raise UserError(
+            f"the reference '{reference}' is not a row. {did_you_mean(reference, sources)}"
+        )
     layer = override_layer(overrides)
     if columns := slice_columns(slices):
         layer["data"] = (layer.get("data") or {}) | {"slices": columns}

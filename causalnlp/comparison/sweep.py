@@ -11,7 +11,7 @@ from causalnlp.comparison.missing_runs import Slot, Training, Wanted
 from causalnlp.comparison.row_scores import mean_and_sd, summarise
 from causalnlp.comparison.sweep_grid import point_name, points, split_axes
 from causalnlp.comparison.sweep_table import Sweep
-from causalnlp.errors import UserError, suggest
+from causalnlp.errors import UserError, did_you_mean
 from causalnlp.evaluation.scores import HEADLINE
 from causalnlp.output.files import atomically
 from causalnlp.recipes import yaml_text
@@ -120,7 +120,7 @@ def _ranking_score(asked: str | None, slots: Sequence[Slot], registry: Registry)
     built_in = ["worst_slice"] * sliced + ["ars"] * grouped + ["accuracy", "macro_f1"]
     possible = built_in + registry.names("metric")
     if asked is not None and asked not in possible:
-        raise UserError(f"these dev rows have no score '{asked}'. {suggest(asked, possible)}")
+        raise UserError(f"these dev rows have no score '{asked}'. {did_you_mean(asked, possible)}")
     select = slots[0].recipe.train.select
     return asked or (select if select in possible else built_in[0])
 

@@ -9,7 +9,7 @@ from causalnlp.data import input_limits
 from causalnlp.data.bad_rows import BadRow
 from causalnlp.data.cell_values import as_list, is_empty, is_scalar
 from causalnlp.data.readers.reader import Row, Unclear, column_key
-from causalnlp.errors import UserError, suggest
+from causalnlp.errors import UserError, did_you_mean
 
 Names = Mapping[str, Sequence[str]]
 """For each of our column names, the others that may stand for it."""
@@ -42,7 +42,7 @@ class Columns:
     ) -> None:
         if unknown := [name for name in named if name not in names]:
             raise UserError(
-                f"unknown key 'data.columns.{unknown[0]}'. {suggest(unknown[0], names)}"
+                f"unknown key 'data.columns.{unknown[0]}'. {did_you_mean(unknown[0], names)}"
             )
         self.source, self.named = source, named
         self.advice: dict[str, str] = {}

@@ -12,7 +12,7 @@ from causalnlp.data.cells import PLACE, Cells, Columns, Names
 from causalnlp.data.numbered_columns import NumberedColumns
 from causalnlp.data.readers.reader import Category, Row, column_key
 from causalnlp.data.spans import is_whole_words, marked_span
-from causalnlp.errors import UserError, suggest
+from causalnlp.errors import UserError, did_you_mean
 
 Kind = Literal["term", "category", "unnamed"]
 
@@ -133,7 +133,7 @@ class Splitter:
         if absent and self._seen and self._labelled:
             raise UserError(
                 f"{self._columns.source} has no column '{absent[0]}', which data.aspects names. "
-                f"{suggest(absent[0], list(self._seen.values())[:30])}"
+                f"{did_you_mean(absent[0], list(self._seen.values())[:30])}"
             )
 
     def _by_category(self, cells: Cells) -> list[Part]:

@@ -8,7 +8,7 @@ from causalnlp.data.cell_values import is_empty
 from causalnlp.data.example import Example
 from causalnlp.data.labels import label_key, spelling_of
 from causalnlp.data.readers.reader import column_key
-from causalnlp.errors import UserError, suggest
+from causalnlp.errors import UserError, did_you_mean
 
 EMPTY = "(empty)"
 MAX_VALUES = 1000
@@ -54,7 +54,7 @@ def slice_values(
             name for name in headers if column_key(name) == column_key(column)
         ]
         if not names and required and rows:
-            hint = suggest(column, map(str, headers))
+            hint = did_you_mean(column, map(str, headers))
             raise UserError(f"{source} has no column '{column}' to slice by. {hint}")
         if not names:
             continue

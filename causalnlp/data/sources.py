@@ -10,7 +10,7 @@ from pydantic import ConfigDict, Field, field_validator
 
 from causalnlp.data.readers.objects import object_rows
 from causalnlp.data.readers.reader import STANDARD_INPUT, Reader, Request, Row
-from causalnlp.errors import UserError, reading, suggest
+from causalnlp.errors import UserError, did_you_mean, reading
 from causalnlp.registration.components import Options, validate
 from causalnlp.registration.registry import Registry
 
@@ -40,7 +40,7 @@ class Reading(Options):
         entries, given = registry.entries("reader"), self.model_extra or {}
         known = [key for entry in entries for key in entry.part.Options.model_fields]
         if unknown := [key for key in given if key not in known]:
-            hint = suggest(unknown[0], [*type(self).model_fields, *known])
+            hint = did_you_mean(unknown[0], [*type(self).model_fields, *known])
             raise UserError(f"unknown key 'data.{unknown[0]}'. {hint}")
         readers = []
         for entry in [registry.entry("reader", self.reader)] if self.reader else entries:

@@ -20,7 +20,7 @@ from causalnlp.data.parser import read_examples
 from causalnlp.data.sources import Source, source_name
 from causalnlp.data.tasks import DEFAULT_TASK, Task
 from causalnlp.diagnosis.advice import Audit, advice
-from causalnlp.errors import UserError, suggest
+from causalnlp.errors import UserError, did_you_mean
 from causalnlp.recipes.layers import Overrides, reading_options
 from causalnlp.registration.registry import Registry
 
@@ -68,7 +68,7 @@ def audit(
         held_out = {split: dataset.split(split) for split in ("dev", "test")} | held_out
         source, task = dataset.split("train"), dataset.task
     elif isinstance(source, str) and source.isidentifier() and not Path(source).exists():
-        hint = suggest(source, registry.names("dataset"))
+        hint = did_you_mean(source, registry.names("dataset"))
         raise UserError(f"'{source}' is neither a file nor a dataset. {hint}")
     shape: Task = registry.get("task", task)
     examples = read_examples(source, shape, registry, reading, "train")

@@ -15,7 +15,7 @@ from causalnlp.data.parser import read_examples
 from causalnlp.data.sources import Source, source_name
 from causalnlp.data.tasks import DEFAULT_TASK
 from causalnlp.diagnosis.perturbation import Perturbation, Unsure
-from causalnlp.errors import UserError, suggest
+from causalnlp.errors import UserError, did_you_mean
 from causalnlp.evaluation.split_scoring import MADE_BY
 from causalnlp.output.layout import refuse_run_file
 from causalnlp.output.writers import check_target, is_formula, is_workbook, table_cells, write_rows
@@ -127,7 +127,7 @@ def _rules(
         raise UserError(f"no perturbation is registered for the task '{task}'.")
     known = {key for part in parts.values() for key in part.Options.model_fields}
     if unknown := [key for key in options if key not in known]:
-        raise UserError(f"unknown option '{unknown[0]}'. {suggest(unknown[0], sorted(known))}")
+        raise UserError(f"unknown option '{unknown[0]}'. {did_you_mean(unknown[0], sorted(known))}")
     rules = {}
     for name, part in parts.items():
         own = {key: value for key, value in options.items() if key in part.Options.model_fields}

@@ -16,7 +16,7 @@ from causalnlp.data.reading_notes import Notes, warn
 from causalnlp.data.slice_columns import slice_columns, slice_values
 from causalnlp.data.sources import Reading, read_rows
 from causalnlp.data.variant_ids import split_id
-from causalnlp.errors import UserError, parsing, reading, suggest
+from causalnlp.errors import UserError, did_you_mean, parsing, reading
 from causalnlp.evaluation.scores import NO_ANSWER, Outcome, Scores, full_scores
 from causalnlp.evaluation.slice_scores import slice_scores
 from causalnlp.output.layout import PREDICTIONS, is_run_file
@@ -143,7 +143,7 @@ def _require_column(row: Row, pred: str, path: Path) -> None:
     if column_key(pred) not in map(column_key, row.values):
         raise UserError(
             f"{path} has no column '{pred}'. Name the column of predictions with --pred. "
-            f"{suggest(pred, row.values)}"
+            f"{did_you_mean(pred, row.values)}"
         )
 
 

@@ -1,7 +1,5 @@
 """Telling a text's language, for a model that reads only one."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -21,23 +19,6 @@ def other_language(text: str, expected: str = "en") -> str | None:
     """Return the code of a text's language if it is clearly not the expected one."""
     language = language_of(text)
     return None if language == expected else language
-
-
-@dataclass
-class LanguageCount:
-    """Counts the texts that are clearly English, and those that are clearly not."""
-
-    english: int = 0
-    other: int = 0
-
-    def add(self, texts: Iterable[str]) -> None:
-        for language in filter(None, map(language_of, texts)):
-            self.english += language == "en"
-            self.other += language != "en"
-
-    @property
-    def mostly_other(self) -> bool:
-        return self.other > self.english
 
 
 @cache

@@ -15,7 +15,7 @@ from causalnlp.data.reading_notes import warn
 from causalnlp.data.sources import Source
 from causalnlp.data.spans import locate, mentions
 from causalnlp.data.tasks import Task
-from causalnlp.errors import UserError, suggest
+from causalnlp.errors import UserError, did_you_mean
 from causalnlp.evaluation.predictions import BATCH
 
 ASPECT_NOT_IN_TEXT = "aspect_not_in_text"
@@ -170,7 +170,7 @@ def rows_and_terms(
 ) -> tuple[Source, list[str]]:
     """Interpret the arguments of `predict`: return the rows, and any terms to look for in them."""
     if unknown := [name for name in fields if name not in (*task.fields, *PLACE)]:
-        raise UserError(f"unknown field '{unknown[0]}'. {suggest(unknown[0], task.fields)}")
+        raise UserError(f"unknown field '{unknown[0]}'. {did_you_mean(unknown[0], task.fields)}")
     lists = [[given] if (own := as_list(given)) is None else own for given in fields.values()]
     if source is None and fields.keys() >= set(required):
         return [dict(zip(fields, values, strict=True)) for values in product(*lists)], []

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from causalnlp.data.example import Example
-from causalnlp.errors import UserError, suggest
+from causalnlp.errors import UserError, did_you_mean
 from causalnlp.interventions.ipw import IPW, NormalisedLinear
 from causalnlp.model.graph import Graph
 from causalnlp.model.intervention import Head
@@ -55,7 +55,9 @@ class DictionaryHead(Head):
         task, depth = graph.task, graph.branches[self.branch].depth
         field = options.field or (task.mention[0] if task.mention else "")
         if field not in task.fields:
-            raise UserError(f"field must name one of the task's. {suggest(field, task.fields)}")
+            raise UserError(
+                f"field must name one of the task's. {did_you_mean(field, task.fields)}"
+            )
         if options.layers > depth:
             raise UserError(f"layers is {options.layers}, but the backbone has only {depth}.")
         self.field = field

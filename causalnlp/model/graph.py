@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from causalnlp.data.tasks import Task
-from causalnlp.errors import UserError, suggest
+from causalnlp.errors import UserError, did_you_mean
 
 
 class Node(NamedTuple):
@@ -58,5 +58,5 @@ class Graph:
         if name is None:
             return self.main
         if name not in self.branches:
-            raise UserError(f"unknown branch '{name}'. {suggest(name, self.branches)}")
+            raise UserError(f"unknown branch '{name}'. {did_you_mean(name, self.branches)}")
         return name

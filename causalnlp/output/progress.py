@@ -17,6 +17,8 @@ _LINE_EVERY = 30  # seconds
 
 @dataclass(frozen=True)
 class Progress:
+    """Shows the progress of long work on standard error, under a title."""
+
     shown: bool = True
     title: str = ""
     live: bool = True

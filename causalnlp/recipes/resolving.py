@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from causalnlp.errors import UserError, suggest
+from causalnlp.errors import UserError, did_you_mean
 from causalnlp.migrations import migrated
 from causalnlp.output.layout import RECIPE, is_finished
 from causalnlp.recipes import shipped, yaml_text
@@ -100,7 +100,7 @@ def resolve(values: Layer, registry: Registry) -> Recipe:
     task = registry.get("task", recipe.task)
     recipe.data.readers(registry)
     if (select := recipe.train.select) not in SELECTIONS + tuple(registry.names("metric")):
-        hint = suggest(select, [*SELECTIONS, *registry.names("metric")])
+        hint = did_you_mean(select, [*SELECTIONS, *registry.names("metric")])
         raise UserError(f"train.select: unknown score '{select}'. {hint}")
     for name in recipe.data.pool:
         if registry.get("dataset", name).task != recipe.task:
@@ -120,7 +120,7 @@ def resolve(values: Layer, registry: Registry) -> Recipe:
             if field not in task.fields:
                 raise UserError(
                     f"branches.{name}.inputs: unknown field '{field}'. "
-                    f"{suggest(field, task.fields)}"
+                    f"{did_you_mean(field, task.fields)}"
                 )
 
     def filled(kind: str, part: Part, key: str) -> Part:
@@ -191,7 +191,7 @@ def written_recipe(name: str, data: str, registry: Registry) -> Layer:
 def _preset(name: str) -> Layer:
     presets = shipped.shipped_recipes("presets/*")
     if name not in presets:
-        raise UserError(f"unknown preset '{name}'. {suggest(name, presets)}")
+        raise UserError(f"unknown preset '{name}'. {did_you_mean(name, presets)}")
     return yaml_text.read(presets[name])
 
 

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from causalnlp.errors import UserError, suggest
+from causalnlp.errors import UserError, did_you_mean
 
 
 class Options(BaseModel):
@@ -46,7 +46,7 @@ def validate(schema: type[Schema], values: Mapping[str, Any], prefix: str = "") 
     key = ".".join(str(part) for part in (prefix, *location) if part != "")
     if problem["type"] == "extra_forbidden":
         known = _allowed_keys(schema, location[:-1])
-        raise UserError(f"unknown key '{key}'. {suggest(location[-1], known)}")
+        raise UserError(f"unknown key '{key}'. {did_you_mean(location[-1], known)}")
     if problem["type"] == "missing":
         raise UserError(f"the key '{key}' is missing.")
     reason = problem["msg"].removeprefix("Value error, ")

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 import pluggy
 
-from causalnlp.errors import UserError, suggest
+from causalnlp.errors import UserError, did_you_mean
 from causalnlp.registration import hooks
 from causalnlp.registration.plugin_files import PluginFile
 
@@ -151,7 +151,9 @@ class Registry:
                 f" The plugin '{plugin}' failed to load ({reason})."
                 for plugin, reason in self.failures.items()
             )
-            raise UserError(f"unknown {kind} '{name}'. {suggest(name, self.names(kind))}{broken}")
+            raise UserError(
+                f"unknown {kind} '{name}'. {did_you_mean(name, self.names(kind))}{broken}"
+            )
         return claims[0]
 
     def get(self, kind: str, name: str) -> Any:
@@ -229,7 +231,9 @@ class Registry:
         own = [mark["specname"] or key for key, mark in marks.items() if mark is not None]
         for key in own:
             if key not in hooks.HOOKS:
-                raise UserError(f"{name}: there is no hook '{key}'. {suggest(key, hooks.HOOKS)}")
+                raise UserError(
+                    f"{name}: there is no hook '{key}'. {did_you_mean(key, hooks.HOOKS)}"
+                )
         if not own:
             raise UserError(f"{name} registers nothing: it has no function marked with @hookimpl.")
         if self._manager.has_plugin(name):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from causalnlp.comparison.comparison_table import Comparison
 from causalnlp.comparison.row_scores import summarise
-from causalnlp.errors import UserError, suggest
+from causalnlp.errors import UserError, did_you_mean
 from causalnlp.output.layout import CHECKPOINTS, RECIPE, is_finished, not_a_run
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.finished_run import Run
@@ -38,7 +38,9 @@ def comparisons_in(
     parts.sort(key=lambda rows: -sum(map(len, rows.values())))  # the page opens on the first
     if reference is not None and not any(reference in rows for rows in parts):
         names = [name for rows in parts for name in rows]
-        raise UserError(f"the reference '{reference}' is not a row. {suggest(reference, names)}")
+        raise UserError(
+            f"the reference '{reference}' is not a row. {did_you_mean(reference, names)}"
+        )
     return [
         summarise(rows, reference if reference and reference in rows else _default_reference(rows))
         for rows in parts

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from causalnlp.errors import UserError, suggest
+from causalnlp.errors import UserError, did_you_mean
 from causalnlp.recipes.layers import Overrides
 from causalnlp.registration.registry import Registry
 from causalnlp.testing.checks import CHECKS
@@ -74,12 +74,12 @@ def check(
     """
     registry, waive = registry or Registry(), waive or {}
     if kind not in _KINDS:
-        raise UserError(f"the kit cannot check the kind '{kind}'. {suggest(kind, _KINDS)}")
+        raise UserError(f"the kit cannot check the kind '{kind}'. {did_you_mean(kind, _KINDS)}")
     if options and kind in ("task", "recipe"):
         raise UserError(f"a {kind} has no options. Give recipe keys as overrides.")
     for waived, reason in waive.items():
         if waived not in CHECKS:
-            raise UserError(f"there is no check '{waived}'. {suggest(waived, CHECKS)}")
+            raise UserError(f"there is no check '{waived}'. {did_you_mean(waived, CHECKS)}")
         if not reason.strip():
             raise UserError(f"waiving '{waived}' needs a reason.")
     if kind != "recipe":

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from causalnlp.errors import UserError, suggest
+from causalnlp.errors import UserError, did_you_mean
 from causalnlp.output.layout import LOGS
 from causalnlp.registration.registry import Registry
 
@@ -59,7 +59,7 @@ def check_trackers(names: list[str]) -> None:
 
     for name in names:
         if name not in LOGGER_TYPE_TO_CLASS:
-            hint = suggest(name, LOGGER_TYPE_TO_CLASS)
+            hint = did_you_mean(name, LOGGER_TYPE_TO_CLASS)
             raise UserError(f"train.log_to: unknown tracker '{name}'. {hint}")
         if name not in map(str, get_available_trackers()):
             raise UserError(f"train.log_to: '{name}' is not installed. Run: pip install {name}")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from causalnlp.inference.language_check import LanguageCount, other_language
+from causalnlp.inference.language_check import other_language
 from tests.inference.by_words import ByWords
 
 GERMAN = "Die Suppe war leider kalt, aber der tea war gut."
@@ -30,12 +30,6 @@ GERMAN = "Die Suppe war leider kalt, aber der tea war gut."
 )
 def test_only_a_text_that_is_clearly_not_english_has_another_language(text, language):
     assert other_language(text) == language
-
-
-def test_texts_that_are_too_short_to_tell_are_not_counted():
-    count = LanguageCount()
-    count.add(["ok", "ok", "ok", GERMAN, GERMAN, "The soup was cold, and the waiter was rude."])
-    assert (count.english, count.other, count.mostly_other) == (1, 2, True)
 
 
 def test_a_few_texts_in_another_language_are_marked_and_counted(caplog):

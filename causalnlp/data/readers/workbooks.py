@@ -19,7 +19,7 @@ from causalnlp.data.readers.headers import (
 )
 from causalnlp.data.readers.reader import Reader, Request, Row
 from causalnlp.data.reading_notes import Notes
-from causalnlp.errors import UserError, parsing, suggest
+from causalnlp.errors import UserError, did_you_mean, parsing
 from causalnlp.registration.components import Options
 
 
@@ -54,7 +54,7 @@ class XlsxReader(Reader):
     def _sheet(self, path: Path, scores: dict[str, tuple[int, bool]]) -> str:
         if (name := self.options.sheet) is not None:
             if name not in scores:
-                raise UserError(f"{path} has no sheet '{name}'. {suggest(name, scores)}")
+                raise UserError(f"{path} has no sheet '{name}'. {did_you_mean(name, scores)}")
             return name
         best = [title for title, score in scores.items() if score == max(scores.values())]
         if len(best) > 1 and any(scores[best[0]]):

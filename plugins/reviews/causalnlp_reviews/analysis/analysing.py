@@ -10,10 +10,10 @@ from causalnlp import Classifier, Registry, UserError, load
 from causalnlp.toolkit import (
     POLAR_LABELS,
     STANDARD_INPUT,
-    LanguageCount,
     Overrides,
     Progress,
     Source,
+    language_of,
     reading_options,
 )
 from causalnlp_reviews.analysis.dates import ORDERS, DateOrder
@@ -179,9 +179,10 @@ def _theme_of_each_term(
 
 
 def _other_language(classifier: Classifier, reviews: Reviews) -> bool:
-    languages = LanguageCount()
-    languages.add(reviews.texts[:_TEXTS_FOR_LANGUAGE] if classifier.language == "en" else ())
-    return languages.mostly_other
+    """Return whether the model reads English only, and most reviews are in another language."""
+    texts = reviews.texts[:_TEXTS_FOR_LANGUAGE] if classifier.language == "en" else ()
+    languages = Counter(filter(None, map(language_of, texts)))
+    return 2 * languages["en"] < languages.total()
 
 
 def _mention_rows(

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import ftfy
 
-from causalnlp import Registry, Row, Task, UserError, suggest
+from causalnlp import Registry, Row, Task, UserError
 from causalnlp.toolkit import (
     BadRow,
     BadRows,
@@ -19,6 +19,7 @@ from causalnlp.toolkit import (
     Reading,
     Source,
     column_key,
+    did_you_mean,
     is_empty,
     label_key,
     spelling_of,
@@ -29,7 +30,7 @@ from causalnlp_reviews.analysis.ratings import Ratings, Scale, read_ratings
 from causalnlp_reviews.analysis.repeats import without_repeats
 from causalnlp_reviews.analysis.text_column import USUAL_NAMES, find_text_column, mean_words
 
-log = logging.getLogger(__name__)
+log = logging.getLogger("causalnlp.reviews")
 
 # Only damage is mended: a text without any keeps every character, and so its offsets.
 _MENDING = ftfy.TextFixerConfig(
@@ -141,7 +142,9 @@ def _columns(rows: Sequence[Row], parser: Parser) -> dict[str, str]:
     for field in parser.task.fields:
         if (name := named.get(field)) is not None:
             if column_key(name) not in by_key:
-                raise UserError(f"{parser.name} has no column '{name}'. {suggest(name, cells)}")
+                raise UserError(
+                    f"{parser.name} has no column '{name}'. {did_you_mean(name, cells)}"
+                )
             columns[field] = name if name in cells else by_key[column_key(name)]
     if "text" not in named:
         others = {name: cells[name] for name in by_key.values() if name not in columns.values()}

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from causalnlp import UserError
 from causalnlp.toolkit import is_scalar, noun_key, printable, reading, yaml_text
 
-log = logging.getLogger(__name__)
+log = logging.getLogger("causalnlp.reviews")
 
 Themes = dict[str, list[str]]
 """Each theme's terms, by its name."""
