@@ -9,10 +9,8 @@ from .comparison.compare import compare as compare
 from .comparison.comparison_table import Comparison as Comparison
 from .comparison.sweep import sweep as sweep
 from .comparison.sweep_table import Sweep as Sweep
-from .data.categories import has_fixed_categories as has_fixed_categories
 from .data.dataset import Dataset as Dataset
 from .data.downloads import PinnedFile as PinnedFile
-from .data.emoji import space_emoji as space_emoji
 from .data.example import Example as Example
 from .data.example import Marks as Marks
 from .data.example import Mention as Mention
@@ -22,6 +20,8 @@ from .data.readers.reader import Request as Request
 from .data.readers.reader import Row as Row
 from .data.readers.reader import TextReader as TextReader
 from .data.tasks import Task as Task
+from .data.tasks import has_fixed_categories as has_fixed_categories
+from .data.word_edges import space_emoji as space_emoji
 from .devices.local_ray import local_ray as local_ray
 from .diagnosis.advice import Audit as Audit
 from .diagnosis.auditing import audit as audit
@@ -31,8 +31,8 @@ from .diagnosis.perturbation import Unsure as Unsure
 from .diagnosis.perturbed_sets import perturb as perturb
 from .errors import UserError as UserError
 from .errors import needing_extra as needing_extra
-from .evaluation.plugin_metrics import Predictions as Predictions
 from .evaluation.prediction_files import score as score
+from .evaluation.split_scoring import Predictions as Predictions
 from .exporting.export import export as export
 from .inference.classifier import Classifier as Classifier
 from .inference.load_classifier import load as load

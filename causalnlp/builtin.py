@@ -18,13 +18,11 @@ def register_added_options(register: Register) -> None:
 
 @hookimpl
 def register_interventions(register: Register) -> None:
-    from causalnlp.interventions.counterfactual import Counterfactual
-    from causalnlp.interventions.ipw import IPW
-    from causalnlp.interventions.nwgm import NWGM
+    from causalnlp.interventions import counterfactual, ipw, nwgm
 
-    register("counterfactual", Counterfactual)
-    register("ipw", IPW)
-    register("nwgm", NWGM)
+    register("counterfactual", counterfactual.Counterfactual)
+    register("ipw", ipw.IPW)
+    register("nwgm", nwgm.NWGM)
 
 
 @hookimpl

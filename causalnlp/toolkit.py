@@ -3,7 +3,6 @@
 # ruff: noqa: F401
 
 from causalnlp.data import input_limits
-from causalnlp.data.bad_rows import BadRow, BadRows
 from causalnlp.data.cell_values import is_empty, is_scalar, parse_literal
 from causalnlp.data.cells import Columns
 from causalnlp.data.holding_out import plain
@@ -21,7 +20,7 @@ from causalnlp.data.readers.reader import (
     opened,
     unzipped_name,
 )
-from causalnlp.data.reading_notes import Notes, warn
+from causalnlp.data.reading_notes import BadRow, BadRows, Notes, warn
 from causalnlp.data.sources import Reading, Source
 from causalnlp.data.tasks import ASPECT_SENTIMENT
 from causalnlp.errors import did_you_mean, reading

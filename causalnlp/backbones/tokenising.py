@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from causalnlp.data.emoji import missing_spaces, space_emoji
 from causalnlp.data.example import Example
+from causalnlp.data.word_edges import missing_spaces, space_emoji
 
 log = logging.getLogger(__name__)
 

@@ -8,8 +8,7 @@ from typing import Any
 from causalnlp.data.data_options import Scoring
 from causalnlp.data.slice_columns import with_slices
 from causalnlp.data.sources import source_name
-from causalnlp.data.splits import labelled_hash, named_source
-from causalnlp.data.test_sets import read_test_set
+from causalnlp.data.splits import labelled_hash, named_source, read_test_set
 from causalnlp.errors import UserError
 from causalnlp.evaluation.scores import Outcome, Scores
 from causalnlp.evaluation.slice_scores import slice_scores

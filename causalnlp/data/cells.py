@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from causalnlp.data import input_limits
-from causalnlp.data.bad_rows import BadRow
 from causalnlp.data.cell_values import as_list, is_empty, is_scalar
 from causalnlp.data.readers.reader import Row, Unclear, column_key
+from causalnlp.data.reading_notes import BadRow
 from causalnlp.errors import UserError, did_you_mean
 
 Names = Mapping[str, Sequence[str]]

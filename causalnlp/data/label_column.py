@@ -7,12 +7,11 @@ from collections.abc import Collection, Iterator, Mapping
 from io import BytesIO
 
 from causalnlp.data import input_limits
-from causalnlp.data.bad_rows import BadRow, BadRows
 from causalnlp.data.cell_values import parse_literal, split_cell
 from causalnlp.data.cells import Cells
 from causalnlp.data.labels import CONFLICT, label_key, lookalikes
 from causalnlp.data.opinion_lists import SENTIMENTS
-from causalnlp.data.reading_notes import Notes, warn
+from causalnlp.data.reading_notes import BadRow, BadRows, Notes, warn
 from causalnlp.errors import UserError
 
 # What pandas prints for a missing value, a spreadsheet's errors (#N/A, #NV, #VALUE!, #NAME?), and

@@ -6,11 +6,11 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
-from causalnlp.data.bad_rows import BadRow
 from causalnlp.data.cell_values import as_list, is_empty, is_scalar, parse_literal, split_cell
 from causalnlp.data.cells import PLACE, Cells, Columns, Names
 from causalnlp.data.numbered_columns import NumberedColumns
 from causalnlp.data.readers.reader import Category, Row, column_key
+from causalnlp.data.reading_notes import BadRow
 from causalnlp.data.spans import is_whole_words, marked_span
 from causalnlp.errors import UserError, did_you_mean
 

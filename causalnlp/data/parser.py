@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from causalnlp.data import label_studio
-from causalnlp.data.bad_rows import BadRow, BadRows
 from causalnlp.data.cells import COMMON, PLACE, Cells, Columns, Names
 from causalnlp.data.example import Example, Marks, Span
 from causalnlp.data.group_column import GroupColumn
@@ -15,7 +14,7 @@ from causalnlp.data.label_column import LabelColumn, warn_of_unused_keys
 from causalnlp.data.labels import CONFLICT, label_key
 from causalnlp.data.multiple_aspects import Kind, Part, Splitter
 from causalnlp.data.readers.reader import NO_ASPECTS, Category, Request, Row, column_key
-from causalnlp.data.reading_notes import Notes
+from causalnlp.data.reading_notes import BadRow, BadRows, Notes
 from causalnlp.data.sources import Reading, Source, read_rows, source_name
 from causalnlp.data.spans import Doubt, hashed_place, is_whole_words, locate, mentions
 from causalnlp.data.tasks import Task

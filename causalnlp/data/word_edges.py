@@ -1,11 +1,46 @@
-"""Moving the ends of the spans that a model has tagged to the ends of words."""
+"""Where words end: setting emoji apart from them, and widening tagged spans to whole words."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 import regex
 
-from causalnlp.data.emoji import emoji_places
 from causalnlp.data.spans import Place
+
+# One emoji or symbol, with its skin tone and the like. A degree sign belongs to its number, and
+# U+FFFD stands for a damaged letter.
+_EMOJI = regex.compile(
+    r"(?=[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{So}]|[#*0-9]\ufe0f?\u20e3)(?![°\ufffd])\X"
+)
+
+
+def space_emoji(text: str) -> str:
+    """Put a space between each emoji and whatever touches it, as the backbones read a text.
+
+    Args:
+        text: Any text. Symbols such as ★ count as emoji.
+
+    Returns:
+        The text with the spaces, such as "dirty 😡" for "dirty😡".
+    """
+    edges = [0, *missing_spaces(text), len(text)]
+    return " ".join(text[start:end] for start, end in pairwise(edges))
+
+
+def missing_spaces(text: str) -> list[int]:
+    """Return, in order, the positions before which `space_emoji` puts a space."""
+    edges = dict.fromkeys(edge for place in emoji_places(text) for edge in place)
+    return [
+        edge
+        for edge in edges
+        if 0 < edge < len(text) and not (text[edge - 1].isspace() or text[edge].isspace())
+    ]
+
+
+def emoji_places(text: str) -> list[tuple[int, int]]:
+    """Return the start and end of each emoji."""
+    return [] if text.isascii() else [match.span() for match in _EMOJI.finditer(text)]
+
 
 # A letter, digit or accent, in a script that sets each word apart with spaces.
 _LETTER = r"[[\p{L}\p{N}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\ufe0f]]"

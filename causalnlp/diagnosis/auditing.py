@@ -12,13 +12,12 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
-from causalnlp.data.categories import fixed_categories
 from causalnlp.data.example import Example
 from causalnlp.data.holding_out import fold_numbers, plain
 from causalnlp.data.labels import spelling_of, with_labels
 from causalnlp.data.parser import read_examples
 from causalnlp.data.sources import Source, source_name
-from causalnlp.data.tasks import DEFAULT_TASK, Task
+from causalnlp.data.tasks import DEFAULT_TASK, Task, fixed_categories
 from causalnlp.diagnosis.advice import Audit, advice
 from causalnlp.errors import UserError, did_you_mean
 from causalnlp.recipes.layers import Overrides, reading_options

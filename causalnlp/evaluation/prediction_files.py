@@ -6,16 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from causalnlp.data.bad_rows import BadRow, BadRows
 from causalnlp.data.cells import COMMON, Cells, Columns
 from causalnlp.data.group_column import GroupColumn
 from causalnlp.data.label_column import LabelColumn, warn_of_unused_keys
 from causalnlp.data.labels import CONFLICT, label_key, spelling_of
+from causalnlp.data.readers.json_files import split_id
 from causalnlp.data.readers.reader import Request, Row, column_key, opened
-from causalnlp.data.reading_notes import Notes, warn
+from causalnlp.data.reading_notes import BadRow, BadRows, Notes, warn
 from causalnlp.data.slice_columns import slice_columns, slice_values
 from causalnlp.data.sources import Reading, read_rows
-from causalnlp.data.variant_ids import split_id
 from causalnlp.errors import UserError, did_you_mean, parsing, reading
 from causalnlp.evaluation.scores import NO_ANSWER, Outcome, Scores, full_scores
 from causalnlp.evaluation.slice_scores import slice_scores

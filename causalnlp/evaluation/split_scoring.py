@@ -2,14 +2,18 @@
 
 import logging
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
-from causalnlp.data.example import Example
+from numpy.typing import NDArray
+
+from causalnlp.data.example import Example, Marks, Mention
 from causalnlp.data.marks import marked_texts
+from causalnlp.errors import UserError
 from causalnlp.evaluation.mention_decoding import Tagger, find_mentions
-from causalnlp.evaluation.plugin_metrics import all_scores
-from causalnlp.evaluation.predictions import Evaluation
-from causalnlp.evaluation.scores import Scores
+from causalnlp.evaluation.predictions import Evaluation, Found, softmax
+from causalnlp.evaluation.scores import Scores, full_scores
+from causalnlp.evaluation.slice_scores import slice_scores
 from causalnlp.registration.registry import Registry
 
 log = logging.getLogger(__name__)
@@ -50,3 +54,52 @@ def score_test_set(
     elif rules:
         log.warning("the perturbed rows' labels come from rules, and some will be wrong.")
     return all_scores(evaluation, temperature, registry)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Predictions:
+    """What a model said of a labelled set, for a registered metric to score."""
+
+    examples: Sequence[Example]
+    """The labelled examples."""
+    labels: Sequence[str]
+    """The label names, in the order of the probabilities."""
+    predicted: Sequence[str]
+    """Each example's predicted label."""
+    probabilities: NDArray[Any]
+    """(examples, labels), calibrated."""
+    texts: Sequence[tuple[Marks, Marks]]
+    """For a model that finds mentions, each text's true marks and those that it found."""
+
+
+def all_scores(evaluation: Evaluation, temperature: float, registry: Registry) -> Scores:
+    """Return the built-in scores, and those of the registered metrics that apply."""
+    outcomes, predictions = evaluation.outcomes(), as_predictions(evaluation, temperature)
+    scores = full_scores(outcomes) | slice_scores(outcomes)
+    for name in dict.fromkeys(registry.names("metric")):
+        if name in scores:
+            raise UserError(f"a plugin's metric is called '{name}', as a built-in score is.")
+        if (value := registry.get("metric", name)(predictions)) is not None:
+            scores[name] = float(value)
+    return scores
+
+
+def as_predictions(evaluation: Evaluation, temperature: float) -> Predictions:
+    """Return an evaluation in the form that metrics take."""
+    return Predictions(
+        examples=evaluation.examples,
+        labels=evaluation.labels,
+        predicted=[outcome.prediction for outcome in evaluation.outcomes()],
+        probabilities=softmax(evaluation.logits, temperature),
+        texts=[(true, _as_marks(found, evaluation.labels)) for true, found in evaluation.texts],
+    )
+
+
+def _as_marks(found: Sequence[Found], labels: Sequence[str]) -> Marks:
+    mentions, unnamed = [], []
+    for start, end, logits in found:
+        if start is None or end is None:
+            unnamed.append(labels[int(logits.argmax())])
+        else:
+            mentions.append(Mention(start, end, labels[int(logits.argmax())]))
+    return Marks(tuple(mentions), tuple(unnamed))

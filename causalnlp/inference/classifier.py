@@ -17,8 +17,8 @@ from causalnlp.data.parser import Parser
 from causalnlp.data.readers.reader import Row
 from causalnlp.data.slice_columns import slice_columns, with_slices
 from causalnlp.data.sources import Source, source_name
+from causalnlp.data.splits import read_test_set
 from causalnlp.data.tasks import Task
-from causalnlp.data.test_sets import read_test_set
 from causalnlp.errors import UserError
 from causalnlp.evaluation.calibration import calibration_errors
 from causalnlp.evaluation.mention_decoding import Tagged, find_mentions

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any, Literal, NamedTuple
 
-from causalnlp.data.bad_rows import BadRow
 from causalnlp.data.cell_values import as_list, is_empty, is_scalar
 from causalnlp.data.cells import PLACE, without_clashes
 from causalnlp.data.example import Example, Span
 from causalnlp.data.parser import WITHOUT_ASPECTS, Entry, Parser
 from causalnlp.data.readers.reader import Row
-from causalnlp.data.reading_notes import warn
+from causalnlp.data.reading_notes import BadRow, warn
 from causalnlp.data.sources import Source
 from causalnlp.data.spans import locate, mentions
 from causalnlp.data.tasks import Task

@@ -91,6 +91,8 @@ class Execution:
                 scorer = Scorer(run, recipe.device, self.registry, progress)
                 hardware.on_main(lambda: scorer.add(self.plan.splits.tests).folder)
             done = Run.open(folder, self.registry)
+            for part in changed_code(done.metrics["code"], self.plan.code):
+                log.warning("the code of the %s has changed since this run began.", part)
         except KeyboardInterrupt:
             raise Interrupted(f"Stopped. The run in {folder} can be resumed.") from None
         finally:

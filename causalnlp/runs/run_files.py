@@ -7,13 +7,12 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
-from causalnlp.data.categories import fixed_categories
+from causalnlp.data.tasks import fixed_categories
 from causalnlp.devices.hardware import Hardware
 from causalnlp.evaluation.calibration import calibration_errors, fit_temperature
-from causalnlp.evaluation.plugin_metrics import all_scores
 from causalnlp.evaluation.predictions import Evaluation
 from causalnlp.evaluation.scores import full_scores
-from causalnlp.evaluation.split_scoring import score_test_set
+from causalnlp.evaluation.split_scoring import all_scores, score_test_set
 from causalnlp.migrations import FORMAT_VERSION
 from causalnlp.model.network import Model
 from causalnlp.model.storage import save_model

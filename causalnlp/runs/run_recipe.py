@@ -12,7 +12,6 @@ from causalnlp.runs.default_folders import default_root, run_folder
 from causalnlp.runs.execution import Execution
 from causalnlp.runs.finished_run import Run
 from causalnlp.runs.plan import make_plan, recipe_splits
-from causalnlp.runs.plugin_code import changed_code
 
 log = logging.getLogger(__name__)
 
@@ -74,8 +73,6 @@ def run(
     done = execution.run(
         folder if out is None else Path(out).expanduser(), resume=resume, overwrite=overwrite
     )
-    for part in changed_code(done.metrics["code"], plan.code):
-        log.warning("the code of the %s has changed since this run began.", part)
     for warning in done.metrics["warnings"]:
         log.warning("%s", warning)
     return done

@@ -9,8 +9,7 @@ from causalnlp.data.data_options import Scoring
 from causalnlp.data.example import Example
 from causalnlp.data.slice_columns import with_slices
 from causalnlp.data.sources import Source, source_name
-from causalnlp.data.splits import labelled_hash, named_source
-from causalnlp.data.test_sets import read_test_set
+from causalnlp.data.splits import labelled_hash, named_source, read_test_set
 from causalnlp.evaluation.predictions import Evaluation
 from causalnlp.inference.classifier import Classifier
 from causalnlp.output.files import write_json
@@ -22,7 +21,7 @@ from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.finished_run import Run
 from causalnlp.runs.plan import finds_mentions
-from causalnlp.runs.workspace import acquire, folder_lock, release
+from causalnlp.runs.workspace import locked
 
 
 @dataclass
@@ -57,15 +56,12 @@ class Scorer:
                 continue
             self.progress.say(f"scoring on {name}")
             evaluation, scores = self.score(examples)
-            acquire(lock := folder_lock(folder), folder)
-            try:
+            with locked(folder):
                 metrics = Run.open(folder, self.registry).metrics
                 metrics["tests"][name] = scores | {"data_hash": digest}
                 rows = evaluation.records(self._model.temperature)
                 write_rows(folder / predictions_file(name), rows)
                 write_json(folder / METRICS, metrics)
-            finally:
-                release(lock)
         return Run.open(folder, self.registry)
 
     @cached_property

@@ -5,11 +5,12 @@ run in the same folder is untouched until then, and a kill at any moment can be 
 """
 
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
 
-from filelock import BaseFileLock, FileLock, Timeout
+from filelock import FileLock, Timeout
 
 from causalnlp.errors import UserError
 from causalnlp.migrations import FORMAT_VERSION, read_stored
@@ -48,7 +49,7 @@ class Workspace:
         self.result = self.work / "result"
         self._recipe, self._hashes, self._registry = recipe, hashes, registry
         self._code = code_hashes(recipe, registry)
-        self._lock = folder_lock(folder)
+        self._lock = ExitStack()
         self._scratch = folder / ".checkpoints.partial"  # to create and remove `work` atomically
 
     def check(
@@ -104,7 +105,7 @@ class Workspace:
         """
         if self.check(resume=resume, overwrite=overwrite) == "nothing":
             return "nothing"
-        acquire(self._lock, self.folder)
+        self._lock.enter_context(locked(self.folder))
         need = self.check(resume=resume, overwrite=overwrite)  # it may have changed before the lock
         if need == "go on":
             return "publish" if is_finished(self.result) else "train"
@@ -152,7 +153,7 @@ class Workspace:
 
     def release(self) -> None:
         """Unlock the folder, if this object has locked it."""
-        release(self._lock)
+        self._lock.close()
 
     def _clear(self) -> None:
         shutil.rmtree(self._scratch, ignore_errors=True)
@@ -169,12 +170,10 @@ class Workspace:
         return found + [f"the code of the {part} has changed" for part in parts]
 
 
-def folder_lock(folder: Path) -> BaseFileLock:
-    return FileLock(folder / ".lock", blocking=False)
-
-
-def acquire(lock: BaseFileLock, folder: Path) -> None:
-    """Create the folder and take its lock, or raise `UserError`."""
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Create a run's folder and be the only process that writes it, or raise `UserError`."""
+    lock = FileLock(folder / ".lock", blocking=False)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire()
@@ -182,11 +181,9 @@ def acquire(lock: BaseFileLock, folder: Path) -> None:
         raise UserError(f"another process is writing {folder}.") from None
     except OSError as error:
         raise UserError(f"cannot write to {folder} ({error.strerror}).") from None
-
-
-def release(lock: BaseFileLock) -> None:
-    """Give the lock up and remove its file, if it is held."""
-    if lock.is_locked:
+    try:
+        yield
+    finally:
         with suppress(OSError):  # Windows refuses while it is held, and removes it on release
             Path(lock.lock_file).unlink()
         lock.release()

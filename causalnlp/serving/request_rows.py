@@ -9,9 +9,9 @@ from fastapi import HTTPException, Request
 from starlette.requests import ClientDisconnect
 
 from causalnlp.data import input_limits
-from causalnlp.data.bad_rows import BadRow
 from causalnlp.data.cells import PLACE
 from causalnlp.data.readers.reader import Row
+from causalnlp.data.reading_notes import BadRow
 from causalnlp.data.tasks import Task
 from causalnlp.errors import UserError
 from causalnlp.inference.classifier import Classifier

@@ -7,7 +7,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 
 import causalnlp
 from causalnlp.backbones.tokenising import END, ID, SPAN, START, tokenise
-from causalnlp.data.emoji import space_emoji
+from causalnlp.data.word_edges import space_emoji
 from tests.tiny import example
 
 RELEASES = Path(__file__).parents[1] / "releases"

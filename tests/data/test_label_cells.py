@@ -4,8 +4,8 @@ import pytest
 
 from causalnlp import UserError
 from causalnlp.data.sources import Reading
+from causalnlp.data.splits import read_test_set
 from causalnlp.data.tasks import ASPECT_SENTIMENT
-from causalnlp.data.test_sets import read_test_set
 from tests.data.reading import brief, examples, inspected, read
 from tests.tiny import REGISTRY
 

@@ -48,7 +48,7 @@ class Stated(Classifier):
         return tagged
 
 
-def did_you_mean(rows, options=None, model=None, **settings):
+def suggest(rows, options=None, model=None, **settings):
     model = model or Stated()
     return suggesting.suggest(model, rows, options, registry=tiny.REGISTRY, **settings)
 
@@ -73,7 +73,7 @@ def test_the_unsure_come_first_unless_they_are_like_one_chosen():
     )
     other = "soup tasted odd p30"
     rows = [row | {"label": "mine"} for row in asking(sure, twin, other, unsure, unsure.upper())]
-    chosen = did_you_mean(rows, n=9)
+    chosen = suggest(rows, n=9)
     assert texts(chosen[:2]) == [unsure, other] and set(texts(chosen[2:])) == {sure, twin}
     assert chosen[1] == Stated().predict(rows)[2]
     assert chosen[1]["label"] == "mine"
@@ -84,35 +84,35 @@ def test_the_seed_settles_ties_and_only_a_shortlist_is_compared(monkeypatch):
     monkeypatch.setattr(candidates, "_LEAST_SHORTLIST", 1)
     compared, words = [], candidates._words
     monkeypatch.setattr(candidates, "_words", lambda *given: compared.append(1) or words(*given))
-    first = did_you_mean(iter(rows), n=3)
+    first = suggest(iter(rows), n=3)
     assert (first[0]["text"], len(compared)) == ("last p50", 30)
-    assert first == did_you_mean(rows, n=3) != did_you_mean(rows, n=3, seed=1)
+    assert first == suggest(rows, n=3) != suggest(rows, n=3, seed=1)
 
 
 def test_texts_alone_give_found_aspects_or_categories():
     rows = [{"Comment": "tea, more tea p45", "start": "May"}, {"Comment": "nothing", "start": ""}]
     options, finder = ["data.columns.text=Comment"], Stated(finds_mentions=True)
-    found = did_you_mean(rows, options, finder, out="a.jsonl")
+    found = suggest(rows, options, finder, out="a.jsonl")
     assert sorted((r["row"], r["start"]) for r in found) == [(1, 0), (1, 10)]
     assert min(tiny.read_rows(Path("a.jsonl")), key=lambda row: row["start"]) == {
         **{"text": "tea, more tea p45", "aspect": "tea", "label": "bad", "prediction": "bad"},
         **{"probability": 0.55, "start": 0, "end": 3, "input_start": "May", "row": 1},
     }
-    did_you_mean(rows, options, Stated(categories=["food", "tea"]), out="b.xlsx")
+    suggest(rows, options, Stated(categories=["food", "tea"]), out="b.xlsx")
     assert sorted(e.fields["aspect"] for e in read("b.xlsx")) == ["food", "food", "tea", "tea"]
     with pytest.raises(UserError, match="no aspect was found"):
-        did_you_mean(["nothing"], model=finder)
+        suggest(["nothing"], model=finder)
     with pytest.raises(UserError, match="the column 'aspect' is missing"):
-        did_you_mean(["tea"])
+        suggest(["tea"])
 
 
 def test_another_tasks_rows_have_no_place():
     model = Stated(Task(description="", fields=("premise", "hypothesis")))
     rows = [{"hypothesis": h, "premise": "!"} for h in ("?", "?", "??")]
-    assert len(did_you_mean(rows, model=model, out="a.csv")) == 2
+    assert len(suggest(rows, model=model, out="a.csv")) == 2
     header = Path("a.csv").read_text("utf-8").splitlines()[0].replace('"', "")
     assert header == "premise,hypothesis,label,prediction,probability"
-    assert len(did_you_mean(rows, model=model, exclude=rows[:1])) == 1
+    assert len(suggest(rows, model=model, exclude=rows[:1])) == 1
 
 
 @pytest.mark.parametrize("suffix", [".xlsx", ".jsonl", ".parquet"])
@@ -124,7 +124,7 @@ def test_awkward_texts_and_columns_are_read_back_as_they_were(suffix):
         {"Review": text, "term": aspect, "from": start, "to": start + len(aspect), **others}
         for text, aspect, start in given
     ]
-    did_you_mean(rows, out=f"a{suffix}")
+    suggest(rows, out=f"a{suffix}")
     back = read(f"a{suffix}")
     assert sorted((*e.fields.values(), e.span.start) for e in back) == sorted(given)
     assert {(e.label, e.variant) for e in back} == {("good, really", None)}
@@ -134,16 +134,16 @@ def test_awkward_texts_and_columns_are_read_back_as_they_were(suffix):
 
 def test_a_csv_file_never_changes_a_text_or_holds_a_formula():
     with pytest.raises(UserError, match="for a formula"):
-        did_you_mean(asking("=1+1 tea"), out="a.csv")
+        suggest(asking("=1+1 tea"), out="a.csv")
     assert not list(Path().iterdir())
-    did_you_mean([{"text": 'tea, "hot"\n', "aspect": "tea", "note": "=1+1"}], out="a.csv")
+    suggest([{"text": 'tea, "hot"\n', "aspect": "tea", "note": "=1+1"}], out="a.csv")
     (back,) = read("a.csv")
     assert (back.fields["text"], back.columns["note"]) == ('tea, "hot"\n', "'=1+1")
 
 
 def test_the_workbook_has_a_drop_down_and_shows_which_mention_is_meant():
     text = "tea " + "and so on " * 20 + "tea p40"
-    did_you_mean([{"text": text, "aspect": "tea", "start": 204, "end": 207}], out="a.xlsx")
+    suggest([{"text": text, "aspect": "tea", "start": 204, "end": 207}], out="a.xlsx")
     book = load_workbook("a.xlsx", rich_text=True)
     sheet = book.active
     assert [cell.value for cell in sheet[2]][1:] == ["tea", "bad", "bad", 0.6, 204, 207]
@@ -190,12 +190,12 @@ def test_excluding_goes_by_text_and_place_and_a_text_alone_excludes_it_all():
     places = [("tea", 6), ("soup", 11), ("tea", 20), ("noise", None)]
     rows = [{"text": text, "aspect": aspect, "start": start} for aspect, start in places]
     done = [{"text": "  Green  tea, soup and tea", "aspect": a} for a in ("Green  tea", "Noise")]
-    assert sorted(row["start"] for row in did_you_mean(rows, exclude=done)) == [11, 20]
+    assert sorted(row["start"] for row in suggest(rows, exclude=done)) == [11, 20]
     whole = tiny.write_rows(Path("whole.jsonl"), [{"review": text}])
     with pytest.raises(UserError, match="every row is excluded"):
-        did_you_mean(rows, exclude=whole)
+        suggest(rows, exclude=whole)
     with pytest.raises(UserError, match=r"'text' is missing.*do not apply to rows to exclude"):
-        did_you_mean(rows, exclude=[{"Comment": text}])
+        suggest(rows, exclude=[{"Comment": text}])
 
 
 def test_no_file_is_replaced_unasked_and_that_is_said_before_a_model_loads(cli, finished):
@@ -209,28 +209,28 @@ def test_no_file_is_replaced_unasked_and_that_is_said_before_a_model_loads(cli, 
     assert "must end in" in cli("suggest", "no-model", mine, "--out", "a.xls").err
     assert "1 or more" in cli("suggest", "no-model", mine, "-n", 0).err
     with pytest.raises(UserError, match="a run's own file"):
-        did_you_mean(mine, out=finished.folder / "predictions.jsonl", overwrite=True)
+        suggest(mine, out=finished.folder / "predictions.jsonl", overwrite=True)
 
     def slowly():
         yield from asking("soup is fine")
         Path("late.csv").write_text("labels")
 
     with pytest.raises(UserError, match="may hold labels"):
-        did_you_mean(slowly(), out="late.csv")
+        suggest(slowly(), out="late.csv")
     assert (mine.read_bytes(), Path("late.csv").read_text()) == (before, "labels")
-    did_you_mean(asking("soup is fine"), out=mine, overwrite=True)
+    suggest(asking("soup is fine"), out=mine, overwrite=True)
     assert texts(tiny.read_rows(mine)) == ["soup is fine"]
 
 
 @pytest.mark.parametrize("name", ["a.xlsx", "a.csv", "a.jsonl", "a.parquet"])
 def test_a_corrected_sheet_is_never_replaced(name):
     rows, path = asking("tea is fine", "soup is not p10"), Path(name)
-    did_you_mean(rows, out=path)
-    did_you_mean(rows, out=path, overwrite=True)
+    suggest(rows, out=path)
+    suggest(rows, out=path, overwrite=True)
     write_rows(path, [row.values | {"label": "bad"} for row in read_rows(path, tiny.REGISTRY)])
     corrected = path.read_bytes()
     with pytest.raises(UserError, match="holds corrected labels"):
-        did_you_mean(rows, out=path, overwrite=True)
+        suggest(rows, out=path, overwrite=True)
     with pytest.raises(UserError, match="is a sheet from `suggest`"):
         Stated().write(rows, out=path)
     assert path.read_bytes() == corrected
@@ -242,7 +242,7 @@ def test_the_sheet_that_a_release_wrote_is_read_excluded_and_guarded():
     sheet = shutil.copy(Path(__file__).parents[1] / "releases/cedbda1/sheet.xlsx", "sheet.xlsx")
     assert len(read(sheet)) == 20
     with pytest.raises(UserError, match="every row is excluded"):
-        did_you_mean(sheet, exclude=sheet)
+        suggest(sheet, exclude=sheet)
     with pytest.raises(UserError, match="is a sheet from `suggest`"):
         Stated().write(asking("tea is fine"), out=sheet)
 
@@ -250,15 +250,13 @@ def test_the_sheet_that_a_release_wrote_is_read_excluded_and_guarded():
 def test_a_bad_row_stops_it_unless_told_to_keep_going(caplog):
     rows = [*asking("tea is fine"), {"text": "", "aspect": "tea"}]
     with pytest.raises(UserError, match="'text' is empty"):
-        did_you_mean(rows)
-    assert texts(did_you_mean(rows, keep_going=True)) == ["tea is fine"]
+        suggest(rows)
+    assert texts(suggest(rows, keep_going=True)) == ["tea is fine"]
     assert "bad rows" in caplog.text and "only 1 distinct rows" in caplog.text
 
 
 @pytest.mark.slow
 def test_an_export_suggests_what_its_run_does(finished):
     causalnlp.export(finished.folder, out="onnx")
-    ours, theirs = (
-        did_you_mean(tiny.sample("dev"), model=m, n=5) for m in (finished.folder, "onnx")
-    )
+    ours, theirs = (suggest(tiny.sample("dev"), model=m, n=5) for m in (finished.folder, "onnx"))
     assert texts(ours) == texts(theirs) and len(ours) == 5

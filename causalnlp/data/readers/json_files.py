@@ -7,7 +7,6 @@ from typing import Any
 
 from causalnlp.data import input_limits
 from causalnlp.data.readers.reader import Request, Row, TextReader, column_key
-from causalnlp.data.variant_ids import split_id
 from causalnlp.errors import UserError
 
 
@@ -104,3 +103,16 @@ def _row(where: str, values: Any) -> Row:
     if not isinstance(values, dict):
         return Row(where, {}, "a row must be a JSON object of columns and values.")
     return Row(where, values)
+
+
+# ARTS (Xing et al. 2020) writes a row's group and variant into its id.
+# The test set calls AddDiff 3, and the authors' prediction files call it 4.
+_VARIANTS = {"1": "revtgt", "2": "revnon", "3": "adddiff", "4": "adddiff"}
+
+
+def split_id(row_id: str) -> tuple[str, str]:
+    """Return the group and the variant that a row's id names."""
+    group, marker, number = row_id.rpartition("_adv")
+    if marker and number in _VARIANTS:
+        return group, _VARIANTS[number]
+    return row_id, "original"

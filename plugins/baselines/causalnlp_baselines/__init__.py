@@ -9,13 +9,11 @@ _OTHERS = ("caps_bert", "graph_merge", "nads", "distill*", "bert_pt", "prompted"
 
 @hookimpl
 def register_backbones(register: Register) -> None:
-    from causalnlp_baselines.endpoint import Endpoint
-    from causalnlp_baselines.language_model import LanguageModel
-    from causalnlp_baselines.word_vectors import WordVectors
+    from causalnlp_baselines import endpoint, language_model, word_vectors
 
-    register("endpoint", Endpoint)
-    register("language_model", LanguageModel)
-    register("word_vectors", WordVectors)
+    register("endpoint", endpoint.Endpoint)
+    register("language_model", language_model.LanguageModel)
+    register("word_vectors", word_vectors.WordVectors)
 
 
 @hookimpl
