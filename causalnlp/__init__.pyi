@@ -40,7 +40,7 @@ from .inference.pushing import push as push
 from .interventions.dictionary import DictionaryHead as DictionaryHead
 from .interventions.ipw import NormalisedLinear as NormalisedLinear
 from .labelling.suggesting import suggest as suggest
-from .model.fusion import Fusion as Fusion
+from .model.graph import Fusion as Fusion
 from .model.graph import Graph as Graph
 from .model.intervention import Head as Head
 from .model.intervention import Intervention as Intervention

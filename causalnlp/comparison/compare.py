@@ -6,7 +6,12 @@ from pathlib import Path
 from typing import TypeGuard
 
 from causalnlp.comparison.comparison_table import Comparison
-from causalnlp.comparison.rescoring import needs_training, rescored, scored_model, with_recipes
+from causalnlp.comparison.rescoring import (
+    needs_training,
+    rescored,
+    scored_model,
+    without_bare_models,
+)
 from causalnlp.comparison.row_scores import summarise
 from causalnlp.data.slice_columns import slice_columns
 from causalnlp.errors import UserError, did_you_mean
@@ -119,7 +124,7 @@ def compare(
             ray=ray,
         )
         wanted = {name: Wanted(s, with_rows_of(s, layer), name) for name, s in recipes.items()}
-        finished = [run for found in with_recipes(runs).values() for run in found]
+        finished = [run for found in without_bare_models(runs).values() for run in found]
         runs |= training.train(training.slots(wanted), finished)[0]
     return summarise({name: runs[name] for name in sources}, reference)
 

@@ -17,8 +17,8 @@ from causalnlp.recipes.layers import Layer
 from causalnlp.recipes.resolving import RecipeSource, load_recipe
 from causalnlp.recipes.schema import Recipe
 from causalnlp.registration.registry import Registry
-from causalnlp.runs.default_folders import default_root, run_folder
 from causalnlp.runs.finished_run import Run
+from causalnlp.runs.identity import default_root, run_folder
 from causalnlp.runs.plan import (
     Plan,
     finds_mentions,

@@ -5,20 +5,22 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from causalnlp.data.data_options import Scoring
+from causalnlp.data.data_options import SPLITS, Scoring
+from causalnlp.data.downloads import no_downloads
+from causalnlp.data.example import Example
 from causalnlp.data.slice_columns import with_slices
 from causalnlp.data.sources import source_name
-from causalnlp.data.splits import labelled_hash, named_source, read_test_set
+from causalnlp.data.splits import labelled_hash, load_splits, named_source, read_test_set
 from causalnlp.errors import UserError
 from causalnlp.evaluation.scores import Outcome, Scores
 from causalnlp.evaluation.slice_scores import slice_scores
 from causalnlp.output.layout import MODEL
-from causalnlp.output.progress import Progress
+from causalnlp.output.progress import Progress, without_warnings
 from causalnlp.recipes.layers import Layer, rows_in_memory
+from causalnlp.recipes.schema import Recipe
 from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.finished_run import Run
-from causalnlp.runs.rereading import scored_examples
 
 _FOR_TRAINING = ("name", "train", "dev", "hold_out", "hold_out_seed", "pool", "folds")
 
@@ -37,8 +39,8 @@ class _ScoredModel(_Rescored):
     """A model without a run: it has test scores, but no recipe or record of its training."""
 
 
-def with_recipes(rows: Mapping[str, Sequence[Run]]) -> dict[str, Sequence[Run]]:
-    """Return the rows whose training is on record, which are all but the stored models."""
+def without_bare_models(rows: Mapping[str, Sequence[Run]]) -> dict[str, Sequence[Run]]:
+    """Leave out the table's rows that were given as a model, and so have no training record."""
     return {name: runs for name, runs in rows.items() if not isinstance(runs[0], _ScoredModel)}
 
 
@@ -137,3 +139,17 @@ def _sliced(run: Run, split: str, columns: list[str], registry: Registry) -> lis
 def _with_scores(run: Run, split: str, scores: Scores, outcomes: list[Outcome]) -> Run:
     metrics: dict[str, Any] = run.metrics | {split: scores}
     return _Rescored(run.folder, dict(run.recipe), metrics, run.registry, {split: outcomes})
+
+
+def scored_examples(run: Run, split: str, registry: Registry) -> Sequence[Example]:
+    """Return the rows of `test` or `dev`, or raise `UserError` if they are gone or have changed."""
+    recipe = validate(Recipe, run.recipe)
+    data = recipe.data.model_copy(update={"tests": {}, "pool": {}})
+    for file in filter(None, (getattr(data, name) for name in SPLITS)):
+        if not Path(file).expanduser().exists():  # or it would be looked for on the Hub
+            raise UserError(f"{Path(file).name} is not where the run found it.")
+    with no_downloads(), without_warnings():
+        splits = load_splits(data, recipe.task, registry, known_labels=run.metrics["labels"])
+    if splits.hashes[split] != run.metrics["data_hashes"][split]:
+        raise UserError(f"the {split} data has changed since the run.")
+    return getattr(splits, split) or splits.train  # the out-of-fold rows stand for a dev set

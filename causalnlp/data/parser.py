@@ -61,7 +61,7 @@ class Parser:
         self.label_column = LabelColumn(
             self.name, self.options.labels, self.notes, skip_bad=self.options.skip_bad
         )
-        self.ordinary_group: str | None = None
+        self.non_ars_group_column: str | None = None
         """After the last record, the name of a column `group` that holds no ARS groups."""
         self._splitter = None
         if self.task.mention:
@@ -151,17 +151,17 @@ class Parser:
             cause = " with an aspect" if self.notes.count(WITHOUT_ASPECTS) else ""
             raise UserError(f"{self.name}: there are no rows{cause}.")
         self.label_column.check()
-        self.ordinary_group = groups.check()
-        if self.ordinary_group:
+        self.non_ars_group_column = groups.name_if_not_ars()
+        if self.non_ars_group_column:
             del self.notes.columns["group"]
 
     def revised(self, example: Example) -> Example | None:
         """Return an example as the checks of the whole source leave it, or None to drop it."""
         if example.label in self.label_column.left_out:
             return None
-        if self.ordinary_group is None:
+        if self.non_ars_group_column is None:
             return example
-        columns = {**example.columns, self.ordinary_group: example.group or ""}
+        columns = {**example.columns, self.non_ars_group_column: example.group or ""}
         return replace(example, group=None, columns=columns)
 
     def placed_examples(self) -> list[tuple[str, Example]]:

@@ -33,9 +33,10 @@ def inspect(
         registry: The plugins to use. By default, the installed ones.
 
     Returns:
-        What `causalnlp inspect --json` prints: the `format`, the `columns` used, the number of
-        `records` (rows, lines or sentences) and of `examples`, the count of each of the `labels`,
-        what was `skipped`, `repaired` and `ignored`, and the first `rows`.
+        What `causalnlp inspect --json` prints: the `format`, the `columns` used and the
+        `other_columns`, the number of `records` (rows, lines or sentences), of `examples` and of
+        each of the `labels`, what was `skipped`, `repaired` and `ignored` (with places under
+        `notes`), and the first `rows`.
 
     Example:
         ```python
@@ -44,9 +45,10 @@ def inspect(
         ```
     """
     registry, notes = registry or Registry(), Notes(all_places=True)
-    shape, reading = registry.get("task", task), reading_options(options)
-    parser = Parser(source, shape, registry, reading, "train", "if any", notes)
-    first: dict[str | None, list[tuple[int, str, Example]]] = {}  # a label may yet be left out
+    its_task, reading = registry.get("task", task), reading_options(options)
+    parser = Parser(source, its_task, registry, reading, "train", labels="if any", notes=notes)
+    # The first examples are kept by label, since the last checks may drop all rows of a label.
+    first: dict[str | None, list[tuple[int, str, Example]]] = {}
     other_columns: dict[str, Any] = {}
     records, examples, place = 0, 0, None
     for row, entries in parser.records():
@@ -64,7 +66,11 @@ def inspect(
     for label, count in column.counts.items():
         labels[names[label]] += count
     for label, where in column.places([label for label, name in names.items() if label != name]):
-        how = "in another letter case" if label.lower() == names[label] else "spelt another way"
+        how = (
+            "in another letter case"
+            if label.lower() == names[label].lower()
+            else "spelt another way"
+        )
         notes.add("repaired", f"a label is {how}", where, "read as one label")
     kept = sorted(
         e for label, shown in first.items() if label not in column.left_out for e in shown
@@ -72,7 +78,7 @@ def inspect(
     return {
         "format": notes.format,
         "columns": notes.columns,
-        "other_columns": [*other_columns, *filter(None, [parser.ordinary_group])],
+        "other_columns": [*other_columns, *filter(None, [parser.non_ars_group_column])],
         "records": records,
         "examples": examples - sum(column.left_out.values()),
         "labels": dict(labels.most_common()),

@@ -44,9 +44,10 @@ def score(
         registry: The plugins to use. By default, the installed ones.
 
     Returns:
-        What `causalnlp score --json` prints: `accuracy`, `macro_f1` and `ars` in percent (`ars`
-        is None without groups), their `intervals`, the scores of the `variants` and `classes`,
-        and the `confusion` counts. With `slices`, also `slices`, `slice_gaps` and `worst_slice`.
+        What `causalnlp score --json` prints: `accuracy`, `macro_f1` and `ars` in percent, their
+        `intervals`, the scores of the `classes` and of the `variants` (the kinds of rewrite), and
+        the `confusion` counts. `ars` is None unless a column `group` ties rows to their rewrites.
+        With `slices`, also `slices`, `slice_gaps` and `worst_slice`.
 
     Example:
         ```python
@@ -80,7 +81,8 @@ def read_outcomes(
     outcomes: list[Outcome] = []
     sliced_rows: list[Mapping[str, Any]] = []
     model_labels: set[str] = set()
-    keep_conflict = options.keep_conflict or is_run_file(path)  # a run has already chosen its rows
+    # Rows with the label `conflict` are usually left out. If a run has any, it meant to keep them.
+    keep_conflict = options.keep_conflict or is_run_file(path)
     for number, row in enumerate(read_rows(path, registry, options, request), 1):
         if number == 1 and not row.problem:
             _require_column(row, pred, path)
@@ -112,7 +114,7 @@ def read_outcomes(
         values = slice_values(sliced_rows, slices, str(path))
         outcomes = [replace(o, slices=own) for o, own in zip(outcomes, values, strict=True)]
     outcomes = [outcome for outcome in outcomes if outcome.label not in labels.left_out]
-    if groups.check():
+    if groups.name_if_not_ars():
         outcomes = [replace(outcome, group=None) for outcome in outcomes]
     return _with_groups(_respelt(outcomes, model_labels, path))
 
@@ -158,7 +160,7 @@ def _outcome(cells: Cells, number: int, label: str, labels: LabelColumn) -> Outc
 
 
 def _model_labels(row: Row) -> set[str]:
-    """Return the keys of the labels that a row of `predict`'s results has probabilities for."""
+    """Return the model's labels, each as its `label_key`, from a result row's probabilities."""
     if isinstance(probabilities := row.values.get("probabilities"), dict):
         return {label_key(str(label)) for label in probabilities}
     parts = (str(column).partition("probability_") for column in row.values)
@@ -170,14 +172,14 @@ def _respelt(outcomes: list[Outcome], model_labels: Collection[str], path: Path)
     gold = spelling_of(outcome.label for outcome in outcomes)
     said = spelling_of(outcome.prediction for outcome in outcomes)
     never_true = sorted(said.keys() - {*gold, NO_ANSWER})
-    no_labels = [key for key in never_true if key not in model_labels]
+    unknown = [key for key in never_true if key not in model_labels]
     names = said | gold
     if never_true:
         message = ", ".join(" ".join(said[key][:40].split()) for key in never_true[:10])
         message += f" and {len(never_true) - 10} more" if len(never_true) > 10 else ""
-        if len(no_labels) > 1:
-            names |= dict.fromkeys(no_labels, OTHER_ANSWERS)
-            message += f". They count as one wrong class, {OTHER_ANSWERS}"
+        if len(unknown) > 1:
+            names |= dict.fromkeys(unknown, OTHER_ANSWERS)
+            message += f". Unknown ones count as one wrong class, {OTHER_ANSWERS}"
         warn(str(path), f"predicted, but never a true label: {message}")
     return [
         replace(o, label=names[label_key(o.label)], prediction=names[label_key(o.prediction)])

@@ -6,8 +6,7 @@ import torch
 from torch import Tensor
 
 from causalnlp.errors import UserError
-from causalnlp.model.fusion import Fusion
-from causalnlp.model.graph import Graph
+from causalnlp.model.graph import Fusion, Graph
 from causalnlp.model.intervention import Intervention, Outputs
 from causalnlp.registration.components import Options
 

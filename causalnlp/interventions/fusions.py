@@ -6,7 +6,7 @@ from functools import reduce
 import torch
 from torch import Tensor
 
-from causalnlp.model.fusion import Fusion
+from causalnlp.model.graph import Fusion
 
 
 class Sum(Fusion):

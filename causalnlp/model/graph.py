@@ -1,11 +1,15 @@
-"""The shape of a classifier, as its fusion and interventions see it when they are built."""
+"""A classifier's graph: its branches, and the fusion that combines their logits."""
 
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
+
+from torch import Tensor, nn
 
 from causalnlp.data.tasks import Task
 from causalnlp.errors import UserError, did_you_mean
+from causalnlp.registration.components import Component, Options
 
 
 class Node(NamedTuple):
@@ -60,3 +64,32 @@ class Graph:
         if name not in self.branches:
             raise UserError(f"unknown branch '{name}'. {did_you_mean(name, self.branches)}")
         return name
+
+
+class Fusion(Component, nn.Module, ABC):
+    """The base class of rules that combine the main branch's logits with the side branches'.
+
+    Args:
+        options: The validated options, an instance of the class's `Options`.
+        graph: The model's task, labels and branches.
+    """
+
+    additive: ClassVar[bool] = False
+    """Whether the result is a sum of one term for each branch, so that a branch can cancel out."""
+
+    def __init__(self, options: Options, graph: Graph) -> None:
+        super().__init__()
+        self.options = options
+        self.graph = graph
+
+    @abstractmethod
+    def forward(self, main: Tensor, sides: Sequence[Tensor]) -> Tensor:
+        """Combine the branches' logits.
+
+        Args:
+            main: The main branch's logits, (examples, labels).
+            sides: The logits of any number of side branches, each (examples, labels).
+
+        Returns:
+            The fused logits, (examples, labels).
+        """

@@ -13,8 +13,7 @@ from torch.nn import functional
 
 from causalnlp.backbones.backbone import Encoded
 from causalnlp.data.example import Example
-from causalnlp.model.fusion import Fusion
-from causalnlp.model.graph import Graph
+from causalnlp.model.graph import Fusion, Graph
 from causalnlp.registration.components import Component, Options
 
 

@@ -14,8 +14,7 @@ from causalnlp.backbones.backbone import Backbone, Encoded
 from causalnlp.backbones.tokenising import warn_of_cut
 from causalnlp.data.example import Example
 from causalnlp.errors import UserError
-from causalnlp.model.fusion import Fusion
-from causalnlp.model.graph import Graph, Node
+from causalnlp.model.graph import Fusion, Graph, Node
 from causalnlp.model.intervention import Head, Intervention, Outputs, Step
 from causalnlp.model.mention_head import Finder
 from causalnlp.recipes.schema import Architecture, Part

@@ -49,7 +49,7 @@ class Train(Options):
     """The settings of training."""
 
     epochs: NonNegativeInt = 20
-    min_steps: NonNegativeInt = 0
+    min_steps: NonNegativeInt = 0  # epochs repeat the rows until there are this many in all
     batch_size: PositiveInt = 256
     lr: PositiveFloat = 5e-5
     weight_decay: NonNegativeFloat = 0.01
@@ -57,7 +57,7 @@ class Train(Options):
     warmup: Annotated[float, Field(ge=0, le=1)] = 0.2
     schedule: Literal["linear", "quadratic", "constant"] = "linear"
     clip: PositiveFloat | None = 1.0
-    select: str = "last"
+    select: str = "last"  # the epoch to keep: the last, or the best by this dev score
     patience: PositiveInt | None = None
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     micro_batch: PositiveInt | None = None
@@ -80,7 +80,7 @@ class Architecture(Options):
     interventions: list[Part] = Field(default_factory=list)
 
     def field_if_read(self, field: str) -> str | None:
-        """Return the field if some branch reads it. A model cannot memorise any other."""
+        """Return the field if some branch reads it, so that folds must keep its texts apart."""
         return field if any(field in each.inputs for each in self.branches.values()) else None
 
     def parts(self) -> list[tuple[str, str]]:
@@ -98,7 +98,7 @@ class Recipe(Architecture):
 
     description: str = ""
     data: Data
-    init: str | None = None
+    init: str | None = None  # a trained model to start from
     train: Train = Train()
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     device: Annotated[str, Field(pattern=r"^(auto|cpu|cuda(:\d+)?)$")] = "auto"

@@ -10,23 +10,6 @@ from typing import Any
 import pluggy
 
 PROJECT = "causalnlp"
-KINDS = (
-    "backbone",
-    "intervention",
-    "fusion",
-    "task",
-    "dataset",
-    "reader",
-    "perturbation",
-    "recipe",
-    "command",
-    "metric",
-    "model",
-    "callback",
-    "function",
-    "adviser",
-)
-HOOKS = tuple(f"register_{kind}s" for kind in (*KINDS, "added_option", "removed_option"))
 
 Register = Callable[[str, Any], None]
 """The type of the function `register(name, part)`, which each hook receives."""
@@ -122,3 +105,8 @@ def register_removed_options(register: Register) -> None:
     Call `register("intervention.NAME", {"OPTION": "A sentence on what the part does now."})`.
     Stored runs and models lose the option. A recipe that gives it gets the sentence as a warning.
     """
+
+
+HOOKS = [name for name in list(globals()) if name.startswith("register_")]
+KINDS = [hook[len("register_") : -1] for hook in HOOKS if not hook.endswith("_options")]
+"""The kinds of part, such as `backbone`."""

@@ -6,13 +6,13 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Any
 
+from causalnlp.comparison.rescoring import scored_examples
 from causalnlp.data.example import Example
 from causalnlp.errors import UserError
 from causalnlp.evaluation.scores import Outcome, Tally
 from causalnlp.registration.registry import Registry
 from causalnlp.reporting.report_tables import ORIGINAL
 from causalnlp.runs.finished_run import Run
-from causalnlp.runs.rereading import scored_examples
 
 ASPECT, REWRITTEN = 1, 2
 _MAX_GROUPS = 5000

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from causalnlp.comparison.comparison_table import Comparison
-from causalnlp.comparison.rescoring import with_recipes
+from causalnlp.comparison.rescoring import without_bare_models
 from causalnlp.data.data_options import Data
 from causalnlp.errors import UserError
 from causalnlp.output.files import atomically
@@ -31,8 +31,8 @@ def report(
     Args:
         folders: A folder, or a list of folders and runs. Folders are searched at any depth.
         out: The file to write, whose name ends in `.html`.
-        reference: The row that differences are measured from. By default, a row with no
-            interventions and one branch is preferred.
+        reference: The model that differences are measured from, by its folder's name. By default,
+            one with no interventions and one branch is preferred.
         texts: Whether to include the text of the test rows on which the models differ, if the data
             is at hand. By default, only the texts of the shipped public datasets are included.
         registry: The parts to use. The default has those of all installed plugins.
@@ -42,7 +42,7 @@ def report(
 
     Raises:
         UserError: If a folder holds no finished run, if no run has test scores, or if the reference
-            is not a row.
+            is none of the models.
 
     Example:
         ```python
@@ -81,13 +81,13 @@ def _page_section(comparison: Comparison, registry: Registry, texts: bool | None
         for name, seeds in outcomes.items()
         if runs[name][0].metrics["data_hashes"]["test"] == first.metrics["data_hashes"]["test"]
     }
-    trained = with_recipes(runs)  # only these can read their texts again
+    trained = without_bare_models(runs)  # a run's recipe says where its test texts are
     names = [name for name in (comparison.reference, *comparable) if name in trained]
     source = trained[names[0]][0] if names else None
     hidden = source and not _shows(source, texts, registry)
     groups = disputed_groups(comparable, None if hidden else source, registry)
     if groups and texts is None and hidden:
-        groups["notes"].append("Your own texts are left out. To include them, give --texts.")
+        groups["notes"].append("Your texts are left out. For them, give --texts or texts=True.")
     return {
         "title": report_tables.data_name(first, "test"),
         "test": first.metrics["test"],
@@ -98,7 +98,7 @@ def _page_section(comparison: Comparison, registry: Registry, texts: bool | None
         "confusions": {name: report_tables.confusion(found) for name, found in runs.items()},
         "groups": groups,
         "recipes": report_tables.recipe_differences(trained),
-        "circumstances": report_tables.circumstances(trained),
+        "run_details": report_tables.run_details(trained),
     }
 
 
@@ -106,4 +106,5 @@ def _shows(run: Run, texts: bool | None, registry: Registry) -> bool:
     """Return whether to show a run's test texts: as asked, or else if they are public."""
     data = Data.model_validate(run.recipe["data"])
     public = [e.name for e in registry.entries("dataset") if e.distribution == "causalnlp-debias"]
-    return data.inherits("test") and data.name in public if texts is None else texts
+    is_public = data.name in public and data.inherits("test")  # no file replaces its test set
+    return is_public if texts is None else texts

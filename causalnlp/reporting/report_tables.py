@@ -67,7 +67,7 @@ def recipe_differences(rows: Rows) -> Cells:
     return [["key", *rows], *(line for line in lines if len(rows) == 1 or len(set(line[1:])) > 1)]
 
 
-def circumstances(rows: Rows) -> Cells:
+def run_details(rows: Rows) -> Cells:
     """Tabulate each run's seed, selected epoch, time, device and library versions."""
     lines = [["model", "seed", "epoch kept", "time", "device", "versions"]]
     for name, runs in rows.items():

@@ -16,8 +16,8 @@ from causalnlp.registration.registry import Registry
 if TYPE_CHECKING:
     from causalnlp.inference.classifier import Classifier
 
-ROW_NAMES = {"test": "test", "dev": "dev", "cross_validation": "out-of-fold"}
-"""What the rows are called whose scores stand under each key of `metrics.json`."""
+SPLIT_TITLES = {"test": "test", "dev": "dev", "cross_validation": "out-of-fold"}
+"""The name that messages use for each set of scored rows, by its key in `metrics.json`."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,11 +30,11 @@ class Run:
     folder: Path
     """The folder that holds the run's files."""
     recipe: dict[str, Any]
-    """The content of `recipe.yaml`, in the form that this version writes."""
+    """The content of `recipe.yaml`. A file of an earlier release is brought up to date."""
     metrics: dict[str, Any]
-    """The content of `metrics.json`, in the form that this version writes."""
+    """The content of `metrics.json`. A file of an earlier release is brought up to date."""
     registry: Registry | None = field(default=None, compare=False)
-    """The parts that it was trained or opened with, which `load` uses too."""
+    """The plugins with which the run was trained or opened. `load` uses the same ones."""
 
     def __repr__(self) -> str:
         return f"Run.open({str(self.folder)!r})"

@@ -30,7 +30,7 @@ from causalnlp.output.writers import write_rows
 from causalnlp.recipes import yaml_text
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.card import model_card
-from causalnlp.runs.finished_run import ROW_NAMES, Run
+from causalnlp.runs.finished_run import SPLIT_TITLES, Run
 from causalnlp.runs.plan import Plan
 from causalnlp.runs.sanity_checks import baseline_scores, doubts
 from causalnlp.training.checkpoints import Position
@@ -117,7 +117,7 @@ def _scores(result: Result, registry: Registry) -> dict[str, Any]:
     if not result.is_part and (judged := result.judged):
         key, rows = judged
         baselines = {"on": key, **baseline_scores(rows, result.start, result.plan.splits.train)}
-        warnings = list(doubts(scores[key] or {}, baselines, ROW_NAMES[key]))
+        warnings = list(doubts(scores[key] or {}, baselines, SPLIT_TITLES[key]))
     return {
         **scores,
         "dev": scores["dev"] or scores["cross_validation"],

@@ -13,7 +13,7 @@ class Callback:
     """The base class of objects that watch training without changing it.
 
     Each registered subclass is built once for every run that trains, in the first process, and
-    again when the run resumes. A run's stages and folds are not watched.
+    again when the run resumes. Its stages and cross-validation folds are not watched.
 
     Args:
         recipe: The resolved recipe, as in `recipe.yaml`.
@@ -24,18 +24,19 @@ class Callback:
         self.recipe, self.folder = recipe, folder
 
     def step(self, number: int, values: Mapping[str, float]) -> None:
-        """Receive an optimiser step: each one on a CPU, and every 50th of an epoch on a GPU.
+        """Receive an optimiser step: each one on a CPU, and every 50th one on a GPU.
 
         Args:
             number: The number of steps taken so far.
-            values: The step's mean `loss`, its `lr`, and as `loss/NAME` the terms of `Step.log`.
+            values: The step's mean `loss`, its `lr`, and each term that an intervention has logged
+                with `Step.log`, under the key `loss/NAME`.
         """
 
     def epoch(self, number: int, entry: Mapping[str, Any]) -> None:
         """Receive a finished epoch.
 
         Args:
-            number: The number of steps taken so far.
+            number: The number of optimiser steps taken so far, and not the epoch's number.
             entry: The epoch's entry in the history, with `epoch`, `loss` and `dev`.
         """
 

@@ -63,7 +63,8 @@ class Optimiser:
     """A torch optimiser that also sums gradients over processes and clips them.
 
     All gradients are views of one tensor, so that summing, clipping and zeroing are one call each.
-    A parameter that is frozen or unfrozen during training leaves or joins them at the next step.
+    That tensor is rebuilt at the next step after a parameter is frozen or unfrozen. A trainable
+    parameter that a step did not use has a gradient of zero, and so still gets its weight decay.
     """
 
     def __init__(self, model: nn.Module, settings: Train, hardware: Hardware) -> None:
@@ -74,21 +75,25 @@ class Optimiser:
             # gradient by their places in memory.
             if not parameter.is_contiguous():
                 parameter.data = parameter.data.contiguous()
-        self._at_first = {name: p.requires_grad for name, p in self._parameters.items()}
-        groups = self._groups(trained=True)
+        self._trainable_at_start = {name: p.requires_grad for name, p in self._parameters.items()}
+        groups = self._groups(trainable=True)
         self._torch_optimiser = _KINDS[settings.optimizer](groups, lr=settings.lr)
-        for group in self._groups(trained=False):  # torch passes over those with no gradient
+        for group in self._groups(trainable=False):  # torch skips these while they are frozen
             self._torch_optimiser.add_param_group(group)
         self._gather_gradients()
 
     def switched(self) -> list[str]:
         """Return the names of the parameters that have been frozen or unfrozen since the start."""
-        return [name for name, first in self._at_first.items() if self._trained[name] != first]
+        return [
+            name
+            for name, first in self._trainable_at_start.items()
+            if self._trainable[name] != first
+        ]
 
     def switch(self, names: Collection[str]) -> None:
         """Freeze or unfreeze the parameters that `switched` named, when a run resumes."""
         for name in names:
-            self._parameters[name].requires_grad_(not self._at_first[name])
+            self._parameters[name].requires_grad_(not self._trainable_at_start[name])
         self._follow_freezing()
 
     def step(self, lr: float) -> Tensor:
@@ -131,32 +136,39 @@ class Optimiser:
             state.setdefault(int(number), {})[key] = tensor
         self._torch_optimiser.load_state_dict(self._torch_optimiser.state_dict() | {"state": state})
 
-    def _groups(self, *, trained: bool) -> list[dict[str, Any]]:
-        own = [p for name, p in self._parameters.items() if self._at_first[name] == trained]
+    def _groups(self, *, trainable: bool) -> list[dict[str, Any]]:
+        own = [
+            p for name, p in self._parameters.items() if self._trainable_at_start[name] == trainable
+        ]
         return [  # biases and norms, which are vectors, do not decay
             {"params": [p for p in own if p.ndim > 1], "weight_decay": self._settings.weight_decay},
             {"params": [p for p in own if p.ndim <= 1], "weight_decay": 0.0},
         ]
 
     def _gather_gradients(self) -> None:
-        """Make the trained parameters' gradients views of one tensor, keeping their values."""
-        self._trained = {name: p.requires_grad for name, p in self._parameters.items()}
-        trained = [parameter for parameter in self._parameters.values() if parameter.requires_grad]
-        earlier = [parameter.grad for parameter in trained]
+        """Make the trainable parameters' gradients views of one tensor, keeping their values."""
+        self._trainable = {name: p.requires_grad for name, p in self._parameters.items()}
+        trainable = [
+            parameter for parameter in self._parameters.values() if parameter.requires_grad
+        ]
+        earlier = [parameter.grad for parameter in trainable]
         self.release()
-        sizes = [-(-parameter.numel() // 16) * 16 for parameter in trained]  # keeps views aligned
+        sizes = [-(-parameter.numel() // 16) * 16 for parameter in trainable]  # keeps views aligned
         self._gradients = torch.zeros(sum(sizes), device=self._hardware.device)
         for parameter, part, old in zip(
-            trained, self._gradients.split(sizes), earlier, strict=True
+            trainable, self._gradients.split(sizes), earlier, strict=True
         ):
             parameter.grad = part[: parameter.numel()].view_as(parameter)
             if old is not None:
                 parameter.grad.copy_(old)
 
     def _follow_freezing(self) -> None:
-        """Take up what was frozen or unfrozen in any process. One may have had no examples."""
-        changed = [n for n, p in self._parameters.items() if p.requires_grad != self._trained[n]]
+        """Apply any freezing or unfreezing of parameters, in all processes alike.
+
+        A process that had no examples in this step did not run the loss that made the change.
+        """
+        changed = [n for n, p in self._parameters.items() if p.requires_grad != self._trainable[n]]
         if self._hardware.any(bool(changed)):
             for name in self._hardware.gather(changed):
-                self._parameters[name].requires_grad_(not self._trained[name])
+                self._parameters[name].requires_grad_(not self._trainable[name])
             self._gather_gradients()

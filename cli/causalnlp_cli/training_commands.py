@@ -1,6 +1,7 @@
 """The commands that train runs, compare them and report on them."""
 
 import logging
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ from typing import Annotated
 import typer
 
 import causalnlp
-from causalnlp.comparison.rescoring import with_recipes
+from causalnlp.comparison.rescoring import without_bare_models
 from causalnlp.comparison.table_formats import Table, table_format
 from causalnlp.errors import Interrupted
 from causalnlp.output.layout import refuse_run_file
@@ -20,8 +21,8 @@ from causalnlp.registration.command_flags import AsJson, Plugins
 from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry
 from causalnlp.reporting.report_page import write_page
-from causalnlp.runs.default_folders import default_root
-from causalnlp.runs.finished_run import ROW_NAMES, Run
+from causalnlp.runs.finished_run import SPLIT_TITLES, Run
+from causalnlp.runs.identity import default_root
 from causalnlp_cli import display
 from causalnlp_cli.arguments import Slices
 
@@ -30,7 +31,7 @@ Overrides = Annotated[
     typer.Argument(metavar="[KEY=VALUE]...", help="Dotted recipe keys, as in train.epochs=3."),
 ]
 Preset = Annotated[str | None, typer.Option(help="short or small: a lighter schedule or encoder.")]
-Seeds = Annotated[int, typer.Option(help="How many seeds each row is trained with.")]
+Seeds = Annotated[int, typer.Option(help="How many seeds to train each model with.")]
 Tables = Annotated[
     list[Path] | None, typer.Option(help="Also write a .md, .csv, .json or .tex file. Repeatable.")
 ]
@@ -57,13 +58,15 @@ def run(
     out: Annotated[
         Path | None, typer.Option(help="The run folder. Default: runs/DATA/RECIPE/seed-N.")
     ] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Go on with the folder's run.")] = False,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace that run.")] = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Continue the folder's run.")] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace the folder's run.")
+    ] = False,
     plugins: Plugins = None,
     as_json: AsJson = False,
 ) -> None:
     """Train a recipe, score it, and write a run folder."""
-    with resumable("Give the same command with --resume to go on."), _doubts_held_back():
+    with resumable("Give the same command with --resume to go on."), _run_warnings_held_back():
         done = causalnlp.run(
             recipe,
             overrides,
@@ -90,16 +93,17 @@ def _show_run(done: Run) -> None:
     if key:
         calibration = metrics["calibration"]
         error = calibration["test" if key == "test" else "dev"]
-        errors = {"calibration_error": error} if calibration["fitted"] else {}
-        display.show_scores(metrics[key] | errors, ROW_NAMES[key])
+        calibrated = {"calibration_error": error} if calibration["fitted"] else {}
+        display.show_scores(metrics[key] | calibrated, SPLIT_TITLES[key])
         show()
     if key and (baselines := metrics["baselines"]):
         rows = {"this model": metrics[key]}
-        if "init" in baselines:
+        if "init" in baselines:  # the model that training started from, as it was before
             rows[f"{done.recipe['init']}, untouched"] = baselines["init"]
         rows[f"always '{baselines['majority']['label']}'"] = baselines["majority"]
         display.show_headlines("on the same rows", rows)
         show()
+    # Alternatives are the test scores under other settings of an intervention, such as `remove`.
     for title, others in (("setting", metrics["alternatives"]), ("test set", metrics["tests"])):
         if others:
             display.show_headlines(title, others)
@@ -130,9 +134,9 @@ def compare(
     plugins: Plugins = None,
     as_json: AsJson = False,
 ) -> None:
-    """Train what is missing, print one table of test scores, and write report.html."""
+    """Train what is missing, print one table and, given a test set, write report.html."""
     check_tables(table)
-    overrides = [word for word in rows if "=" in word and not Path(word).exists()]
+    overrides = [word for word in rows if "=" in word and not os.path.lexists(word)]
     registry = Registry(plugins or ())
     with resumable("Give the same command again to go on."):
         comparison = causalnlp.compare(
@@ -153,7 +157,7 @@ def compare(
     show_and_write(comparison, table, as_json=as_json)
     if comparison.split != "test":
         return
-    trained, root = with_recipes(comparison.runs), Path("runs")
+    trained, root = without_bare_models(comparison.runs), Path("runs")
     if runs := trained.get(comparison.reference) or next(iter(trained.values()), None):
         root = default_root(validate(Recipe, runs[0].recipe).data)
     page = (out or root).expanduser() / "report.html"
@@ -189,8 +193,8 @@ def resumable(advice: str) -> Iterator[None]:
 
 
 @contextmanager
-def _doubts_held_back() -> Iterator[None]:
-    """Keep `run` from logging that its model may be of no use: that is printed after the scores."""
+def _run_warnings_held_back() -> Iterator[None]:
+    """Silence `causalnlp.run`'s log of `metrics['warnings']`, which we print after the scores."""
     log = logging.getLogger("causalnlp.runs.run_recipe")
     log.disabled = True
     try:
@@ -210,10 +214,14 @@ def sweep(
     ],
     preset: Preset = None,
     seeds: Seeds = 1,
-    trials: Annotated[int | None, typer.Option(help="Train only so many random points.")] = None,
+    trials: Annotated[
+        int | None, typer.Option(help="Try only this many random combinations.")
+    ] = None,
     by: Annotated[
         str | None,
-        typer.Option(help="The dev score to rank by. Default: worst_slice, ars or accuracy."),
+        typer.Option(
+            help="Dev score to rank by. Default: worst_slice if any, else ars or accuracy."
+        ),
     ] = None,
     out: Annotated[
         Path | None, typer.Option(help="Holds the runs. Default: runs/DATA/sweep-RECIPE.")

@@ -47,7 +47,7 @@ def test_free_text_answers_are_one_wrong_class(caplog):
     scores = score(["a,a", "b,B", *(f"a,Perhaps {n}" for n in range(1200))])
     assert scores["confusion"]["a"] == {"(not a label)": 1200, "a": 1, "b": 0}
     assert scores["macro_f1"] == approx(100 * (0 + 2 / 1202 + 1) / 3)
-    assert "and 1190 more. They count as one wrong class" in caplog.text
+    assert "and 1190 more. Unknown ones count as one wrong class" in caplog.text
     assert list(score(["a,a", "a,other"])["classes"]) == ["a", "other"]
 
 

@@ -12,11 +12,11 @@ from pydantic import PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
 from causalnlp import Encoded, Example, Graph, Head, Preparation, UserError
-from causalnlp_debiasing.features import features
-from causalnlp_debiasing.row_groups import GroupOptions, by_group, require_groups
+from causalnlp_debiasing.refitting import Refitting
+from causalnlp_debiasing.row_groups import GroupOptions, require_groups
 
 
-class DeepFeatureReweighting(Head):
+class DeepFeatureReweighting(Refitting, Head):
     """Trains as a plain model. Its head then becomes the mean of several logistic regressions.
 
     Each is fitted on standardised features, with as many rows of each group as the smallest has.
@@ -33,10 +33,6 @@ class DeepFeatureReweighting(Head):
         super().__init__(options, graph)
         self.classifier = nn.Linear(self.width, len(graph.labels))
 
-    def check(self, examples: Sequence[Example]) -> None:
-        if self.options.fit_on == "train":
-            require_groups(examples, self.options)
-
     def check_dev(self, examples: Sequence[Example]) -> None:
         if self.options.fit_on == "dev":
             if missing := set(self.graph.labels) - {example.label for example in examples}:
@@ -50,12 +46,11 @@ class DeepFeatureReweighting(Head):
         return self.classifier(encoded.feature)
 
     def finish(self, preparation: Preparation) -> None:
-        given = preparation.dev if self.options.fit_on == "dev" else preparation.examples
-        if not (groups := by_group(given, self.options).values()):
+        if not (groups := self.groups(preparation)):
             return  # all of dev is one text, which is being scored
         rows, sizes = [row for group in groups for row in group], list(map(len, groups))
         labels = torch.tensor([self.graph.labels.index(str(row.label)) for row in rows])
-        x = features(preparation, rows, self.branch)
+        x = self.features(preparation, groups)
         mean, scale = x.mean(dim=0), x.std(dim=0, correction=0).clamp(min=1e-6)
         members, fits = torch.arange(len(rows)).split(sizes), []
         for _ in range(self.options.repeats):

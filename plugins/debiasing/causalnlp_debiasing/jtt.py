@@ -1,4 +1,4 @@
-"""Just Train Twice (Liu et al. 2021, Algorithm 1). It needs no group of any training row."""
+"""Just Train Twice (Liu et al. 2021, Algorithm 1). The training rows need no group labels."""
 
 from collections.abc import Mapping, Sequence
 from random import Random
@@ -17,7 +17,7 @@ class JustTrainTwice(Intervention):
         epochs: PositiveInt = 1
         """How long the first model trains. With many, it gets no training row wrong."""
         upsampling: PositiveInt = 6
-        """How often each of its errors comes in an epoch."""
+        """How many times an epoch has each row that the first model got wrong."""
 
     def stages(self) -> Mapping[str, Mapping[str, Any]]:
         main = {self.graph.main: {"inputs": self.graph.branches[self.graph.main].inputs}}

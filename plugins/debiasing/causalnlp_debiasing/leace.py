@@ -7,12 +7,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from causalnlp import Encoded, Example, Graph, Intervention, Preparation, UserError
-from causalnlp_debiasing.features import features
-from causalnlp_debiasing.row_groups import AttributeOptions, by_group, require_groups
+from causalnlp import Encoded, Example, Graph, Preparation, UserError
+from causalnlp_debiasing.refitting import Refitting
+from causalnlp_debiasing.row_groups import AttributeOptions, require_groups
 
 
-class Leace(Intervention):
+class Leace(Refitting):
     """After training, makes the least change to the feature that hides an attribute from any
     linear classifier. List it after other interventions that change the feature."""
 
@@ -34,10 +34,6 @@ class Leace(Intervention):
         self.register_buffer("mean", torch.zeros(width))
         self.register_buffer("removed", torch.zeros(width, width))
 
-    def check(self, examples: Sequence[Example]) -> None:
-        if self.options.fit_on == "train":
-            require_groups(examples, self.options)
-
     def check_dev(self, examples: Sequence[Example]) -> None:
         if self.options.fit_on == "dev":
             if not examples:
@@ -50,10 +46,10 @@ class Leace(Intervention):
         return x - functional.linear(x - self.mean, self.removed) if branch == self.branch else x
 
     def finish(self, preparation: Preparation) -> None:
-        given = preparation.dev if self.options.fit_on == "dev" else preparation.examples
-        groups = by_group(given, self.options).values()
+        if not (groups := self.groups(preparation)):
+            return  # all of dev is one text, which is being scored
         self.removed.zero_()  # a model that it continues may have erased already
-        x = features(preparation, [row for group in groups for row in group], self.branch)
+        x = self.features(preparation, groups)
         z = torch.eye(len(groups)).repeat_interleave(torch.tensor([*map(len, groups)]), dim=0)
         self.mean.copy_(x.mean(dim=0))
         self.removed.copy_(erasure(x, z.double()))
