@@ -134,7 +134,7 @@ def _extraction(patterns: Sequence[str]) -> str:
     for folder in _folders(patterns):
         runs = _runs(folder)
         scores = [[run.metrics["test"][key] for run in runs] for key in ("term_f1", "pair_f1")]
-        scores.append([run.metrics["tests"]["arts"]["ars"] for run in runs])
+        scores.append([own["ars"] for run in runs if (own := run.scores_on("arts"))])
         lines.append([folder.parent.name, str(len(runs)), *(_cell(s, None) for s in scores)])
     return markdown.table(lines)
 
