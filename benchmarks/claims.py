@@ -102,14 +102,18 @@ _AT_THE_PAPERS_SCHEDULES = [
     ),
 ]
 _ROBUST = [
-    Claim("robust beats RoBERTa and DINER at the paper's schedule", "ars", _robust_over(*_DINER)),
+    Claim(
+        "robust at the short schedule beats RoBERTa and DINER at the paper's",
+        "ars",
+        _robust_over(*_DINER),
+    ),
     Claim(
         "robust beats them on natural sentences too",
         "mams",
         _robust_over(*_DINER, domains=("restaurant",)),
     ),
     Claim(
-        "robust beats RoBERTa and DINER at its own short schedule",
+        "robust beats RoBERTa and DINER when all have the short schedule",
         "ars",
         _robust_over(*_DINER_SHORT),
     ),

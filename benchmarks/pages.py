@@ -103,7 +103,7 @@ def _headline(patterns: Sequence[str]) -> str:
             _cell([r.metrics["test"][s] for r in runs], paper.get(s)) for s in ("accuracy", "ars")
         ]
         epochs = f"{runs[0].recipe['train']['epochs']} epochs"
-        schedule = f"the paper's, {epochs}" if setting == "paper" else epochs
+        schedule = f"the paper's settings, {epochs}" if setting == "paper" else epochs
         lines.append([recipe, schedule, str(len(runs)), *scores])
     return markdown.table(lines)
 

@@ -33,7 +33,7 @@ def speed(record: Record) -> str:
     ]
     parts = zip(("training", "prediction"), ours["operations"], record["matrix_rates"], strict=True)
     shares = " and ".join(
-        f"{ours[part] * operations / rate:.0%} in {part} (of {rate / 1e9:.0f} GFLOP/s)"
+        f"{ours[part] * operations / rate:.0%} of the peak ({rate / 1e9:.0f} GFLOP/s) in {part}"
         for part, operations, rate in parts
         if ours[part]
     )
@@ -42,7 +42,8 @@ def speed(record: Record) -> str:
         f"The batch size is {record['batch_size']}. The timings cover "
         f"{_count(ours['steps'], 'training step')} and {_count(ours['rows'], 'prediction')}, or "
         f"{authors['steps']} and {authors['rows']} for the authors' form.",
-        f"Of the machine's best rate for one large matrix product, causalnlp reaches {shares}.",
+        "The machine's peak rate is that of one large matrix product.",
+        f"causalnlp reaches {shares}.",
         measured_on(record),
     )
 
@@ -107,8 +108,8 @@ def serving(record: Record) -> str:
         ["Memory after a tenth of the requests", f"{memory[0]:.0f} MB"],
         ["Memory after all requests", f"{memory[-1]:.0f} MB"],
     ]
-    load = f"{_count(record['clients'], 'client')} sent {_count(record['requests'], 'request')}."
-    return _noted(lines, load, measured_on(record))
+    clients, requests = _count(record["clients"], "client"), _count(record["requests"], "request")
+    return _noted(lines, f"{clients} sent {requests} in all.", measured_on(record))
 
 
 def serving_costs(record: Record) -> str:

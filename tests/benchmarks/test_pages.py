@@ -49,7 +49,7 @@ def test_speeds_are_set_against_both_plain_forms():
     table = tables.speed(record)
     assert "| Training, examples a second | 1.00 | 3.00 | 12.00 | 12.0x, 4.0x |" in table
     assert "| Prediction, examples a second | 2.00 | 4.00 | 20.00 | 10.0x, 5.0x |" in table
-    assert "50% in training (of 120 GFLOP/s) and 25% in prediction (of 80 GFLOP/s)" in table
+    assert "50% of the peak (120 GFLOP/s) in training and 25% of the peak (80 GFLOP/s)" in table
     said = tables.speed_up(record)
     assert "trains 12 times" in said and "predicts 10 times" in said
     assert said.endswith("In float32, it trains 6 times as fast.\n")
