@@ -17,7 +17,7 @@ class FocalOptions(Options):
 
 
 class DebiasedFocal(Intervention):
-    """Weights each loss by (1 - p)^gamma, where a bias-only model gives the true label p."""
+    """Weights each loss by (1 - p)^gamma, with p the bias-only model's probability of the label."""
 
     Options = FocalOptions
 
