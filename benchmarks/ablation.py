@@ -26,6 +26,7 @@ from typing import Any
 import torch
 
 import causalnlp
+from benchmarks.records import append_line, read_lines
 from causalnlp import Example, Registry, Run
 from causalnlp.data.parser import read_examples
 from causalnlp.data.sources import Source, read_rows
@@ -67,12 +68,6 @@ _COLUMNS = {  # the data that was trained on, the judge, and its score
 }
 
 Line = dict[str, Any]
-
-
-def recorded(file: Path) -> list[Line]:
-    """Return the runs that a file of scores holds."""
-    lines = file.read_text("utf-8").splitlines() if file.exists() else []
-    return list(map(json.loads, lines))
 
 
 def table(lines: Sequence[Line]) -> str:
@@ -192,11 +187,9 @@ def main() -> None:
         range(arguments.seeds), arguments.data or ("restaurant", "cebab"), arguments.rows
     )
     for seed, data, name in wanted:
-        if all(line["seed"] != seed for line in _of(recorded(arguments.scores), name, data)):
-            line = measure(name, data, seed, arguments.out)
-            with arguments.scores.open("a", encoding="utf-8") as file:
-                file.write(json.dumps(line) + "\n")
-    print(table(recorded(arguments.scores)))
+        if all(line["seed"] != seed for line in _of(read_lines(arguments.scores), name, data)):
+            append_line(arguments.scores, measure(name, data, seed, arguments.out))
+    print(table(read_lines(arguments.scores)))
 
 
 if __name__ == "__main__":

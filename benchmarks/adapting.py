@@ -5,7 +5,6 @@ its rivals on DMASTE's test rows. Each score is appended to a file, and is not c
 """
 
 import argparse
-import json
 import logging
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -17,14 +16,11 @@ from statistics import fmean
 from typing import Any
 
 import causalnlp
-from benchmarks.against_setfit import setfit_predictions
+from benchmarks.against_setfit import placed_rows, setfit_predictions
+from benchmarks.records import append_line, read_lines
 from causalnlp import Registry
-from causalnlp.data.parser import read_examples
-from causalnlp.data.sources import Source
-from causalnlp.data.tasks import ASPECT_SENTIMENT
 from causalnlp.evaluation.scores import Outcome, Scores, headline_scores
 from causalnlp.output import markdown
-from causalnlp.output.writers import json_line
 from causalnlp_absa.datasets.dmaste import Dmaste
 
 Rows = list[dict[str, Any]]
@@ -37,15 +33,6 @@ _SCHEDULES = [
     for lr, steps in [(1e-4, 80), (3e-4, 30), (3e-4, 80), (1e-3, 30), (1e-3, 80)]
 ]
 _REGISTRY = Registry()
-
-
-def _rows(source: Source) -> Rows:
-    """Return a row for each aspect that stands in its text."""
-    return [
-        {**e.fields, "start": e.span.start, "end": e.span.end, "label": e.label}
-        for e in read_examples(source, ASPECT_SENTIMENT, _REGISTRY)
-        if e.span
-    ]
 
 
 def _scores(test: Rows, said: Sequence[str]) -> Scores:
@@ -81,7 +68,8 @@ def _setfit(python: str, train: Rows, test: Rows, seed: int) -> Scores:
 
 def choosing() -> Iterator[Trial]:
     for name in ("laptop", "restaurant", "mams"):
-        pool, dev = (_rows(_REGISTRY.get("dataset", name).split(s)) for s in ("train", "dev"))
+        dataset = _REGISTRY.get("dataset", name)
+        pool, dev = (placed_rows(dataset.split(s), _REGISTRY) for s in ("train", "dev"))
         untouched = cache(partial(_predicted, "reviews_en", dev))
         for size in _SIZES:
             key, train = {"data": name, "rows": size, "draw": 0}, Random(0).sample(pool, size)
@@ -93,13 +81,11 @@ def choosing() -> Iterator[Trial]:
 
 def reporting(setfit_python: str) -> Iterator[Trial]:
     for domain in ("book", "grocery"):
-        pool, test = (_rows(Dmaste().domain(domain, split)) for split in ("dev", "test"))
+        pool, test = (placed_rows(Dmaste().domain(domain, s), _REGISTRY) for s in ("dev", "test"))
         untouched = cache(partial(_predicted, "reviews_en", test))
         for size, draw in product(_SIZES, _DRAWS):
-            key, train = (
-                {"data": domain, "rows": size, "draw": draw},
-                Random(draw).sample(pool, size),
-            )
+            key = {"data": domain, "rows": size, "draw": draw}
+            train = Random(draw).sample(pool, size)
             yield key | {"model": "from scratch"}, partial(_from_scratch, train, test, draw)
             yield key | {"model": "reviews_en"}, untouched
             yield key | {"model": "adapt"}, partial(_adapted, train, test, draw, {})
@@ -109,14 +95,10 @@ def reporting(setfit_python: str) -> Iterator[Trial]:
                 yield key | {"model": "SetFit"}, partial(_setfit, setfit_python, train, test, draw)
 
 
-def read_scores(file: Path) -> Rows:
-    return list(map(json.loads, file.read_text("utf-8").splitlines())) if file.exists() else []
-
-
 def table(file: Path, score: str) -> str:
     """Return Markdown: each model's mean score over the draws, with the lowest and the highest."""
     cells: dict[str, dict[str, list[float]]] = {}
-    for line in read_scores(file):
+    for line in read_lines(file):
         column = f"{line['data']}, {line['rows']} rows"
         cells.setdefault(line["model"], {}).setdefault(column, []).append(line[score])
 
@@ -139,13 +121,10 @@ def main() -> None:
     file = arguments.results / f"adapt-{arguments.purpose}.jsonl"
     trials = choosing() if arguments.purpose == "choose" else reporting(arguments.setfit_python)
     for key, compute in trials:
-        is_done = any(key.items() <= line.items() for line in read_scores(file))
+        is_done = any(key.items() <= line.items() for line in read_lines(file))
         if not is_done and (key["model"] != "SetFit" or arguments.setfit_python):
             scores = compute()
-            with file.open("a", encoding="utf-8") as out:
-                out.write(
-                    json_line(key | {s: round(scores[s], 2) for s in ("accuracy", "macro_f1")})
-                )
+            append_line(file, key | {s: round(scores[s], 2) for s in ("accuracy", "macro_f1")})
     print(table(file, "macro_f1"))
 
 

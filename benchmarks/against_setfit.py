@@ -7,7 +7,6 @@ SetFit needs transformers 4, and so an environment of its own:
     setfit-env/bin/python -m spacy download en_core_web_sm
 """
 
-import argparse
 import json
 import logging
 import re
@@ -21,27 +20,34 @@ from random import Random
 from types import SimpleNamespace
 from typing import Any
 
-import torch
-
 import causalnlp
 from benchmarks import records, tables
 from benchmarks.measure import seconds
 from causalnlp import Marks, Mention, Registry
 from causalnlp.data.marks import marked_texts, with_marks
 from causalnlp.data.parser import read_examples
+from causalnlp.data.sources import Source
 from causalnlp.data.tasks import ASPECT_SENTIMENT
-from causalnlp.devices.hardware import has_bfloat16
+from causalnlp.devices.hardware import Hardware
 from causalnlp.output.layout import is_finished
 from causalnlp_reviews.extraction_f1 import pair_f1, term_f1
 
 Row = Mapping[str, Any]
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-CPU = torch.device("cpu")
 SENTENCES, EPOCHS, LEARNING_RATE = 600, 8, 1e-4
 STEPS = 400
 """For each of SetFit's two models. Its default, one pass over all pairs of rows, takes hours."""
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[MD]r\.)(?<!\bMrs\.)\s+")
+
+
+def placed_rows(source: Source, registry: Registry) -> list[dict[str, Any]]:
+    """Return a row for each aspect that stands in its text."""
+    return [
+        {**e.fields, "start": e.span.start, "end": e.span.end, "label": e.label}
+        for e in read_examples(source, ASPECT_SENTIMENT, registry)
+        if e.span
+    ]
 
 
 def setfit_predictions(
@@ -72,7 +78,7 @@ def own_sentence(row: Row) -> dict[str, Any]:
 
 
 def _training(steps: int, seed: int) -> dict[str, Any]:
-    return {"encoder": ENCODER, "steps": steps, "seed": seed, "bf16": has_bfloat16(CPU)}
+    return {"encoder": ENCODER, "steps": steps, "seed": seed, "bf16": Hardware("cpu", "auto").bf16}
 
 
 def _ask(python: str | Path, task: str, **arguments: Any) -> Any:
@@ -101,11 +107,7 @@ def _train(python: str, work: Path, steps: int, registry: Registry) -> None:
         }
         causalnlp.run("extract", settings, out=work / "extract", resume=True, registry=registry)
     if not (work / f"setfit-{steps}").is_dir():
-        rows = [
-            {"text": e.fields["text"], "start": e.span.start, "end": e.span.end, "label": e.label}
-            for e in read_examples(chosen, ASPECT_SENTIMENT, registry)
-            if e.span
-        ]
+        rows = placed_rows(chosen, registry)
         unfinished = work / "setfit.partial"
         _ask(python, "train", rows=rows, folder=str(unfinished), **_training(steps, 0))
         unfinished.rename(work / f"setfit-{steps}")
@@ -127,20 +129,17 @@ def _ours(folder: Path, texts: list[str], repeats: int) -> dict[str, Any]:
     for found in model.predict(texts):
         if found["aspect"]:
             mentions[found["row"] - 1].append([found["start"], found["end"], found["prediction"]])
-    times = [seconds(partial(model.predict, texts), CPU) for _ in range(repeats)]
+    times = [seconds(partial(model.predict, texts)) for _ in range(repeats)]
     return {"mentions": mentions, "seconds": min(times)}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = records.argument_parser(__doc__)
     parser.add_argument("python", help="the interpreter of SetFit's environment")
     parser.add_argument("--work", type=Path, default=Path("runs/against-setfit"))
     parser.add_argument("--split", choices=["dev", "test"], default="test")
     parser.add_argument("--steps", type=int, default=STEPS, help="for each of SetFit's two models")
     parser.add_argument("--repeats", type=int, default=3, help="timed passes; the best counts")
-    records.add_save_option(parser)
     arguments = parser.parse_args()
     logging.disable()
     registry, work = Registry(), arguments.work
@@ -161,9 +160,8 @@ def main() -> None:
         rate = len(texts) / result["seconds"]
         models[name] = {"term_f1": term_f1(pairs), "pair_f1": pair_f1(pairs), "rate": rate}
     sizes = {"trained_on": SENTENCES, "split": arguments.split, "sentences": len(texts)}
-    record = records.new_record({**sizes, "models": models, "setfit_versions": theirs["versions"]})
-    if arguments.save:
-        records.save("setfit", record)
+    figures = {**sizes, "models": models, "setfit_versions": theirs["versions"]}
+    record = records.new_record("setfit", figures, saved=arguments.save)
     print(tables.setfit(record))
 
 

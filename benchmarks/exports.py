@@ -1,9 +1,6 @@
 """A model beside its exports, on laptop ARTS: `python -m benchmarks.exports --help`."""
 
-import argparse
-import logging
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -11,38 +8,31 @@ from typing import Any
 
 import causalnlp
 from benchmarks import records, tables
-from benchmarks.measure import apart
+from benchmarks.measure import apart, seconds
 from causalnlp import Registry
-from causalnlp.output.writers import write_rows
 
 
 def measure(model: str | Path, repeats: int) -> tuple[float, list[dict[str, Any]], dict[str, Any]]:
     """Return the median rows a second from the file to the results, those, and their scores."""
-    logging.disable()
-    classifier = causalnlp.load(model, device="cpu")
-    dataset = Registry().get("dataset", "laptop")
-    classifier.predict(dataset.split("dev"))
-    rates = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        results = classifier.predict(dataset.split("test"))
-        rates.append(len(results) / (time.perf_counter() - start))
-    with tempfile.TemporaryDirectory() as name:
-        write_rows(Path(name, "said.jsonl"), results)
-        return median(rates), results, causalnlp.score(Path(name, "said.jsonl"))
+    classifier, dataset = causalnlp.load(model, device="cpu"), Registry().get("dataset", "laptop")
+    test = dataset.split("test")
+    results = classifier.predict(test)  # which also warms up
+    taken = median(seconds(partial(classifier.predict, test)) for _ in range(repeats))
+    return len(results) / taken, results, classifier.evaluate(test)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = records.argument_parser(__doc__)
     parser.add_argument("model", nargs="?", default="reviews_en", help="a run, or a model's name")
     parser.add_argument("--repeats", type=int, default=3, help="timed passes; the median counts")
-    records.add_save_option(parser)
     arguments = parser.parse_args()
     model, repeats, forms = arguments.model, arguments.repeats, {}
     with tempfile.TemporaryDirectory() as name:
         exports = {form: Path(name, form) for form in ("ONNX", "int8")}
-        for form, folder in exports.items():
-            causalnlp.export(model, out=folder, int8=form == "int8")
+        sizes = {
+            form: causalnlp.export(model, out=folder, int8=form == "int8")["megabytes"]["onnx"]
+            for form, folder in exports.items()
+        }
         first: list[float] = []
         for form, source in {"torch": model, **exports}.items():
             rate, results, scores = apart(partial(measure, source, repeats))
@@ -54,12 +44,10 @@ def main() -> None:
                 "ars": scores["ars"],
                 "largest_change": max(abs(a - b) for a, b in zip(first, values, strict=True)),
             }
-        for form, folder in exports.items():
-            forms[form]["megabytes"] = sum(f.stat().st_size for f in folder.rglob("*.*")) / 1e6
+    for form, size in sizes.items():
+        forms[form]["megabytes"] = size
     figures = {"model": model, "repeats": repeats, "forms": forms}
-    record = records.new_record(figures, "onnxruntime")
-    if arguments.save:
-        records.save("exports", record)
+    record = records.new_record("exports", figures, "onnxruntime", saved=arguments.save)
     print(tables.exports(record))
 
 

@@ -5,17 +5,14 @@ Run `python -m benchmarks.growth`, or name some of the cases.
 
 import argparse
 import csv
-import logging
-import resource
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from functools import partial
 from pathlib import Path
 
 import causalnlp
+from benchmarks.measure import apart, peak_gigabytes
 
 Rows = Iterable[Sequence[object]]
 
@@ -65,17 +62,13 @@ CASES: dict[str, tuple[str, Callable[[int], Rows], tuple[int, ...]]] = {
 
 def measure(command: str, file: Path) -> str:
     """Run a command on a file, and return its time and this process's peak memory."""
-    logging.disable()
     work, registry, outcome = getattr(causalnlp, command), causalnlp.Registry(), ""
     start = time.process_time()
     try:
         work(file, registry=registry)
     except causalnlp.UserError:
         outcome = ", refused"
-    seconds = time.process_time() - start
-    unit = 1 if sys.platform == "darwin" else 1024
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
-    return f"{seconds:.2f} s of CPU, {peak:.0f} MB{outcome}"
+    return f"{time.process_time() - start:.2f} s of CPU, {1000 * peak_gigabytes():.0f} MB{outcome}"
 
 
 def main() -> None:
@@ -88,8 +81,7 @@ def main() -> None:
                 file = Path(folder, "rows.csv")
                 with file.open("w", encoding="utf-8", newline="") as stream:
                     csv.writer(stream).writerows(rows(size))
-                with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-                    result = pool.submit(measure, command, file).result()
+                result = apart(partial(measure, command, file))
             print(f"{command}, {size:,} {name}: {result}", flush=True)
 
 

@@ -40,7 +40,7 @@ _REGISTRY = Registry()
 def filled(page: Path) -> str:
     def part(match: re.Match[str]) -> str:
         opening, kind, arguments, closing = match.groups()
-        return opening + _KINDS[kind](arguments.split()) + closing
+        return opening + _KINDS[kind](*arguments.split()) + closing
 
     return _PART.sub(part, page.read_text("utf-8"))
 
@@ -64,16 +64,16 @@ def _runs(folder: Path) -> list[Run]:
     return [Run.open(run) for run in sorted(folder.glob("seed-*")) if is_finished(run)]
 
 
-def _file(names: Sequence[str]) -> str:
-    file = ROOT / names[0]
+def _file(name: str) -> str:
+    file = ROOT / name
     return f"`{file.name}`\n\n```{_LANGUAGES[file.suffix]}\n{file.read_text('utf-8')}```\n"
 
 
-def _compare(patterns: Sequence[str]) -> str:
+def _compare(*patterns: str) -> str:
     return causalnlp.compare(_folders(patterns)).to_markdown()
 
 
-def _beside_published(patterns: Sequence[str]) -> str:
+def _beside_published(*patterns: str) -> str:
     """A line for each row of runs, with the published figures in brackets."""
     lines = [["model", "data", "seeds", "original rows", "all rows", "ARS", "polar ARS", "MAMS"]]
     for folder in _folders(patterns):
@@ -93,7 +93,7 @@ def _beside_published(patterns: Sequence[str]) -> str:
     return markdown.table([line if with_mams else line[:-1] for line in lines])
 
 
-def _headline(patterns: Sequence[str]) -> str:
+def _headline(*patterns: str) -> str:
     """The README's table: accuracy and ARS of the rows that have been run."""
     lines = [["recipe", "schedule", "seeds", "accuracy", "ARS"]]
     for name, runs in _rows(patterns).items():
@@ -108,7 +108,7 @@ def _headline(patterns: Sequence[str]) -> str:
     return markdown.table(lines)
 
 
-def _worst_slices(patterns: Sequence[str]) -> str:
+def _worst_slices(*patterns: str) -> str:
     """Accuracy and the worst slice, beside those of the last row."""
     comparison = causalnlp.compare(_folders(patterns), reference=Path(patterns[-1]).name)
     cells = comparison.cells()
@@ -118,17 +118,7 @@ def _worst_slices(patterns: Sequence[str]) -> str:
     return markdown.table(lines) + (f"\n{comparison.caveat}\n" if comparison.caveat else "")
 
 
-def _adapted(arguments: Sequence[str]) -> str:
-    file, score = arguments
-    return adapting.table(RESULTS / file, score)
-
-
-def _measured(arguments: Sequence[str]) -> str:
-    form, record = arguments
-    return tables.IN_DOCS[form](records.load(record))
-
-
-def _extraction(patterns: Sequence[str]) -> str:
+def _extraction(*patterns: str) -> str:
     """Each row's scores at finding aspects, and its ARS with the aspects given."""
     lines = [["data", "seeds", "term_f1", "pair_f1", "ARS on ARTS, with the aspects given"]]
     for folder in _folders(patterns):
@@ -139,7 +129,7 @@ def _extraction(patterns: Sequence[str]) -> str:
     return markdown.table(lines)
 
 
-def _fusions(patterns: Sequence[str]) -> str:
+def _fusions(*patterns: str) -> str:
     """Each row under Eq. 5's subtraction, and with nothing subtracted."""
     lines = [["model", "accuracy, Eq. 5", "ARS, Eq. 5", "accuracy, remove=[]", "ARS, remove=[]"]]
     for name, runs in _rows(patterns).items():
@@ -159,18 +149,18 @@ def _cell(ours: Sequence[float], theirs: float | None) -> str:
     return f"{fmean(ours):.1f}{spread}" + ("" if theirs is None else f" ({theirs:.1f})")
 
 
-_KINDS: dict[str, Callable[[Sequence[str]], str]] = {
+_KINDS: dict[str, Callable[..., str]] = {
     "file": _file,
     "compare": _compare,
     "published": _beside_published,
     "headline": _headline,
     "fusions": _fusions,
     "slices": _worst_slices,
-    "adapted": _adapted,
-    "measured": _measured,
+    "adapted": lambda file, score: adapting.table(RESULTS / file, score),
+    "measured": lambda form, record: getattr(tables, form)(records.load(record)),
     "extraction": _extraction,
-    "ablation": lambda _: ablation.table(ablation.recorded(ablation.SCORES)).rstrip() + "\n",
-    "verdicts": lambda groups: verdicts(RESULTS, CLAIMS[groups[0]]),
+    "ablation": lambda: ablation.table(records.read_lines(ablation.SCORES)) + "\n",
+    "verdicts": lambda group: verdicts(RESULTS, CLAIMS[group]),
 }
 
 

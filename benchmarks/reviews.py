@@ -1,6 +1,5 @@
 """Score a model that finds aspects, or ship it: `python -m benchmarks.reviews --help`."""
 
-import argparse
 import json
 import logging
 from collections.abc import Iterable, Mapping
@@ -54,6 +53,11 @@ def training_texts() -> dict[str, int]:
     return {dataset: count(dataset) for dataset in ("dmaste", "mams")}
 
 
+def rated_reviews(*files: str) -> list[dict[str, Any]]:
+    """Return the reviews in some of CEBaB's files on whose stars most annotators agreed."""
+    return [r for file in files for r in Cebab().reviews(file) if r["review_majority"].isdecimal()]
+
+
 def edited_effects(reviews: list[dict[str, Any]]) -> dict[str, float]:
     """Return the stars gained from complaint to praise, in versions that differ in one category."""
     families: dict[str, list[dict[str, Any]]] = {}
@@ -79,15 +83,11 @@ def edited_effects(reviews: list[dict[str, Any]]) -> dict[str, float]:
 
 def effects(model: str, split: str) -> dict[str, Any]:
     """Return `analyse`'s naive and adjusted effects on CEBaB, and those of people's edits."""
-
-    def rated(name: str) -> list[dict[str, Any]]:
-        return [review for review in Cebab().reviews(name) if review["review_majority"].isdecimal()]
-
-    reviews = rated("dev")
+    reviews = rated_reviews("dev")
     truth = edited_effects(reviews)
     if split == "test":
-        reviews = [review for review in rated("train_observational") if review["is_original"]]
-        truth = edited_effects(rated("train_inclusive") + rated("dev") + rated("test"))
+        reviews = [each for each in rated_reviews("train_observational") if each["is_original"]]
+        truth = edited_effects(rated_reviews("train_inclusive", "dev", "test"))
     findings = causalnlp.analyse(
         reviews,
         text="description",
@@ -112,20 +112,18 @@ def ship(run: str) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = records.argument_parser(__doc__)
     parser.add_argument("action", choices=["dev", "test", "ship"], help="choose on dev only")
     parser.add_argument("model", nargs="?", default="reviews_en")
-    records.add_save_option(parser)
     arguments = parser.parse_args()
     model, split = arguments.model, arguments.action
     logging.disable()
     if arguments.action == "ship":
         ship(model)
         return
-    figures = {"scores": finding_scores(model, split), "effects": effects(model, split)}
-    record = records.new_record({"model": model, "training_texts": training_texts(), **figures})
-    if arguments.save:
-        records.save(f"reviews-{split}", record)
+    figures = {"model": model, "training_texts": training_texts()}
+    results = {"scores": finding_scores(model, split), "effects": effects(model, split)}
+    record = records.new_record(f"reviews-{split}", {**figures, **results}, saved=arguments.save)
     print(tables.finding(record), tables.effects(record), sep="\n")
 
 

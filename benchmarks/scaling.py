@@ -8,8 +8,6 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-import torch
-
 import causalnlp
 from benchmarks import workload
 from benchmarks.measure import apart, peak_gigabytes, seconds
@@ -23,15 +21,15 @@ def time_run(folder: Path, encoder: Path, rows: int) -> tuple[float, float]:
         "train.epochs": 1,
         "device": "cpu",
     }
-    out, cpu = folder / f"run-{rows}", torch.device("cpu")
+    out = folder / f"run-{rows}"
     run = partial(causalnlp.run, "diner", overrides, preset="short", out=out, progress=False)
-    return seconds(run, cpu), peak_gigabytes(cpu)
+    return seconds(run), peak_gigabytes()
 
 
 def predicting_peak(folder: Path, run: Path, rows: int) -> float:
     source = workload.write_rows(folder, "test", rows)
     causalnlp.load(run, device="cpu").write(source, out=folder / "answers.csv")
-    return peak_gigabytes(torch.device("cpu"))
+    return peak_gigabytes()
 
 
 def main() -> None:

@@ -1,7 +1,5 @@
 """DINER's speed and memory beside two plain forms of it: `python -m benchmarks.speed --help`."""
 
-import argparse
-import logging
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
@@ -13,14 +11,16 @@ from typing import Any
 
 import torch
 import transformers
+from torch.nn import functional
 
 import causalnlp
 from benchmarks import records, tables, workload
-from benchmarks.measure import apart, matrix_rate, peak_gigabytes, seconds
+from benchmarks.measure import apart, peak_gigabytes, seconds
 from benchmarks.plain import PlainDiner
 from causalnlp import Example, Model, Registry
 from causalnlp.backbones.transformer import TransformerBackbone
 from causalnlp.data.splits import Splits, load_splits
+from causalnlp.devices import kernels
 from causalnlp.devices.hardware import Hardware, find_device
 from causalnlp.evaluation.evaluator import evaluate
 from causalnlp.output.progress import Progress
@@ -43,7 +43,6 @@ class Job:
 
     def load(self) -> tuple[Recipe, Splits, Sequence[Batch], Batch]:
         """Every form gets the same batches. The first is for warming up."""
-        logging.disable()
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         # The warm-up stage is a run of its own, and makes no difference to a step's time.
@@ -77,7 +76,7 @@ def time_plain(job: Job, padding: str) -> Speed:
     parts = [test[start : start + job.batch_size] for start in range(0, job.rows, job.batch_size)]
     with torch.no_grad():
         prediction = _rate(model.eval(), [test[-2:]], parts, device)
-    return Speed(training, prediction, peak_gigabytes(device))
+    return Speed(training, prediction, _gigabytes(device))
 
 
 def time_product(job: Job) -> Speed:
@@ -101,13 +100,36 @@ def time_product(job: Job) -> Speed:
         3 * sum(_operations(model, branch, trained) for branch in recipe.branches),
         _operations(model, "fused", test[: job.rows]),
     )
-    return Speed(training, prediction, peak_gigabytes(hardware.device), all_branches, operations)
+    return Speed(training, prediction, _gigabytes(hardware.device), all_branches, operations)
 
 
 def time_schedule(overrides: dict[str, object]) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         run = causalnlp.run("diner_roberta", overrides, out=folder, progress=False)
     return run.metrics["seconds_by_part"]
+
+
+@torch.no_grad()
+def matrix_rate(device: str, precision: str) -> float:
+    """The best rate of large matrix products, in operations a second, of either kernel."""
+    hardware = Hardware(device, precision)
+    rows = 16384 if hardware.device.type == "cuda" else 2048
+    dtype = torch.bfloat16 if hardware.bf16 else torch.float32
+    layer = torch.nn.Linear(768, 3072, device=hardware.device, dtype=dtype)
+    x = torch.randn(rows, 768, device=hardware.device, dtype=dtype)
+    ways = (partial(functional.linear, x, layer.weight), partial(kernels.linear, x, layer))
+    best = min(_seconds(way, hardware.device) for way in ways for _ in range(20))
+    return 2 * rows * layer.weight.numel() / best
+
+
+def _seconds(work: Callable[[], object], device: torch.device) -> float:
+    wait = torch.cuda.synchronize if device.type == "cuda" else lambda: None
+    wait()
+    return seconds(lambda: (work(), wait()))
+
+
+def _gigabytes(device: torch.device) -> float:
+    return torch.cuda.max_memory_allocated() / 1e9 if device.type == "cuda" else peak_gigabytes()
 
 
 def _rate(
@@ -121,7 +143,7 @@ def _rate(
         return 0.0
     for batch in timed if device.type == "cuda" else warm_up:
         work([replace(example) for example in batch])  # copies, so that tokenising is still timed
-    return sum(map(len, timed)) / seconds(lambda: list(map(work, timed)), device)
+    return sum(map(len, timed)) / _seconds(lambda: list(map(work, timed)), device)
 
 
 def _operations(model: Model, branch: str, examples: Batch) -> float:
@@ -163,14 +185,13 @@ def measure(job: Job, device: str) -> dict[str, Any]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = records.argument_parser(__doc__)
     parser.add_argument("--model", help="a real encoder, on the laptop data; else both are made up")
     parser.add_argument("--size", choices=workload.SIZES, default="base", help="of a made-up one")
     parser.add_argument("--device", default="auto")
     parser.add_argument("--steps", type=int, default=8, help="with 0, only prediction")
     parser.add_argument("--batch-size", type=int, help="by default 32, and 256 on a GPU")
     parser.add_argument("--rows", type=int, help="to predict; by default 512, and 1792 on a GPU")
-    records.add_save_option(parser)
     arguments = parser.parse_args()
     device, kind = arguments.device, find_device(arguments.device).type
     batch_size, rows = (256, 1792) if kind == "cuda" else (32, 512)
@@ -180,9 +201,8 @@ def main() -> None:
         real = {"backbone.model": arguments.model}
         setting = real if arguments.model else workload.generated(Path(folder), arguments.size)
         job = Job({**setting, "device": device}, batch_size, arguments.steps, rows)
-        record = records.new_record({"encoder": encoder, **measure(job, device)}, device=device)
-        if arguments.save:
-            records.save(f"speed-{encoder}-{kind}", record)
+        name, figures = f"speed-{encoder}-{kind}", {"encoder": encoder, **measure(job, device)}
+        record = records.new_record(name, figures, saved=arguments.save, device=device)
         print(tables.speed(record))
         if job.steps and kind == "cuda":
             print(f"DINER's schedule, in seconds: {apart(partial(time_schedule, job.overrides))}")

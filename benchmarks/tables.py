@@ -1,6 +1,9 @@
-"""Each benchmark's record as Markdown, for the terminal and for the docs alike."""
+"""Each benchmark's record as Markdown, for the terminal and for the docs alike.
 
-from collections.abc import Callable, Mapping, Sequence
+A page asks for one of these functions as `<!-- measured FUNCTION RECORD -->`.
+"""
+
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 import numpy as np
@@ -112,12 +115,6 @@ def serving(record: Record) -> str:
     return _noted(lines, f"{clients} sent {requests} in all.", measured_on(record))
 
 
-def serving_costs(record: Record) -> str:
-    """Return where the processor's time went while the server was measured."""
-    used = ", ".join(f"{ms:.2f} ms in {part}" for part, ms in record["processor_ms"].items())
-    return f"Processor time for a review: {used}. Rows in a batch: {record['batch_rows']:.0f}.\n"
-
-
 def setfit(record: Record) -> str:
     """Return the scores and speed of `extract` beside SetFit's."""
     lines = [
@@ -199,13 +196,3 @@ def _change(probability: float) -> str:
 
 def _noted(cells: Sequence[Sequence[str]], *sentences: str) -> str:
     return markdown.table(cells) + "\n" + "\n".join(sentences) + "\n"
-
-
-IN_DOCS: dict[str, Callable[[Record], str]] = {
-    form.__name__: form
-    for form in (
-        *(speed, speed_up, analysing, exports, serving),
-        *(setfit, training_texts, finding, effects),
-    )
-}
-"""The forms that a page can ask for, as `<!-- measured FORM RECORD -->`."""
