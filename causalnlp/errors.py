@@ -24,6 +24,15 @@ def did_you_mean(name: object, known: Iterable[str]) -> str:
 
 
 @contextmanager
+def prefixing_errors(place: object) -> Iterator[None]:
+    """Put a file's or a key's name before the message of any `UserError`."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{place}: {error}") from None
+
+
+@contextmanager
 def reading(path: Path) -> Iterator[None]:
     """Turn a failure to open or decode a file into a `UserError` that names it."""
     try:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TypeGuard
 
 from causalnlp.comparison.comparison_table import Comparison
 from causalnlp.comparison.rescoring import (
@@ -90,20 +89,23 @@ def compare(
     layer = override_layer(overrides)
     if columns := slice_columns(slices):
         layer["data"] = (layer.get("data") or {}) | {"slices": columns}
-    folders = {name: _folder(source, registry) for name, source in sources.items()}
-    recipes = {name: source for name, source in sources.items() if folders[name] is None}
+    folders = {
+        name: named_folder(folder, registry)
+        for name, source in sources.items()
+        if (folder := _folder(source, registry))
+    }
+    recipes = {name: source for name, source in sources.items() if name not in folders}
     if not recipes and (needs_training(layer) or preset or seeds > 1):
         raise UserError(
             "every row is a finished run: no preset or seeds can apply, and of the overrides only "
             "data.test, data.tests and data.slices."
         )
-    runs = {}
+    runs, registries = {}, {row.folder: row.registry for row in rows if isinstance(row, Run)}
     for name, folder in folders.items():
-        if folder is not None and holds_model(model := named_folder(folder, registry)):
-            runs[name] = [scored_model(model, layer, registry, Progress(progress, name))]
-        elif folder is not None:
-            own = next((row.registry for row in rows if _is_run_in(row, folder)), None) or registry
-            shown = Progress(progress, name)
+        own, shown = registries.get(folder) or registry, Progress(progress, name)
+        if holds_model(folder):
+            runs[name] = [scored_model(folder, layer, registry, shown)]
+        else:
             runs[name] = [
                 rescored(run, layer, own, shown, lenient=bool(recipes))
                 for run in _open_runs(folder, own)
@@ -134,10 +136,6 @@ def check_counts(**counts: int | None) -> None:
     for name, count in counts.items():
         if count is not None and count < 1:
             raise UserError(f"{name} must be at least 1, not {count}.")
-
-
-def _is_run_in(row: object, folder: Path) -> TypeGuard[Run]:
-    return isinstance(row, Run) and row.folder == folder
 
 
 def _folder(source: RecipeSource, registry: Registry) -> Path | None:

@@ -69,7 +69,7 @@ def rescored(
         run = scorer.add({name: scorer.read(source, data) for name, source in named.items()})
         examples = scorer.read(sources.get("test", data.test), data) if data.test else []
         if examples and (digest := labelled_hash(examples)) != run.metrics["data_hashes"]["test"]:
-            evaluation, scores = scorer.score(examples)
+            evaluation, scores = scorer.model.score_examples(examples, progress)
             run = _with_scores(run, "test", scores, evaluation.outcomes())
             run.metrics["data_hashes"] = run.metrics["data_hashes"] | {"test": digest}
             run.metrics["baselines"], run.metrics["overlap"] = None, {}  # of the former rows

@@ -1,7 +1,7 @@
 """Finding a row's columns by name, and reading their values."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -175,7 +175,7 @@ def _is_container(value: Any) -> bool:
     return isinstance(value, Mapping | bytes) or as_list(value) is not None
 
 
-def without_clashes(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> dict[str, Any]:
+def without_clashes(ours: Container[str], theirs: Mapping[str, Any]) -> dict[str, Any]:
     """Return the user's columns, with `input_` before any name that one of ours will take."""
     kept = {}
     for column, value in theirs.items():

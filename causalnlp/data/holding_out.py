@@ -11,6 +11,8 @@ from causalnlp.errors import UserError
 
 _DEV_FOLDS = 5
 
+Fold = tuple[list[Example], list[int]]
+
 
 def plain(text: str) -> str:
     """Return a text in lower case and with single spaces, for comparing texts."""
@@ -70,28 +72,21 @@ def fold_numbers(examples: Sequence[Example], field: str | None, folds: int) -> 
     return numbers.tolist()
 
 
-def dev_folds(dev: Sequence[Example], field: str) -> list[tuple[list[Example], list[int]]]:
-    """Return, for each fold of a dev set, the rows outside it and the positions of its own."""
-    count = min(_DEV_FOLDS, len(_clusters(dev, field)))
-    numbers = fold_numbers(dev, field, count)
-    return [
-        (
-            [example for example, number in zip(dev, numbers, strict=True) if number != fold],
-            [row for row, number in enumerate(numbers) if number == fold],
-        )
-        for fold in range(count)
-    ]
-
-
-def training_sets(examples: list[Example], field: str | None, folds: int) -> list[list[Example]]:
-    """Return, for each fold, the examples outside it. With one fold, nothing is left out."""
-    if folds == 1:
-        return [examples]
+def split_into_folds(examples: Sequence[Example], field: str | None, folds: int) -> list[Fold]:
+    """Return, for each fold, the examples outside it and the positions of its own."""
     numbers = fold_numbers(examples, field, folds)
     return [
-        [example for example, number in zip(examples, numbers, strict=True) if number != fold]
+        (
+            [example for example, number in zip(examples, numbers, strict=True) if number != fold],
+            [row for row, number in enumerate(numbers) if number == fold],
+        )
         for fold in range(folds)
     ]
+
+
+def dev_folds(dev: Sequence[Example], field: str) -> list[Fold]:
+    """Split a dev set into five folds, or into as many as its texts and groups allow."""
+    return split_into_folds(dev, field, min(_DEV_FOLDS, len(_clusters(dev, field))))
 
 
 def _clusters(examples: Sequence[Example], field: str | None) -> list[list[int]]:

@@ -8,6 +8,8 @@ from typing import Any
 from causalnlp.data.readers.reader import Request
 from causalnlp.data.sources import read_rows
 from causalnlp.errors import UserError
+from causalnlp.output.layout import refuse_run_file
+from causalnlp.output.writers import check_target
 from causalnlp.registration.registry import Registry
 
 _SUFFIXES = (".xlsx", ".csv", ".jsonl", ".parquet")
@@ -19,8 +21,10 @@ def is_sheet(path: Path, registry: Registry) -> bool:
     return next(_rows(path, registry), None) is not None
 
 
-def refuse_sheet(path: Path, registry: Registry) -> None:
-    """Raise `UserError` if writing to a path would replace a sheet from `suggest`."""
+def check_output(path: Path, source: object, registry: Registry) -> None:
+    """Refuse to write rows in an unknown format, or over the input, a run's file or a sheet."""
+    check_target(path, source)
+    refuse_run_file(path)
     if is_sheet(path, registry):
         raise UserError(
             f"{path} is a sheet from `suggest`, and may hold labels. Choose another --out."

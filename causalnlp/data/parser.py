@@ -16,7 +16,7 @@ from causalnlp.data.multiple_aspects import Kind, Part, Splitter
 from causalnlp.data.readers.reader import NO_ASPECTS, Category, Request, Row, column_key
 from causalnlp.data.reading_notes import BadRow, BadRows, Notes
 from causalnlp.data.sources import Reading, Source, read_rows, source_name
-from causalnlp.data.spans import Doubt, hashed_place, is_whole_words, locate, mentions
+from causalnlp.data.spans import Doubt, is_whole_words, locate, mentions
 from causalnlp.data.tasks import Task
 from causalnlp.errors import UserError
 from causalnlp.registration.registry import Registry
@@ -164,10 +164,10 @@ class Parser:
         columns = {**example.columns, self.non_ars_group_column: example.group or ""}
         return replace(example, group=None, columns=columns)
 
-    def placed_examples(self) -> list[tuple[str, Example]]:
-        """Return all examples, each after its place. One error covers all bad rows."""
-        found = [(row.where, entry.example) for row, entries in self.records() for entry in entries]
-        return [(where, kept) for where, example in found if (kept := self.revised(example))]
+    def examples(self) -> list[Example]:
+        """Return all examples. One error covers all bad rows."""
+        found = [entry.example for _, entries in self.records() for entry in entries]
+        return [kept for example in found if (kept := self.revised(example))]
 
     def whole_texts(self) -> list[Example]:
         """Return all examples, and also those that a classifier leaves out.
@@ -265,7 +265,7 @@ class Parser:
             reason = reason.format(inner=inner, outer=outer)
             self.notes.add("repaired", reason, cells.row.where, outcome)
         is_plain = found and not part.turn and "\r\n" not in text and is_whole_words(text, *found)
-        hashed = found if is_plain else hashed_place(text, term, *place)
+        hashed = found if is_plain else locate(text, term, *place, for_hash=True)[0]
         return (
             Span(outer, *found) if found else None,
             Span(outer, *hashed) if hashed and hashed != found else None,
@@ -302,10 +302,7 @@ def read_examples(
     """
     parser = Parser(source, task, registry, options or Reading(), split)
     parser.label_column.known.update(map(label_key, known_labels))
-    if whole_texts:
-        examples = parser.whole_texts()
-    else:
-        examples = [example for _, example in parser.placed_examples()]
+    examples = parser.whole_texts() if whole_texts else parser.examples()
     parser.notes.warn(parser.name)
     if not whole_texts and (count := parser.notes.count(WITHOUT_ASPECTS)):
         log.info("%s: texts without aspects, which are left out: %d.", parser.name, count)

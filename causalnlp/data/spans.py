@@ -30,6 +30,8 @@ def locate(
     start: int | None = None,
     end: int | None = None,
     ordinal: int | None = None,
+    *,
+    for_hash: bool = False,
 ) -> tuple[Place | None, Doubt | None]:
     """Return the term's characters in the text, and what is doubtful about them, if anything.
 
@@ -37,23 +39,10 @@ def locate(
     counts exact occurrences from 0 as SetFit does. Otherwise the term is looked for in any letter
     case, whole words first: nearest to the offsets, or else the first match. It may have a plural
     ending, but it is not found inside another word.
+
+    With `for_hash`, it gives the place that goes into a row's hash, by which stored runs are
+    matched. So that must never change. It takes a match inside a word too, and a line end as it is.
     """
-    return _locate(text, term, start, end, ordinal, for_hash=False)
-
-
-def hashed_place(
-    text: str, term: str, start: int | None, end: int | None, ordinal: int | None
-) -> Place | None:
-    """Return the place that goes into the hash of a row. Stored runs are matched by that hash.
-
-    So this must never change. It takes a match inside a word too, and a line end as it is.
-    """
-    return _locate(text, term, start, end, ordinal, for_hash=True)[0]
-
-
-def _locate(
-    text: str, term: str, start: int | None, end: int | None, ordinal: int | None, *, for_hash: bool
-) -> tuple[Place | None, Doubt | None]:
     if start is not None and end is not None and 0 <= start < end:
         for place in islice(_readings(text, start, end), 2 if for_hash else None):
             if given := _at(text, term, place):

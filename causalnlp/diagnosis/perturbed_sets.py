@@ -9,7 +9,7 @@ from typing import Any
 
 from causalnlp.data.cells import without_clashes
 from causalnlp.data.example import Example
-from causalnlp.data.label_sheets import refuse_sheet
+from causalnlp.data.label_sheets import check_output
 from causalnlp.data.labels import spelling_of, with_labels
 from causalnlp.data.parser import read_examples
 from causalnlp.data.sources import Source, source_name
@@ -17,8 +17,12 @@ from causalnlp.data.tasks import DEFAULT_TASK
 from causalnlp.diagnosis.perturbation import Perturbation, Unsure
 from causalnlp.errors import UserError, did_you_mean
 from causalnlp.evaluation.split_scoring import MADE_BY
-from causalnlp.output.layout import refuse_run_file
-from causalnlp.output.writers import check_target, is_formula, is_workbook, table_cells, write_rows
+from causalnlp.output.writers import (
+    is_workbook,
+    refuse_formulas,
+    table_cells,
+    write_rows,
+)
 from causalnlp.output.xlsx import SheetSize
 from causalnlp.recipes.layers import Overrides, override_layer, reading_options
 from causalnlp.registration.components import validate
@@ -67,9 +71,7 @@ def perturb(
     """
     registry, path = registry or Registry(), None if out is None else Path(out).expanduser()
     if path:
-        check_target(path, source)
-        refuse_run_file(path)
-        refuse_sheet(path, registry)
+        check_output(path, source, registry)
     layer = override_layer(options)
     reading = reading_options({"data": layer.pop("data", {})})
     examples = read_examples(source, registry.get("task", task), registry, reading)
@@ -96,7 +98,7 @@ def perturb(
             except Unsure as reason:
                 skipped[name][str(reason)] += 1
     if path:
-        _refuse_formulas(path, rows)
+        refuse_formulas(path, (cell for row in rows for cell in row.values()))
         write_rows(path, rows)
     left_out = {"already a variant": n} if (n := len(examples) - len(originals)) else {}
     counts = {"original": {"examples": len(originals), "skipped": left_out}} | {
@@ -104,18 +106,6 @@ def perturb(
         for name, reasons in skipped.items()
     }
     return Perturbed(rows, counts)
-
-
-def _refuse_formulas(path: Path, rows: Sequence[dict[str, Any]]) -> None:
-    """Refuse to write a CSV file with a cell that a spreadsheet would run as a formula."""
-    if path.suffix.lower() != ".csv":
-        return
-    cells = (value for row in rows for value in row.values() if isinstance(value, str))
-    if formula := next(filter(is_formula, cells), None):
-        raise UserError(
-            f"{path}: a spreadsheet would take {formula[:30]!r} for a formula, and guarding it "
-            "would change the data. Write a .jsonl, .xlsx or .parquet file."
-        )
 
 
 def _rules(
@@ -145,5 +135,5 @@ def _row(example: Example, group: str, rule: str | None) -> dict[str, Any]:
     }
     if example.span:
         row |= {"start": example.span.start, "end": example.span.end}
-    others = without_clashes(dict.fromkeys([*row, "start", "end", MADE_BY]), example.columns)
+    others = without_clashes([*row, "start", "end", MADE_BY], example.columns)
     return row | others | ({MADE_BY: rule} if rule else {})

@@ -5,7 +5,6 @@ import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -156,8 +155,7 @@ def _read_examples(
     reading = reading_options(options)
     if source is None:
         source, reading = stand_in_rows(task, "test", registry), Reading()
-    found = Parser(source, task, registry, reading, "test", "unread").placed_examples()
-    return [example for _, example in islice(found, _CHECKED_ROWS)]
+    return Parser(source, task, registry, reading, "test", "unread").examples()[:_CHECKED_ROWS]
 
 
 def _save(onnx_ir: Any, graph: Any, manifest: Manifest, folder: Path) -> None:

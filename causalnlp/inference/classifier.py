@@ -12,7 +12,7 @@ import numpy as np
 from causalnlp.backbones.tokenising import warn_of_cut
 from causalnlp.data.cells import PLACE
 from causalnlp.data.example import Example
-from causalnlp.data.label_sheets import refuse_sheet
+from causalnlp.data.label_sheets import check_output
 from causalnlp.data.parser import Parser
 from causalnlp.data.readers.reader import Row
 from causalnlp.data.slice_columns import slice_columns, with_slices
@@ -42,10 +42,8 @@ from causalnlp.inference.row_questions import (
     batches,
     rows_and_terms,
 )
-from causalnlp.output.layout import refuse_run_file
 from causalnlp.output.progress import Progress
 from causalnlp.output.writers import (
-    check_target,
     is_table,
     is_workbook,
     spooled,
@@ -211,9 +209,7 @@ class Classifier(ABC):
             **fields: As for `predict`.
         """
         path = Path(out).expanduser()
-        check_target(path, source)
-        refuse_run_file(path)
-        refuse_sheet(path, self._registry)
+        check_output(path, source, self._registry)
         read = self.questions(source, options, keep_going=keep_going, **fields)
         asked: Iterable[Question] = read
         with ExitStack() as stack:

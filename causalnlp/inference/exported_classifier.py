@@ -12,7 +12,7 @@ from pydantic import PositiveFloat, PositiveInt
 
 from causalnlp.backbones import tokenising
 from causalnlp.data.example import Example
-from causalnlp.errors import UserError, needing_extra, parsing
+from causalnlp.errors import UserError, needing_extra, parsing, prefixing_errors
 from causalnlp.evaluation.mention_decoding import Tagged, by_text
 from causalnlp.evaluation.predictions import Logits
 from causalnlp.inference.pickling import StoredClassifier
@@ -85,10 +85,8 @@ class ExportedClassifier(StoredClassifier):
             raise UserError(f"device={device}: an exported model is run on the CPU.")
         self._remember(folder, device)
         values = read_stored("export", folder / MANIFEST, registry)
-        try:
+        with prefixing_errors(f"{folder / MANIFEST} is damaged"):
             about = validate(Manifest, values)
-        except UserError as error:
-            raise UserError(f"{folder / MANIFEST} is damaged: {error}") from None
         registry.require(about.needs)
         task = registry.get("task", about.task)
         super().__init__(

@@ -96,12 +96,13 @@ def _files_to_send(
     rewritten = {}
     if not (folder / MANIFEST).is_file():  # an export has only pretrained tokenizers, and no paths
         folder = model_folder(folder)
-        if not texts and (backbones := _backbones_with_text(folder, registry)):
+        description = read_stored("model", folder / DESCRIPTION, registry)
+        if not texts and (backbones := _backbones_with_text(description, registry)):
             raise UserError(
                 f"{folder} holds text of its training rows, in the backbone '{backbones[0]}'. "
                 "Anybody who can read the repository could read it. To upload it, give --texts."
             )
-        rewritten[DESCRIPTION] = _description_without_paths(folder, registry)
+        rewritten[DESCRIPTION] = _description_without_paths(description, registry)
     if (folder / CARD).is_file():
         card = _card_without_paths(folder, registry)
         card = card.replace('load("THIS_FOLDER")', f'load("{name}")')
@@ -159,9 +160,8 @@ def _reason(error: Exception) -> str:
     return f"{type(error).__name__}: {first_line.rstrip('.')}."
 
 
-def _backbones_with_text(folder: Path, registry: Registry) -> list[str]:
+def _backbones_with_text(description: dict[str, Any], registry: Registry) -> list[str]:
     """Name the backbones that hold training text, in a trained model or in any that it holds."""
-    description = read_stored("model", folder / DESCRIPTION, registry)
     registry.require(need for need in description["needs"] if need["kind"] == "backbone")
     names = []
     for model in _models(description):
@@ -172,9 +172,8 @@ def _backbones_with_text(folder: Path, registry: Registry) -> list[str]:
     return names
 
 
-def _description_without_paths(folder: Path, registry: Registry) -> bytes:
+def _description_without_paths(description: dict[str, Any], registry: Registry) -> bytes:
     """Return a trained model's `model.json` without paths, whichever release wrote it."""
-    description = read_stored("model", folder / DESCRIPTION, registry)
     for model in _models(description):
         model["architecture"] = portable(model["architecture"], registry)
     return (json.dumps(description, indent=2, ensure_ascii=False) + "\n").encode()

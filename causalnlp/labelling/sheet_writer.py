@@ -4,12 +4,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from causalnlp.data.cells import without_clashes
 from causalnlp.data.parser import Parser
 from causalnlp.data.readers.reader import column_key
-from causalnlp.errors import UserError
 from causalnlp.labelling.candidates import Candidate
 from causalnlp.output.files import atomically
-from causalnlp.output.writers import is_formula, is_workbook, table_cells, write_rows
+from causalnlp.output.writers import (
+    is_workbook,
+    refuse_formulas,
+    table_cells,
+    write_rows,
+)
 from causalnlp.output.xlsx import SheetSize, highlighted, typed
 
 _MISLEADING = ("variant", "ordinal")  # these would be read, but are wrong for a subset of the rows
@@ -33,13 +38,8 @@ def write_to_label(
         with atomically(path) as partial:
             _write_workbook(partial, [table_cells(row) for row in rows], chosen, labels)
         return
-    if path.suffix.lower() == ".csv":
-        fields = (text for candidate in chosen for text in candidate.example.fields.values())
-        if formula := next(filter(is_formula, [*labels, *fields]), None):
-            raise UserError(
-                f"{path}: a spreadsheet would take {formula[:30]!r} for a formula, and guarding it "
-                "would change the data. Write an .xlsx or .jsonl file."
-            )
+    fields = (text for candidate in chosen for text in candidate.example.fields.values())
+    refuse_formulas(path, [*labels, *fields])
     write_rows(path, rows)
 
 
@@ -56,18 +56,9 @@ def _row(candidate: Candidate, parser: Parser) -> dict[str, Any]:
             if str(theirs[column]).strip() == str(value).strip():
                 del theirs[column]  # which would only repeat ours
     said = {"label": guess, "prediction": guess, "probability": round(probabilities[guess], 3)}
-    return _joined(fields | said | place, theirs)
-
-
-def _joined(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> dict[str, Any]:
-    """Return both sets of columns, and put `input_` before a source's column that clashes."""
-    row, taken = dict(ours), set(map(column_key, [*ours, *_MISLEADING]))
-    for column, value in theirs.items():
-        name = column
-        while column_key(name) in taken or name in row or (name != column and name in theirs):
-            name = f"input_{name}"
-        row[name] = value
-    return row
+    ours = fields | said | place
+    taken = set(map(column_key, [*ours, *_MISLEADING]))
+    return ours | without_clashes([*ours, *(c for c in theirs if column_key(c) in taken)], theirs)
 
 
 def _write_workbook(

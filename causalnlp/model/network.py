@@ -1,7 +1,6 @@
 """The model: a backbone and a head for each branch, a fusion, and interventions."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -13,7 +12,7 @@ from torch.nn import functional
 from causalnlp.backbones.backbone import Backbone, Encoded
 from causalnlp.backbones.tokenising import warn_of_cut
 from causalnlp.data.example import Example
-from causalnlp.errors import UserError
+from causalnlp.errors import UserError, prefixing_errors
 from causalnlp.model.graph import Fusion, Graph, Node
 from causalnlp.model.intervention import Head, Intervention, Outputs, Step
 from causalnlp.model.mention_head import Finder
@@ -60,7 +59,7 @@ class Model(nn.Module):
         def build(kind: str, key: str, part: Part, *arguments: object) -> nn.Module:
             component = registry.get(kind, part.name)
             options = validate(component.Options, part.options, key)
-            with _prefixing_errors(key):
+            with prefixing_errors(key):
                 return component(options, *arguments)
 
         # Modules are kept by position, since a branch's name may be any text.
@@ -326,11 +325,3 @@ def no_tokens(backbone: str) -> UserError:
 
 def backbone_folder(folder: Path, number: int) -> Path:
     return folder / f"backbone-{number}"
-
-
-@contextmanager
-def _prefixing_errors(key: str) -> Iterator[None]:
-    try:
-        yield
-    except UserError as error:
-        raise UserError(f"{key}: {error}") from None

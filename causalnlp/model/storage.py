@@ -13,14 +13,13 @@ from causalnlp.model import tensors
 from causalnlp.model.network import Model, backbone_folder
 from causalnlp.output.files import write_json
 from causalnlp.output.layout import DESCRIPTION
+from causalnlp.output.model_files import WEIGHTS
 from causalnlp.recipes.portable import portable
 from causalnlp.recipes.schema import Architecture
 from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry
 
 log = logging.getLogger(__name__)
-
-WEIGHTS = "model.safetensors"
 
 
 def save_model(model: Model, folder: Path, registry: Registry) -> None:

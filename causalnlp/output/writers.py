@@ -44,6 +44,16 @@ def guarded(cell: str) -> str:
     return f"'{cell}" if is_formula(cell) else cell
 
 
+def refuse_formulas(path: Path, cells: Iterable[object]) -> None:
+    """Refuse to write a CSV file with a cell that a spreadsheet would run as a formula."""
+    formulas = (cell for cell in cells if isinstance(cell, str) and is_formula(cell))
+    if path.suffix.lower() == ".csv" and (formula := next(formulas, None)):
+        raise UserError(
+            f"{path}: a spreadsheet would take {formula[:30]!r} for a formula, and guarding it "
+            "would change the data. Write a .jsonl, .xlsx or .parquet file."
+        )
+
+
 def json_line(record: Record) -> str:
     """Return a record as a line of valid JSON and valid Unicode, whatever its values are."""
     line = printable(json.dumps(_jsonable(record), ensure_ascii=False))

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from causalnlp.data.tasks import DEFAULT_TASK
-from causalnlp.errors import UserError
+from causalnlp.errors import UserError, prefixing_errors
 from causalnlp.migrations import read_stored
 from causalnlp.output.layout import DESCRIPTION, model_folder
 from causalnlp.output.model_files import MANIFEST
@@ -20,13 +20,11 @@ _WEIGHT_OPTIONS = ("name", "model", "revision", "lora", "pooling")
 
 def starting_folder(init: str, registry: Registry) -> Path:
     """Return the folder of the trained model that `init` names."""
-    try:
+    with prefixing_errors("init"):
         folder = named_folder(init, registry)
         if (folder / MANIFEST).is_file():
             raise UserError(f"'{init}' is an export, which cannot be trained. Name its run.")
         return model_folder(folder)
-    except UserError as error:
-        raise UserError(f"init: {error}") from None
 
 
 def starting_description(init: str, registry: Registry) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from causalnlp.errors import UserError, did_you_mean
+from causalnlp.errors import UserError, did_you_mean, prefixing_errors
 from causalnlp.migrations import migrated
 from causalnlp.output.layout import RECIPE, is_finished
 from causalnlp.recipes import shipped, yaml_text
@@ -159,15 +159,13 @@ def _with_parents(
     parent = layer.pop("extends", None)
     if not isinstance(parent, str | None):
         raise UserError(f"{path}: extends takes one recipe name or path.")
-    try:
+    with prefixing_errors(path):
         base: Layer = {}
         if parent is not None:
             source = find_recipe(parent, registry, path.parent)
             base = _read_with_parents(source, registry, (*children, path.resolve()))
             base.pop("description", None)
         return overlay(base, layer)
-    except UserError as error:
-        raise UserError(f"{path}: {error}") from None
 
 
 def _apply_per_data(recipe: Layer, overrides: Layer, registry: Registry) -> Layer:

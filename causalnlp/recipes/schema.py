@@ -1,4 +1,4 @@
-"""The keys of a recipe. Components' own options are checked in `loading`."""
+"""The keys of a recipe. Components' own options are checked in `resolving`."""
 
 from typing import Annotated, Any, Literal
 

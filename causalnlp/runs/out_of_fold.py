@@ -63,7 +63,7 @@ def finish_and_score_dev(model: Model, preparer: Preparer) -> Evaluation | None:
     for number in finishing:
         if dev and not repeated:
             before = _copy_of(model)
-        if preparer.finish(model, number, dev) or repeated:
+        if preparer.call_hook("finish", model, number, dev) or repeated:
             repeated.append(number)
     if not (dev and repeated):
         return evaluate_split(model, dev, hardware, progress) if dev else None
@@ -72,7 +72,7 @@ def finish_and_score_dev(model: Model, preparer: Preparer) -> Evaluation | None:
         _restore(model, before)
         with without_warnings():
             for number in repeated:
-                preparer.finish(model, number, fitted_on)
+                preparer.call_hook("finish", model, number, fitted_on)
         rows = [dev[row] for row in left_out]
         if any(example.label is not None for example in rows):
             parts.append((left_out, evaluate_split(model, rows, hardware, progress)))

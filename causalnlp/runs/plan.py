@@ -5,13 +5,13 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from causalnlp.data.holding_out import fold_numbers, training_sets
+from causalnlp.data.holding_out import split_into_folds
 from causalnlp.data.labels import label_key
 from causalnlp.data.splits import Splits, load_splits
-from causalnlp.errors import UserError, reading
+from causalnlp.errors import UserError, prefixing_errors, reading
 from causalnlp.model.continuing import new_model
 from causalnlp.model.mention_head import Finder
-from causalnlp.model.storage import WEIGHTS
+from causalnlp.output.model_files import WEIGHTS
 from causalnlp.recipes.init_model import starting_description, starting_folder
 from causalnlp.recipes.layers import Layer, rows_in_memory
 from causalnlp.recipes.resolving import RecipeSource, recipe_title, stage_recipe
@@ -94,26 +94,21 @@ def make_plan(
     title = recipe_title(source)
     if recipe.train.patience and recipe.train.select == "last":
         log.warning("%s: train.patience has no effect until train.select names a score.", title)
-    try:
+    with prefixing_errors(f"{title} with the preset '{preset}'" if preset else title):
         if recipe.train.log_to:
             check_trackers(recipe.train.log_to)
         start = start_hash(recipe, registry)
         plan = _plan(recipe, splits, registry, start, 0)
         return replace(plan, folds=_folds(plan, registry)) if splits.folds else plan
-    except UserError as error:
-        setting = f" with the preset '{preset}'" if preset else ""
-        raise UserError(f"{title}{setting}: {error}") from None
 
 
 def _folds(plan: Plan, registry: Registry) -> list[tuple[Plan, list[int]]]:
     splits, field = plan.splits, registry.get("task", plan.recipe.task).document
-    numbers = fold_numbers(splits.train[: len(splits.train) - splits.pooled], field, splits.folds)
+    own = len(splits.train) - splits.pooled
     folds = []
-    for fold in range(splits.folds):
-        left_out = {row for row, number in enumerate(numbers) if number == fold}
-        rows = [example for row, example in enumerate(splits.train) if row not in left_out]
-        own = _plan(plan.recipe, splits.for_training(rows), registry, plan.start, 0)
-        folds.append((own, sorted(left_out)))
+    for rows, left_out in split_into_folds(splits.train[:own], field, splits.folds):
+        pooled = splits.for_training(rows + splits.train[own:])
+        folds.append((_plan(plan.recipe, pooled, registry, plan.start, 0), left_out))
     return folds
 
 
@@ -132,20 +127,19 @@ def _plan(
     stages = {}
     model = new_model(recipe, splits.labels, registry)
     for number, intervention in enumerate(model.get_interventions()):
-        try:
+        with prefixing_errors(f"interventions.{recipe.interventions[number].name}"):
             intervention.check(splits.train)
             intervention.check_dev([e for e in splits.dev if e.label is not None])
-        except UserError as error:
-            raise UserError(f"interventions.{recipe.interventions[number].name}: {error}") from None
         for name, layer in intervention.stages().items():
             try:
                 layer = dict(layer)
                 folds = layer.pop("folds", 1)
                 stage = stage_recipe(recipe, layer, registry)
                 field = stage.field_if_read(model.graph.task.document)
+                sets = [rows for rows, _ in split_into_folds(splits.train, field, folds)]
                 stages[number, name] = [
                     _plan(stage, splits.for_training(rows), registry, start, depth + 1)
-                    for rows in training_sets(splits.train, field, folds)
+                    for rows in ([splits.train] if folds == 1 else sets)
                 ]
             except UserError as error:
                 raise error if depth else UserError(f"the stage '{name}': {error}") from None

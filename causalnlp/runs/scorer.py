@@ -3,14 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from causalnlp.data.data_options import Scoring
 from causalnlp.data.example import Example
 from causalnlp.data.slice_columns import with_slices
 from causalnlp.data.sources import Source, source_name
 from causalnlp.data.splits import labelled_hash, named_source, read_test_set
-from causalnlp.evaluation.predictions import Evaluation
 from causalnlp.inference.classifier import Classifier
 from causalnlp.output.files import write_json
 from causalnlp.output.layout import METRICS, predictions_file
@@ -42,10 +40,6 @@ class Scorer:
         slices = data.slices or recipe.data.slices
         return with_slices(rows, slices, source_name(source), required=False)
 
-    def score(self, examples: Sequence[Example]) -> tuple[Evaluation, dict[str, Any]]:
-        """Return what the model says of some rows, and its scores."""
-        return self._model.score_examples(examples, self.progress)
-
     def add(self, tests: Mapping[str, Sequence[Example]]) -> Run:
         """Store the scores on named test sets in the run's folder, unless it has them already."""
         folder = self.run.folder
@@ -55,15 +49,15 @@ class Scorer:
             if stored.get("data_hash") == digest and slices <= stored.get("slices", {}).keys():
                 continue
             self.progress.say(f"scoring on {name}")
-            evaluation, scores = self.score(examples)
+            evaluation, scores = self.model.score_examples(examples, self.progress)
             with locked(folder):
                 metrics = Run.open(folder, self.registry).metrics
                 metrics["tests"][name] = scores | {"data_hash": digest}
-                rows = evaluation.records(self._model.temperature)
+                rows = evaluation.records(self.model.temperature)
                 write_rows(folder / predictions_file(name), rows)
                 write_json(folder / METRICS, metrics)
         return Run.open(folder, self.registry)
 
     @cached_property
-    def _model(self) -> Classifier:
+    def model(self) -> Classifier:
         return self.run.load(self.device, self.registry)

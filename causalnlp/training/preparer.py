@@ -52,7 +52,7 @@ class Preparer:
         model = self._with_starting_weights()
         declared = _own_tensors(model)
         for number in range(len(model.interventions)):
-            self._call("prepare", model, number, self.splits.dev)
+            self.call_hook("prepare", model, number, self.splits.dev)
         model.to(self.hardware.device)
         if changed := sorted(declared ^ _own_tensors(model)):
             log.warning(
@@ -63,10 +63,6 @@ class Preparer:
                 changed[0],
             )
         return model
-
-    def finish(self, model: Model, number: int, dev: Sequence[Example]) -> bool:
-        """Let one intervention finish the trained model. Return whether it read the dev rows."""
-        return self._call("finish", model, number, dev)
 
     def _with_starting_weights(self) -> Model:
         recipe, splits, registry = self.recipe, self.splits, self.registry
@@ -85,7 +81,7 @@ class Preparer:
         take_weights(model, start, recipe, registry)
         return model
 
-    def _call(
+    def call_hook(
         self, hook: Literal["prepare", "finish"], model: Model, number: int, dev: Sequence[Example]
     ) -> bool:
         """Call an intervention's hook without dropout or gradients. Return whether it read dev."""

@@ -9,13 +9,12 @@ from typing import Annotated
 import typer
 
 import causalnlp
-from causalnlp.data.label_sheets import refuse_sheet
+from causalnlp.data.label_sheets import check_output
 from causalnlp.data.slice_columns import slice_columns
 from causalnlp.data.sources import reader_for
 from causalnlp.errors import UserError
-from causalnlp.output.layout import refuse_run_file
 from causalnlp.output.terminal import show, show_json
-from causalnlp.output.writers import check_target, json_line
+from causalnlp.output.writers import json_line
 from causalnlp.recipes.layers import reading_options
 from causalnlp.registration.command_flags import AsJson, Device, Plugins, ReadingWords
 from causalnlp.registration.registry import Registry
@@ -98,9 +97,7 @@ def predict(
     if source is not None:
         _check_source(Path(source), options, registry)
     if out:
-        check_target(out.expanduser(), source)
-        refuse_run_file(out.expanduser())
-        refuse_sheet(out.expanduser(), registry)
+        check_output(out.expanduser(), source, registry)
     classifier = causalnlp.load(run, device=device, registry=registry)
     if out:
         classifier.write(source, options, out=out, keep_going=keep_going, **fields)
@@ -140,9 +137,7 @@ def suggest(
     as_json: AsJson = False,
 ) -> None:
     """Choose rows to label next: those the model is unsure of, and unlike each other."""
-    from causalnlp.labelling import suggesting
-
-    rows = suggesting.suggest(
+    rows = causalnlp.suggest(
         model,
         file,
         options,
