@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
@@ -59,13 +59,8 @@ class Progress:
                 self.say(f"{doing} {status}")
                 next_line = elapsed + _LINE_EVERY
 
-        if live:
-            display.start()
-        try:
+        with display if live else nullcontext():
             yield advance
-        finally:
-            if live:
-                display.stop()
 
     def _titled(self, text: str) -> str:
         return printable(f"{self.title}: {text}" if self.title else text)

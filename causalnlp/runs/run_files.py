@@ -3,7 +3,7 @@
 import platform
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib.metadata import PackageNotFoundError, version
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -156,19 +156,9 @@ def _run_details(result: Result) -> dict[str, Any]:
         "data_hashes": result.plan.hashes,
         "overlap": splits.overlap,
         "code": result.plan.code,
-        "versions": _versions(),
+        "versions": {"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
         "revisions": result.model.revisions(),
         "device": device,
         "seconds": round(sum(seconds.values()), 2),
         "seconds_by_part": {part: round(value, 2) for part, value in seconds.items()},
     }
-
-
-def _versions() -> dict[str, str | None]:
-    versions: dict[str, str | None] = {"python": platform.python_version()}
-    for library in _LIBRARIES:
-        try:
-            versions[library] = version(library)
-        except PackageNotFoundError:
-            versions[library] = None
-    return versions
