@@ -7,8 +7,8 @@ from .backbones.pretrained import loading_model as loading_model
 from .backbones.transformer import TransformerBackbone as TransformerBackbone
 from .comparison.compare import compare as compare
 from .comparison.comparison_table import Comparison as Comparison
+from .comparison.sweep import Sweep as Sweep
 from .comparison.sweep import sweep as sweep
-from .comparison.sweep_table import Sweep as Sweep
 from .data.dataset import Dataset as Dataset
 from .data.downloads import PinnedFile as PinnedFile
 from .data.example import Example as Example
@@ -42,12 +42,12 @@ from .interventions.ipw import NormalisedLinear as NormalisedLinear
 from .labelling.suggesting import suggest as suggest
 from .model.graph import Fusion as Fusion
 from .model.graph import Graph as Graph
+from .model.intervention import Finder as Finder
 from .model.intervention import Head as Head
 from .model.intervention import Intervention as Intervention
 from .model.intervention import Outputs as Outputs
 from .model.intervention import Step as Step
-from .model.mention_head import Finder as Finder
-from .model.mention_head import Tags as Tags
+from .model.intervention import Tags as Tags
 from .model.network import Model as Model
 from .model.preparation import Preparation as Preparation
 from .model.preparation import computed_for as computed_for

@@ -12,8 +12,7 @@ from causalnlp.data.slice_columns import with_slices
 from causalnlp.data.sources import source_name
 from causalnlp.data.splits import labelled_hash, load_splits, named_source, read_test_set
 from causalnlp.errors import UserError
-from causalnlp.evaluation.scores import Outcome, Scores
-from causalnlp.evaluation.slice_scores import slice_scores
+from causalnlp.evaluation.scores import Outcome, Scores, slice_scores
 from causalnlp.output.layout import MODEL
 from causalnlp.output.progress import Progress, without_warnings
 from causalnlp.recipes.layers import Layer, rows_in_memory

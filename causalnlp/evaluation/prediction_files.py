@@ -16,8 +16,7 @@ from causalnlp.data.reading_notes import BadRow, BadRows, Notes, warn
 from causalnlp.data.slice_columns import slice_columns, slice_values
 from causalnlp.data.sources import Reading, read_rows
 from causalnlp.errors import UserError, did_you_mean, parsing, reading
-from causalnlp.evaluation.scores import NO_ANSWER, Outcome, Scores, full_scores
-from causalnlp.evaluation.slice_scores import slice_scores
+from causalnlp.evaluation.scores import NO_ANSWER, Outcome, Scores, full_scores, slice_scores
 from causalnlp.output.layout import PREDICTIONS, is_run_file
 from causalnlp.recipes.layers import Overrides, reading_options
 from causalnlp.registration.registry import Registry

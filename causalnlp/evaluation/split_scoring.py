@@ -12,8 +12,7 @@ from causalnlp.data.marks import marked_texts
 from causalnlp.errors import UserError
 from causalnlp.evaluation.mention_decoding import Tagger, find_mentions
 from causalnlp.evaluation.predictions import Evaluation, Found, softmax
-from causalnlp.evaluation.scores import Scores, full_scores
-from causalnlp.evaluation.slice_scores import slice_scores
+from causalnlp.evaluation.scores import Scores, full_scores, slice_scores
 from causalnlp.registration.registry import Registry
 
 log = logging.getLogger(__name__)

@@ -1,16 +1,22 @@
-"""Choosing, among a model's predictions, some that are unsure and unlike each other."""
+"""Choosing predictions to label: those that are unsure, unlike each other and not yet labelled."""
 
 import heapq
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
 from causalnlp.data.example import Example
+from causalnlp.data.holding_out import plain
+from causalnlp.data.parser import Parser
+from causalnlp.data.sources import Source
 from causalnlp.data.tasks import Task
+from causalnlp.errors import UserError
 from causalnlp.inference.result_rows import Result
+from causalnlp.inference.row_questions import RowQuestions
+from causalnlp.registration.registry import Registry
 
 # Scripts without spaces are read a character at a time.
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W\u0e00-\u0eff\u3040-\u9fff]+")
@@ -74,3 +80,62 @@ def _words(candidate: Candidate, task: Task) -> list[str]:
             own = _WORD.findall(text)
         words += [f"{field}:{word.casefold()}" for word in own]
     return words or ["no words"]
+
+
+class _Aspect(NamedTuple):
+    """A row's aspect, in a form that ignores letter case and spacing."""
+
+    name: str
+    """Empty for the text as a whole."""
+    characters: range
+    """Where it stands, counted without white space. Empty if it is not in the text."""
+
+    def covers(self, other: "_Aspect") -> bool:
+        if self.characters and other.characters:
+            mine, theirs = self.characters, other.characters
+            return mine.start < theirs.stop and theirs.start < mine.stop
+        return self.name in ("", other.name)
+
+
+class Exclusion:
+    """The rows not to suggest. An aspect counts as labelled if it overlaps a labelled one."""
+
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self._labelled: dict[tuple[str, ...], list[_Aspect]] = {}
+        self.left_out = 0
+        """How many candidates `new` has found to be labelled."""
+
+    def add(self, source: Source, registry: Registry) -> None:
+        """Exclude a source's rows. One that gives no aspect excludes its whole text."""
+        parser = Parser(source, self._task, registry, labels="unread")
+        try:
+            for question in RowQuestions(parser, finds=True):
+                assert question.example
+                text, aspect = self._parts(question.example)
+                self._labelled.setdefault(text, []).append(aspect)
+        except UserError as error:
+            raise UserError(
+                f"{error} Note that options and --keep-going do not apply to rows to exclude: "
+                "correct the file, or rename its columns."
+            ) from None
+
+    def new(self, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+        """Yield the candidates that are neither excluded nor a repeat of an earlier one."""
+        seen = set()
+        for candidate in candidates:
+            text, aspect = self._parts(candidate.example)
+            if any(known.covers(aspect) for known in self._labelled.get(text, ())):
+                self.left_out += 1
+            elif (key := hash((text, aspect))) not in seen:
+                seen.add(key)
+                yield candidate
+
+    def _parts(self, example: Example) -> tuple[tuple[str, ...], _Aspect]:
+        inner = self._task.mention and self._task.mention[0]
+        text = tuple(plain(example.fields[name]) for name in self._task.fields if name != inner)
+        characters = range(0)
+        if span := example.span:
+            starts = (example.fields[span.field][:place] for place in (span.start, span.end))
+            characters = range(*(len("".join(each.split())) for each in starts))
+        return text, _Aspect(plain(example.fields[inner]) if inner else "", characters)

@@ -13,8 +13,7 @@ from causalnlp.inference.classifier import Classifier
 from causalnlp.inference.load_classifier import load
 from causalnlp.inference.result_rows import result_of, results_of
 from causalnlp.inference.row_questions import RowQuestions
-from causalnlp.labelling.candidates import Candidate, choose
-from causalnlp.labelling.labelled_rows import Exclusion
+from causalnlp.labelling.candidates import Candidate, Exclusion, choose
 from causalnlp.labelling.sheet_writer import write_to_label
 from causalnlp.output.layout import refuse_run_file
 from causalnlp.output.progress import Progress

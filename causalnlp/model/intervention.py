@@ -1,11 +1,11 @@
-"""The intervention interface: the points at which a method can act."""
+"""The interfaces of interventions and heads: the points at which a method can act."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -13,6 +13,7 @@ from torch.nn import functional
 
 from causalnlp.backbones.backbone import Encoded
 from causalnlp.data.example import Example
+from causalnlp.errors import UserError
 from causalnlp.model.graph import Fusion, Graph
 from causalnlp.registration.components import Component, Options
 
@@ -276,3 +277,48 @@ class Head(Intervention, ABC):
             The logits (examples, labels), or None if the head has no adjustment to leave out.
         """
         return None
+
+
+class Tags(NamedTuple):
+    """What a `Finder` says of each token and text."""
+
+    places: Tensor
+    """(texts, tokens, 3): the logits of being outside a mention, first in one, or later."""
+    labels: Tensor
+    """(texts, tokens, labels). A mention's logits are the mean of its tokens'."""
+    unnamed: Tensor
+    """(texts, 1 + labels): the logits of there being no unnamed mention, or one with each label."""
+
+
+class Finder(Head, ABC):
+    """A head that also finds the task's mentions in a text.
+
+    Its branch reads the text alone. In training, each example carries the `marks` of its whole
+    text, and a text without any named mention comes as one example that has no label.
+
+    Args:
+        options: The validated options, an instance of the class's `Options`.
+        graph: The model's task, labels and branches.
+    """
+
+    partial_marks: bool = False
+    """Whether the training file may leave mentions unmarked. Its rows then score no finding."""
+
+    def __init__(self, options: Head.Options, graph: Graph) -> None:
+        super().__init__(options, graph)
+        if graph.task.mention is None:
+            raise UserError("this task has no mentions to find.")
+        if graph.branches[self.branch].inputs != (graph.task.document,):
+            raise UserError(f"the branch '{self.branch}' must read only '{graph.task.document}'.")
+        self.token_branches = (self.branch,)
+
+    @abstractmethod
+    def tags(self, encoded: Encoded) -> Tags:
+        """Tag each token of a batch of texts.
+
+        Args:
+            encoded: The branch's encoding, with its tokens.
+
+        Returns:
+            The logits from which the core reads the mentions and their labels.
+        """

@@ -14,8 +14,7 @@ from causalnlp.backbones.tokenising import warn_of_cut
 from causalnlp.data.example import Example
 from causalnlp.errors import UserError, prefixing_errors
 from causalnlp.model.graph import Fusion, Graph, Node
-from causalnlp.model.intervention import Head, Intervention, Outputs, Step
-from causalnlp.model.mention_head import Finder
+from causalnlp.model.intervention import Finder, Head, Intervention, Outputs, Step
 from causalnlp.recipes.schema import Architecture, Part
 from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry

@@ -10,7 +10,7 @@ from causalnlp.data.labels import label_key
 from causalnlp.data.splits import Splits, load_splits
 from causalnlp.errors import UserError, prefixing_errors, reading
 from causalnlp.model.continuing import new_model
-from causalnlp.model.mention_head import Finder
+from causalnlp.model.intervention import Finder
 from causalnlp.output.model_files import WEIGHTS
 from causalnlp.recipes.init_model import starting_description, starting_folder
 from causalnlp.recipes.layers import Layer, rows_in_memory

@@ -7,8 +7,7 @@ from causalnlp.data.example import Example
 from causalnlp.devices.hardware import Hardware
 from causalnlp.errors import UserError
 from causalnlp.evaluation.evaluator import evaluate, evaluate_split
-from causalnlp.evaluation.scores import Scores, headline_scores
-from causalnlp.evaluation.slice_scores import slice_scores
+from causalnlp.evaluation.scores import Scores, headline_scores, slice_scores
 from causalnlp.evaluation.split_scoring import as_predictions
 from causalnlp.model.network import Model
 from causalnlp.output.progress import Progress

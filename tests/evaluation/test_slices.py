@@ -9,8 +9,7 @@ from scipy.stats import binomtest
 import causalnlp
 from causalnlp import UserError
 from causalnlp.comparison.paired_differences import worst_slice_difference
-from causalnlp.evaluation.scores import Outcome
-from causalnlp.evaluation.slice_scores import slice_scores
+from causalnlp.evaluation.scores import Outcome, slice_scores
 from tests import tiny
 
 TABLE = """label,prediction,Sex,age

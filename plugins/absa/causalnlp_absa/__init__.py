@@ -5,12 +5,12 @@ from causalnlp import Register, hookimpl
 
 @hookimpl
 def register_datasets(register: Register) -> None:
-    from causalnlp_absa.datasets import cebab, dmaste, mams, sample, semeval, semeval_xml
+    from causalnlp_absa.datasets import cebab, dmaste, mams, sample, semeval
 
     register("laptop", semeval.LAPTOP)
     register("restaurant", semeval.RESTAURANT)
-    register("laptop_xml", semeval_xml.LAPTOP)
-    register("restaurant_xml", semeval_xml.RESTAURANT)
+    register("laptop_xml", semeval.LAPTOP_XML)
+    register("restaurant_xml", semeval.RESTAURANT_XML)
     register("cebab", cebab.Cebab())
     register("cebab_shortcut", cebab.CebabShortcut())
     register("dmaste", dmaste.Dmaste())
