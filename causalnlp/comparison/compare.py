@@ -95,7 +95,8 @@ def compare(
         if (folder := _folder(source, registry))
     }
     recipes = {name: source for name, source in sources.items() if name not in folders}
-    if not recipes and (needs_training(layer) or preset or seeds > 1):
+    only_models = all(map(holds_model, folders.values()))
+    if not recipes and (needs_training(layer, only_models=only_models) or preset or seeds > 1):
         raise UserError(
             "every row is a finished run: no preset or seeds can apply, and of the overrides only "
             "data.test, data.tests and data.slices."

@@ -43,12 +43,13 @@ def without_bare_models(rows: Mapping[str, Sequence[Run]]) -> dict[str, Sequence
     return {name: runs for name, runs in rows.items() if not isinstance(runs[0], _ScoredModel)}
 
 
-def needs_training(overrides: Layer) -> bool:
-    """Return whether some override cannot apply to a finished run."""
+def needs_training(overrides: Layer, *, only_models: bool) -> bool:
+    """Return whether some override cannot apply to finished runs, or to stored models alone."""
     data = overrides.get("data", {})
     if overrides.keys() - {"data", "device"} or not isinstance(data, dict):
         return True
-    return not data.keys().isdisjoint(_FOR_TRAINING)
+    names_test_set = {"name"} if only_models else set()
+    return not (data.keys() - names_test_set).isdisjoint(_FOR_TRAINING)
 
 
 def rescored(

@@ -158,6 +158,17 @@ def test_a_row_of_compare_may_be_a_model_on_the_hub_or_a_shipped_one(finished, h
         causalnlp.compare(["mine", run], **keys)
 
 
+def test_models_alone_are_scored_on_the_dataset_that_data_names(finished):
+    model = finished.folder / "model"
+    (row,) = causalnlp.compare([model], ["data=sample"], progress=False).rows
+    right = [
+        each["prediction"] == each["label"] for each in finished.load().predict(tiny.sample("test"))
+    ]
+    assert row["accuracy"]["mean"] == pytest.approx(100 * sum(right) / len(right))
+    with pytest.raises(UserError, match="every row is a finished run"):
+        causalnlp.compare([model, finished], ["data=sample"], progress=False)
+
+
 @pytest.mark.parametrize("with_a_run", [False, True])
 def test_the_command_reports_on_a_model_that_is_the_reference(cli, finished, with_a_run):
     push(finished.folder, "acme/food")
