@@ -326,6 +326,13 @@ def test_odd_texts_train_and_predict_alone_and_together(name, train, stand_ins, 
     assert math.isfinite(word["effect"])
 
 
+def test_an_emoji_is_parsed_apart_from_the_word_that_it_touches(stand_ins):
+    own, text = Parser(stand_ins.parsers[0], "text"), "Cold🥶soup is bad🫠"
+    own.load_pretrained()
+    (parse,) = own([tiny.example(text, "soup")])
+    assert [text[a:b] for a, b in parse.words] == ["Cold", "🥶", "soup", "is", "bad", "🫠"]
+
+
 def test_a_text_is_parsed_once_and_as_spacy_parses_it(stand_ins):
     import spacy
 
