@@ -1,7 +1,8 @@
 description: The robust recipe on RoBERTa.
 task: aspect_sentiment
 data: laptop
-backbone: {name: transformer, model: FacebookAI/roberta-base, max_length: 120, dropout: null, unpad: true}
+backbone: {name: transformer, model: FacebookAI/roberta-base, revision: null, pooling: first, max_length: 120,
+  dropout: null, lora: null, freeze: false, unpad: true}
 branches:
   fused:
     inputs: [text, aspect]
@@ -10,9 +11,23 @@ branches:
 fusion: sum_tanh
 interventions:
 - {name: aspect_anchoring, branch: null}
-- {name: opinion_reversal, positive: null, negative: null, probability: 0.5, others: 0.5}
-- {name: context_resampling, probability: 0.5, sentences: 2, max_words: 14}
-train: {epochs: 3, batch_size: 32, lr: 4.0e-05, weight_decay: 0.01, optimizer: adamw, warmup: 0.2, schedule: linear,
-  clip: 1.0, select: last, patience: null, precision: auto, micro_batch: null, checkpoint_minutes: 5.0}
+- {name: opinion_reversal, positive: null, negative: null, absent: null, probability: 0.5, others: 0.5}
+- {name: context_resampling, absent: null, probability: 0.5, sentences: 2, max_words: 14, excerpts: false}
+train:
+  epochs: 3
+  min_steps: 0
+  batch_size: 32
+  lr: 4.0e-05
+  weight_decay: 0.01
+  optimizer: adamw
+  warmup: 0.2
+  schedule: linear
+  clip: 1.0
+  select: last
+  patience: null
+  precision: fp32
+  micro_batch: null
+  checkpoint_minutes: 5.0
+  log_to: []
 seed: 1
 device: auto
