@@ -20,8 +20,8 @@ from causalnlp.recipes import yaml_text
 from causalnlp.recipes.layers import Overrides, override_layer, with_rows_of
 from causalnlp.recipes.resolving import RecipeSource, load_recipe, recipe_name
 from causalnlp.registration.registry import Registry
+from causalnlp.runs.default_folders import sweep_root
 from causalnlp.runs.finished_run import Run
-from causalnlp.runs.identity import sweep_root
 
 BEST = "best.yaml"
 

@@ -1,15 +1,9 @@
-"""Deciding whether two runs are the same, and giving those that differ different folders."""
+"""Deciding whether two runs are the same, by their data and the keys that affect the result."""
 
-import hashlib
-import json
-import re
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
-from causalnlp.data.data_options import SPLITS, Data
 from causalnlp.errors import UserError
-from causalnlp.recipes.layers import Layer, rows_in_memory
 from causalnlp.recipes.resolving import resolve
 from causalnlp.recipes.schema import Recipe
 from causalnlp.registration.registry import Registry
@@ -87,40 +81,3 @@ def _training_keys(data: str | Mapping[str, Any]) -> dict[str, Any]:
     """Return the keys under `data` that change a run without changing its rows."""
     given = {} if isinstance(data, str) else data
     return {f"data.{key}": given[key] for key in ("slices", "folds") if given.get(key)}
-
-
-def default_root(data: Data) -> Path:
-    """Return the folder `runs/<data>`."""
-    return Path("runs", _safe_name(data.name or Path(str(data.train)).stem))
-
-
-def sweep_root(data: Data, name: str) -> Path:
-    """Return the folder `runs/<data>/sweep-<recipe>`."""
-    return default_root(data) / f"sweep-{_safe_name(name)}"
-
-
-def run_folder(
-    root: Path,
-    name: str,
-    preset: str | None,
-    overrides: Layer,
-    seed: int,
-    hashes: Mapping[str, str | None] | None = None,
-) -> Path:
-    """Return the folder `<root>/<recipe>[-<preset>][-<a hash of the overrides>]/seed-<n>`.
-
-    Rows in memory have no name to tell them apart, so their `hashes` count among the overrides.
-    """
-    changed = {key: value for key, value in essential(overrides).items() if key != "seed"}
-    data = overrides.get("data")
-    if isinstance(data, dict):
-        changed |= {f"data.{k}": file for k, file in data.items() if k not in ("name", "tests")}
-    if hashes:
-        changed |= {f"data.{s}": hashes[s] for s in rows_in_memory(overrides).keys() & SPLITS}
-    digest = hashlib.sha256(json.dumps(changed, sort_keys=True, default=str).encode())
-    parts = (_safe_name(name), preset, digest.hexdigest()[:6] if changed else None)
-    return root / "-".join(filter(None, parts)) / f"seed-{seed}"
-
-
-def _safe_name(name: str) -> str:
-    return re.sub(r"[^\w.+-]", "_", name)

@@ -8,9 +8,9 @@ from causalnlp.output.progress import Progress
 from causalnlp.recipes.layers import Overrides, override_layer, with_rows_of
 from causalnlp.recipes.resolving import RecipeSource, load_recipe, recipe_name
 from causalnlp.registration.registry import Registry
+from causalnlp.runs.default_folders import default_root, run_folder
 from causalnlp.runs.execution import Execution
 from causalnlp.runs.finished_run import Run
-from causalnlp.runs.identity import default_root, run_folder
 from causalnlp.runs.plan import make_plan, recipe_splits
 
 log = logging.getLogger(__name__)

@@ -21,8 +21,8 @@ from causalnlp.registration.command_flags import AsJson, Plugins
 from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry
 from causalnlp.reporting.report_page import write_page
+from causalnlp.runs.default_folders import default_root
 from causalnlp.runs.finished_run import SPLIT_TITLES, Run
-from causalnlp.runs.identity import default_root
 from causalnlp_cli import display
 from causalnlp_cli.arguments import Slices
 
