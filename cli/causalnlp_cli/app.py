@@ -18,7 +18,10 @@ from causalnlp_cli import (
     deployment_commands,
     diagnosis_commands,
     display,
+    explain_command,
+    inspect_command,
     listing_commands,
+    plugin_commands,
     prediction_commands,
     training_commands,
 )
@@ -40,12 +43,12 @@ _BUILT_IN: Commands = {
     "serve": deployment_commands.serve,
     "push": deployment_commands.push,
     "suggest": prediction_commands.suggest,
-    "inspect": diagnosis_commands.inspect,
+    "inspect": inspect_command.inspect,
     "audit": diagnosis_commands.audit,
     "perturb": diagnosis_commands.perturb,
-    "explain": diagnosis_commands.explain,
+    "explain": explain_command.explain,
     "recipes": listing_commands.recipes,
-    "plugins": listing_commands.plugins,
+    "plugins": plugin_commands.plugins,
 }
 _WITH_FIELDS = ("predict", "explain")  # these take a flag for each field of the model's task
 

@@ -1,10 +1,8 @@
-"""The commands that show what is registered."""
+"""The command that lists and shows recipes."""
 
 import inspect
-import json
-import logging
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -14,11 +12,8 @@ from causalnlp.recipes import yaml_text
 from causalnlp.recipes.layers import override_layer
 from causalnlp.recipes.resolving import load_recipe
 from causalnlp.registration.command_flags import AsJson, Plugins
-from causalnlp.registration.hooks import KINDS
 from causalnlp.registration.registry import Entry, Registry
 from causalnlp_cli.training_commands import Overrides, Preset
-
-log = logging.getLogger("causalnlp")
 
 
 def recipes(
@@ -37,60 +32,15 @@ def recipes(
         else:
             show(yaml_text.dump(resolved).removesuffix("\n"))
         return
-    listed = {entry.name: _description("recipe", entry) for entry in registry.entries("recipe")}
+    listed = {entry.name: description("recipe", entry) for entry in registry.entries("recipe")}
     if as_json:
         show_json(listed)
     else:
         show_table([("recipe", "description"), *listed.items()], numbers=False)
 
 
-def plugins(plugins: Plugins = None, as_json: AsJson = False) -> None:
-    """List what is registered, by which distribution, with its options."""
-    registry = Registry(plugins or ())
-    parts = {kind: [_summary(kind, entry) for entry in registry.entries(kind)] for kind in KINDS}
-    for plugin, reason in registry.failures.items():
-        log.warning("the plugin '%s' failed to load (%s).", plugin, reason)
-    for kind in KINDS:
-        for name in dict.fromkeys(registry.names(kind)):
-            try:
-                registry.entry(kind, name)
-            except UserError as clash:
-                log.warning("%s", clash)
-    if as_json:
-        show_json({f"{kind}s": parts[kind] for kind in KINDS} | {"failures": registry.failures})
-        return
-    cells = [["kind", "name", "distribution", "plugin", "options"]]
-    for kind in KINDS:
-        for part in parts[kind]:
-            options = "\n".join(
-                f"{name} (required)"
-                if option["required"]
-                else f"{name}={json.dumps(option['default'])}"
-                for name, option in part["options"].items()
-            )
-            cells.append([kind, part["name"], part["distribution"] or "-", part["plugin"], options])
-    show_table(cells, numbers=False)
-
-
-def _summary(kind: str, entry: Entry) -> dict[str, Any]:
-    schema = entry.part.Options.model_json_schema() if hasattr(entry.part, "Options") else {}
-    return {
-        "name": entry.name,
-        "description": _description(kind, entry),
-        "distribution": entry.distribution,
-        "plugin": entry.plugin,
-        "options": {
-            name: {
-                "description": field.get("description"),
-                "required": name in schema.get("required", ()),
-                "default": field.get("default"),
-            }
-            for name, field in schema.get("properties", {}).items()
-        },
-    }
-
-
-def _description(kind: str, entry: Entry) -> str:
+def description(kind: str, entry: Entry) -> str:
+    """Return one line that says what a registered part is."""
     if kind == "model":
         return ""
     if kind != "recipe":
