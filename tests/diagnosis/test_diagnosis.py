@@ -11,7 +11,7 @@ from causalnlp import UserError
 from causalnlp.data.parser import read_examples
 from causalnlp.data.tasks import ASPECT_SENTIMENT
 from causalnlp.recipes.layers import reading_options
-from causalnlp_cli.diagnosis_commands import _coloured
+from causalnlp_cli.explain_command import _coloured
 from tests import tiny
 
 TEXT = "The soup was cold, but our [bold]waiter was kind"
