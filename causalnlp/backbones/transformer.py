@@ -58,8 +58,9 @@ class TransformerBackbone(Backbone):
         """A name on the Hugging Face Hub, or a folder."""
         revision: str | None = None
         """A branch, tag or commit of a model on the Hub."""
-        pooling: Literal["first", "last", "pooler"] = "first"
-        """The token that gives the feature, or BERT's pooler. A decoder always takes the last."""
+        pooling: Literal["first", "last", "pooler", "frozen_pooler"] = "first"
+        """The token that gives the feature, or BERT's pooler, which `frozen_pooler` leaves
+        untrained. A decoder always takes the last."""
         max_length: PositiveInt | None = None
         """The most tokens to read, around the span. If null, as many as the encoder takes."""
         dropout: Annotated[float, Field(ge=0, lt=1)] | None = None
@@ -81,7 +82,7 @@ class TransformerBackbone(Backbone):
             raise UserError(f"a transformer reads one field or a pair, and not {len(fields)}.")
         if folder is not None and not folder.is_dir():
             raise UserError(f"{folder}: no such model folder.")
-        source, self._pooled = str(folder or options.model), options.pooling == "pooler"
+        source, self._pooled = str(folder or options.model), options.pooling.endswith("pooler")
         self._commit = None if folder else pretrained.hub_commit(source, options.revision)
         self.revisions = {source: self._commit} if self._commit else {}
         self.config, self.tokenizer = pretrained.config_and_tokenizer(source, self._commit)
@@ -204,6 +205,8 @@ class TransformerBackbone(Backbone):
         elif freeze:
             for parameter in pretrained.lowest_parameters(self.encoder, self.depth, freeze):
                 parameter.requires_grad_(False)
+        if self.options.pooling == "frozen_pooler":
+            self.encoder.pooler.requires_grad_(False)
 
     def _check_options(self, outline: Any) -> None:
         freeze = self.options.freeze
