@@ -18,6 +18,10 @@ from causalnlp.model.graph import Fusion, Graph
 from causalnlp.registration.components import Component, Options
 
 
+def _no_model(examples: Sequence[Example]) -> "Outputs":
+    raise ValueError("these outputs were not made by a model, so there is none to run.")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Outputs:
     """The result of a model's forward pass on a batch of examples."""
@@ -30,6 +34,10 @@ class Outputs:
     """The fused logits, (examples, labels), before `Intervention.prediction`."""
     fusion: Fusion
     """The model's fusion, for combining other logits in the same way."""
+    examples: Sequence[Example] = ()
+    """The batch, with only its fields and spans: nothing in it gives the labels away."""
+    run: Callable[[Sequence[Example]], "Outputs"] = _no_model
+    """Runs the same model on one or more other examples, without `Intervention.prediction`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -201,7 +209,8 @@ class Intervention(Component, nn.Module):
 
         Args:
             logits: The fused logits as earlier interventions left them, (examples, labels).
-            outputs: The model's outputs, with each branch's logits.
+            outputs: The model's outputs, with each branch's logits, the `examples`, and `run`
+                for other examples. A model that uses either of those two cannot be exported.
 
         Returns:
             The logits to predict from, (examples, labels).
@@ -227,6 +236,18 @@ class Intervention(Component, nn.Module):
 
         Returns:
             The logits (examples, labels) of each setting, by its name.
+        """
+        return {}
+
+    def effects(self, logits: Tensor, outputs: Outputs) -> Mapping[str, Tensor]:
+        """Compute the causal effects behind `prediction`, for `explain` to show.
+
+        Args:
+            logits: The logits that `prediction` gets.
+            outputs: The model's outputs, with no branch skipped.
+
+        Returns:
+            Each effect on the logits, (examples, labels), by its name.
         """
         return {}
 
