@@ -19,7 +19,7 @@ from causalnlp.data.marks import with_marks
 from causalnlp.data.parser import read_examples
 from causalnlp.data.slice_columns import with_slices
 from causalnlp.data.sources import Reading, Source, source_name
-from causalnlp.data.tasks import Task
+from causalnlp.data.tasks import Task, TaskSpec, get_task
 from causalnlp.errors import UserError
 from causalnlp.registration.registry import Registry
 
@@ -64,7 +64,7 @@ def labelled_hash(examples: Sequence[Example]) -> str | None:
 
 def load_splits(
     data: Data,
-    task_name: str,
+    task_spec: TaskSpec,
     registry: Registry,
     in_memory: Mapping[str, Source] | None = None,
     *,
@@ -76,7 +76,7 @@ def load_splits(
     With `marked`, each example carries everything that its text marks. `known_labels` are
     those of a model that training continues: the other splits may have them too.
     """
-    task, used = registry.get("task", task_name), set[str]()
+    task, used = get_task(task_spec, registry), set[str]()
     marked = marked and task.mention is not None
     read = partial(
         read_examples, used_label_keys=used, whole_texts=marked, known_labels=known_labels

@@ -12,6 +12,7 @@ from torch.nn import functional
 from causalnlp.backbones.backbone import Backbone, Encoded
 from causalnlp.backbones.tokenising import warn_of_cut
 from causalnlp.data.example import Example
+from causalnlp.data.tasks import get_task
 from causalnlp.errors import UserError, prefixing_errors
 from causalnlp.model.graph import Fusion, Graph, Node
 from causalnlp.model.intervention import Finder, Head, Intervention, Outputs, Step
@@ -78,7 +79,7 @@ class Model(nn.Module):
             name: Node(tuple(branch.inputs), self.backbone(name).width, self.backbone(name).depth)
             for name, branch in architecture.branches.items()
         }
-        self.graph = Graph(registry.get("task", architecture.task), tuple(labels), nodes)
+        self.graph = Graph(get_task(architecture.task, registry), tuple(labels), nodes)
         self.linears = nn.ModuleList(
             nn.Identity() if name in direct else nn.Linear(node.width, len(labels))
             for name, node in nodes.items()

@@ -7,6 +7,8 @@ from typing import Any
 
 from causalnlp.data.data_options import SPLITS
 from causalnlp.data.sources import Reading, Source
+from causalnlp.data.task_finding import NAME_OR_FIELDS
+from causalnlp.data.tasks import field_names
 from causalnlp.errors import UserError
 from causalnlp.recipes import yaml_text
 from causalnlp.registration.components import validate
@@ -48,8 +50,17 @@ def override_layer(overrides: Overrides | None) -> Layer:
     for _, owner, key in _sources(layer):
         if not isinstance(rows := owner[key], str | None):
             owner[key] = _InMemory("in-memory")
-            owner[key].rows = rows
+            owner[key].rows = list(rows) if isinstance(rows, Iterator) else rows
     return layer
+
+
+def with_fields(overrides: Layer, fields: str | Sequence[str] | None) -> Layer:
+    """Return the overrides with the task that `--fields` declares, if it is given."""
+    if not fields:
+        return overrides
+    if isinstance(overrides.get("task"), str):
+        raise UserError(NAME_OR_FIELDS)
+    return overlay(overrides, {"task": {"fields": field_names(fields)}})
 
 
 def rows_in_memory(layer: Layer) -> dict[str, Source]:

@@ -14,7 +14,7 @@ from pydantic import (
 )
 
 from causalnlp.data.data_options import Data
-from causalnlp.data.tasks import DEFAULT_TASK
+from causalnlp.data.tasks import DEFAULT_TASK, CheckedSpec, task_parts
 from causalnlp.registration.components import Options
 
 SELECTIONS = ("last", "accuracy", "macro_f1", "ars", "worst_slice", "loss")
@@ -73,7 +73,7 @@ class Train(Options):
 class Architecture(Options):
     """The recipe keys that define the network, which a saved model keeps."""
 
-    task: str = DEFAULT_TASK
+    task: CheckedSpec = DEFAULT_TASK
     backbone: Part
     branches: Annotated[dict[str, Branch], Field(min_length=1)]
     fusion: Part = Part(name="sum_tanh")
@@ -86,7 +86,7 @@ class Architecture(Options):
     def parts(self) -> list[tuple[str, str]]:
         """Return the kind and the name of each registered part that the network needs."""
         named = [
-            ("task", self.task),
+            *task_parts(self.task),
             ("backbone", self.backbone.name),
             ("fusion", self.fusion.name),
         ]

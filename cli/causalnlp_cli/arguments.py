@@ -19,7 +19,15 @@ AnyModel = Annotated[
         help="A run or model folder, an export, a shipped model's name, or OWNER/NAME on the Hub."
     ),
 ]
-TaskName = Annotated[str, typer.Option("--task", help="The task whose fields the rows have.")]
+TaskName = Annotated[
+    str | None, typer.Option("--task", help="A registered task. Default: what the columns fit.")
+]
+Fields = Annotated[
+    str | None,
+    typer.Option(
+        "--fields", metavar="A,B", help="The columns that hold the texts, as in claim,evidence."
+    ),
+]
 Slices = Annotated[
     list[str] | None,
     typer.Option(help="A column to break the accuracy down by. Repeatable, or with commas."),
