@@ -299,6 +299,17 @@ class Head(Intervention, ABC):
         """
         return None
 
+    def plain_layer(self) -> nn.Linear | None:
+        """Give the linear layer that stands where the branch's own would, if the head has one.
+
+        With `init`, it starts from the trained model's last layer. Its first `width` inputs must
+        be the feature, and any further ones then start with weights of zero.
+
+        Returns:
+            The layer, or None. The head then starts anew, with a warning.
+        """
+        return None
+
 
 class Tags(NamedTuple):
     """What a `Finder` says of each token and text."""
