@@ -15,12 +15,15 @@ CONFLICT = "conflict"
 
 _FAR_COMMONER = 20  # times as many rows
 _DIGITS = re.compile(r"[+-]?\d+")
+_UNNAMED_CLASS = re.compile(r"LABEL_(\d+)")  # as transformers calls a class that has no name
 _WHOLE_NUMBER = re.compile(r"(?:\+|(-))?([0-9]+)(?:\.0+|,00?)?")
 
 
 @lru_cache(maxsize=4096)
 def label_key(label: str) -> str:
     """Return what all spellings of a label have in common."""
+    if unnamed := _UNNAMED_CLASS.fullmatch(label):
+        return unnamed[1]
     if number := _WHOLE_NUMBER.fullmatch(_plain(label)):
         return (number[1] or "") + number[2]
     return normalize("NFC", _plain(label).casefold())
@@ -77,8 +80,8 @@ def with_labels(examples: Sequence[Example], labels: Iterable[str], source: str)
             respelt.append(replace(example, label=name))
         else:
             raise UserError(
-                f"{source}: the label '{example.label}' (id {example.id}) does not occur in the "
-                f"training data, whose labels are: {', '.join(known)}. If it is another "
+                f"{source}: the label '{example.label}' (id {example.id}) is not one of the "
+                f"model's, which are: {', '.join(known)}. If it is another "
                 f"name for one of them, give data.labels.{example.label}=NAME."
             )
     return respelt

@@ -58,7 +58,7 @@ def slice_values(
             raise UserError(f"{source} has no column '{column}' to slice by. {hint}")
         if not names:
             continue
-        cells = [_text(next((row[name] for name in names if name in row), None)) for row in rows]
+        cells = [cell_text(next((row[name] for name in names if name in row), None)) for row in rows]
         if len(spelling := spelling_of(cells)) > MAX_VALUES:
             raise UserError(
                 f"{source}: the column '{column}' has {len(spelling)} values, and one to slice by "
@@ -69,7 +69,8 @@ def slice_values(
     return found
 
 
-def _text(cell: Any) -> str:
+def cell_text(cell: Any) -> str:
+    """Return a cell as the name of a slice."""
     if is_empty(cell):
         return EMPTY
     if isinstance(cell, float) and cell.is_integer():

@@ -222,7 +222,14 @@ class Model(nn.Module):
         assert isinstance(self.fusion, Fusion)
         main, *sides = logits.values()
         fused = self.fusion(main, sides)
-        return Outputs(encoded=encoded, logits=logits, fused=fused, fusion=self.fusion)
+        return Outputs(
+            encoded=encoded,
+            logits=logits,
+            fused=fused,
+            fusion=self.fusion,
+            examples=blind,
+            run=self._run_others,
+        )
 
     def losses(
         self,
@@ -268,7 +275,7 @@ class Model(nn.Module):
 
     def _run_others(self, examples: Sequence[Example]) -> Outputs:
         if not examples:
-            raise ValueError("step.run needs an example. A part of a batch may have no twins.")
+            raise ValueError("`run` needs an example. A part of a batch may have no twins.")
         return self(examples)
 
     def final_logits(self, outputs: Outputs) -> Tensor:

@@ -55,14 +55,16 @@ class Train(Options):
     weight_decay: NonNegativeFloat = 0.01
     optimizer: Literal["adamw", "adam", "bert_adam", "adagrad", "sgd"] = "adamw"
     warmup: Annotated[float, Field(ge=0, le=1)] = 0.2
-    schedule: Literal["linear", "quadratic", "constant"] = "linear"
+    schedule: Literal["linear", "quadratic", "linear_twice", "constant"] = "linear"
     clip: PositiveFloat | None = 1.0
+    clip_each: bool = False  # whether `clip` bounds each tensor's gradient, and not their whole
     select: str = "last"  # the epoch to keep: the last, or the best by this dev score
     patience: PositiveInt | None = None
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     micro_batch: PositiveInt | None = None
     checkpoint_minutes: NonNegativeFloat = 5.0
     log_to: list[str] = Field(default_factory=list)
+    record_test: bool = False  # whether to score each epoch on the test set too, which selects none
 
     @field_validator("log_to", mode="before")
     @classmethod

@@ -15,7 +15,7 @@ from causalnlp.comparison.rescoring import without_bare_models
 from causalnlp.comparison.table_formats import Table, table_format
 from causalnlp.errors import Interrupted
 from causalnlp.output.layout import refuse_run_file
-from causalnlp.output.terminal import show, show_json
+from causalnlp.output.terminal import show, show_json, show_table
 from causalnlp.recipes.schema import Recipe
 from causalnlp.registration.command_flags import AsJson, Plugins
 from causalnlp.registration.components import validate
@@ -102,6 +102,10 @@ def _show_run(done: Run) -> None:
             rows[f"{done.recipe['init']}, untouched"] = baselines["init"]
         rows[f"always '{baselines['majority']['label']}'"] = baselines["majority"]
         display.show_headlines("on the same rows", rows)
+        show()
+    if dependence := metrics["dependence"]:
+        lines = [[f, f"{d['changed']:.0f}", f"{d['swaps']} swaps"] for f, d in dependence.items()]
+        show_table([["dependence on", "% of dev answers changed", "of"], *lines])
         show()
     # Alternatives are the test scores under other settings of an intervention, such as `remove`.
     for title, others in (("setting", metrics["alternatives"]), ("test set", metrics["tests"])):
