@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -90,6 +90,8 @@ class Intervention(Component, nn.Module):
 
     whole_batch: bool = False
     """Whether `loss` must see all the examples of an optimiser step at once."""
+    multi_label: ClassVar[bool] = False
+    """Whether it can act on a task with several labels in a row, where a logit is a yes or no."""
     token_branches: Collection[str] = ()
     """The branches whose token states this intervention reads."""
     imitates: Collection[str] = ()
@@ -322,6 +324,20 @@ class Tags(NamedTuple):
     """(texts, 1 + labels): the logits of there being no unnamed mention, or one with each label."""
 
 
+class StatementTags(NamedTuple):
+    """What a `Finder` says of each token, if it also cuts a text into statements.
+
+    A statement's flags, vector and `Tags.labels` are the means of its tokens'.
+    """
+
+    starts: Tensor
+    """(texts, tokens): the logit of a statement starting at the token."""
+    flags: Tensor
+    """(texts, tokens, flags): a logit for each of the finder's `statement_flags`."""
+    vectors: Tensor
+    """(texts, tokens, width): what the statement is about."""
+
+
 class Finder(Head, ABC):
     """A head that also finds the task's mentions in a text.
 
@@ -335,6 +351,8 @@ class Finder(Head, ABC):
 
     partial_marks: bool = False
     """Whether the training file may leave mentions unmarked. Its rows then score no finding."""
+    statement_flags: Sequence[str] | None = None
+    """If it has `statement_tags`, the names of what a statement may be beside its label."""
 
     def __init__(self, options: Head.Options, graph: Graph) -> None:
         super().__init__(options, graph)
@@ -354,3 +372,14 @@ class Finder(Head, ABC):
         Returns:
             The logits from which the core reads the mentions and their labels.
         """
+
+    def statement_tags(self, encoded: Encoded) -> StatementTags | None:
+        """Tag each token for statements. A finder that does so also sets `statement_flags`.
+
+        Args:
+            encoded: The branch's encoding, with its tokens.
+
+        Returns:
+            What the core reads the statements from, or None if the finder has none.
+        """
+        return None
