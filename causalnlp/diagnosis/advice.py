@@ -2,7 +2,7 @@
 
 import math
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,7 +43,17 @@ class Audit:
 def advice(audit: Audit, registry: Registry) -> list[str]:
     """Return sentences on what to do about the findings. Only advisers name methods."""
     methods = (each for entry in registry.entries("adviser") for each in entry.part(audit))
-    return [*_label_advice(audit.report), *_data_advice(audit), *methods]
+    own = (_label_advice(audit.report), _shortcut_advice(audit), _data_advice(audit))
+    return [*(sentence for sentences in own for sentence in sentences), *methods]
+
+
+def debias_command(data: Sequence[str], proposal: Mapping[str, Any] | None) -> str | None:
+    """Return the shell command that treats the proposed shortcut, if there is one."""
+    if proposal is None:
+        return None
+    ((flag, named),) = proposal.items()
+    value = named if isinstance(named, str) else ",".join(named)
+    return shlex.join(["causalnlp", "debias", *data, f"--{flag}", value, "--out", "model"])
 
 
 def _label_advice(report: dict[str, Any]) -> Iterable[str]:
@@ -64,15 +74,29 @@ def _label_advice(report: dict[str, Any]) -> Iterable[str]:
         )
 
 
+def _shortcut_advice(audit: Audit) -> Iterable[str]:
+    report = audit.report
+    for field in report["fields"]:
+        yield (
+            f"The {field['name']} alone beats the majority class by "
+            f"{field['accuracy'] - report['majority']:.1f} points, so a plain model can score well "
+            "without relating the fields."
+        )
+    if fixed := [f"'{c['name']}'" for c in report["columns"] if not c["adjustable"]]:
+        yield (
+            f"In most rows, the label follows from {' and from '.join(fixed)} alone, so no method "
+            "can adjust for it. Unless it only records the label, add rows that break the pattern."
+        )
+    if report["words"]:
+        check = "Those that do not hold in the other rows are the likely shortcuts."
+        if all(word["holds"] is not False for word in report["words"]):
+            check = "Read them, or check them `--against` rows that come from somewhere else."
+        yield f"A strong word may be a true cue, which a model ought to use. {check}"
+
+
 def _data_advice(audit: Audit) -> Iterable[str]:
     report, task = audit.report, audit.task
     noise = 2 * math.sqrt(report["majority"] * (100 - report["majority"]) / report["probed"])
-    for field, accuracy in report["alone"].items():
-        if len(task.fields) > 1 and (gain := accuracy - report["majority"]) > noise:
-            yield (
-                f"The {field} alone beats the majority class by {gain:.1f} points, so a plain "
-                "model can score well without relating the fields."
-            )
     if audit.seldom_disagrees:
         # A text's mood is a shortcut only if it says more than the majority class does.
         has_mood = report["alone"][task.document] - report["majority"] > noise
@@ -88,5 +112,4 @@ def _data_advice(audit: Audit) -> Iterable[str]:
         yield "Drop the repeated rows, unless they are meant to count twice."
     if any(found["examples"] for found in report["leaked"].values()):
         yield "Held-out rows whose text is in this data make scores too high: split by text."
-    if task.mention:
-        yield "To see if a model takes shortcuts, `perturb` held-out rows and `evaluate` on them."
+    yield "To see if a model takes shortcuts, `perturb` held-out rows and `evaluate` on them."

@@ -1,32 +1,26 @@
 """`causalnlp.audit`: how far shortcuts go in a dataset. No encoder is needed."""
 
 import json
-import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from random import Random
 from typing import Any
 
-import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.svm import LinearSVC
-
 from causalnlp.data.example import Example
-from causalnlp.data.holding_out import fold_numbers, plain
-from causalnlp.data.labels import spelling_of, with_labels
+from causalnlp.data.holding_out import plain
+from causalnlp.data.labels import label_key, spelling_of
 from causalnlp.data.parser import read_examples
 from causalnlp.data.sources import Source, source_name
-from causalnlp.data.tasks import DEFAULT_TASK, Task, fixed_categories
-from causalnlp.diagnosis.advice import Audit, advice
+from causalnlp.data.task_finding import find_task
+from causalnlp.data.tasks import TaskSpec, field_names, fixed_categories, task_title
+from causalnlp.diagnosis.advice import Audit, advice, debias_command
+from causalnlp.diagnosis.shortcuts import FOLDS, find_shortcuts
 from causalnlp.errors import UserError, did_you_mean
 from causalnlp.recipes.layers import Overrides, reading_options
 from causalnlp.registration.registry import Registry
 
-_TELLING = 10
-_MIN_ROWS = 5  # of a value that is called telling
 _LISTED_IDS = 5
-_FOLDS, _MAX_ROWS = 5, 20_000  # of the linear probes
 _TINY_BELOW = 20  # rows of a label
 
 
@@ -34,51 +28,61 @@ def audit(
     source: Source,
     options: Overrides | None = None,
     *,
-    against: Sequence[str | Path] = (),
-    task: str = DEFAULT_TASK,
+    against: Sequence[Source] = (),
+    task: TaskSpec | None = None,
+    fields: str | Sequence[str] | None = None,
     registry: Registry | None = None,
 ) -> dict[str, Any]:
-    """Measure how far shortcuts go in labelled data, without an encoder.
+    """Find what gives the label away in labelled data, without an encoder.
 
     Args:
         source: A file, rows, or the name of a dataset, whose training split is audited.
         options: How to read the files, as in `["data.columns.text=Comment"]`.
-        against: Dev or test files to check for texts of `source`. A dataset's own always are.
-        task: The task whose fields the rows have.
+        against: Other files or sets of rows, in which each finding is checked, and which are
+            searched for texts of `source`. A dataset's own dev and test splits always are.
+        task: The task whose fields the rows have. By default, the columns decide.
+        fields: The columns that hold the texts, in place of a task.
         registry: The plugins to use. By default, the installed ones.
 
     Returns:
-        What `causalnlp audit --json` prints: the accuracy from each field `alone` and of the
-        `majority` class, the `imbalance` and `tiny_labels`, `repeated`, `contradictory` and
-        `leaked` rows, and `advice`.
+        What `causalnlp audit --json` prints. `words`, `columns` and `fields` list what goes with
+        a label beyond chance, strongest first, and `command` is the `debias` command to run. There
+        are also the `length` of each field, the accuracy from each field `alone` and of the
+        `majority` class, `repeated`, `contradictory` and `leaked` rows, and `advice`.
 
     Example:
         ```python
         report = causalnlp.audit("train.csv", against=["test.csv"])
-        print(report["alone"]["aspect"], report["majority"])
+        print([found["word"] for found in report["words"] if found["holds"] is False])
         ```
     """
     registry, reading = registry or Registry(), reading_options(options)
-    held_out: dict[str, Any] = {str(file): file for file in against}
-    data = f"data.train={source if isinstance(source, str | Path) else 'FILE'}"
+    others = {_title(other, number): other for number, other in enumerate(against, 1)}
+    given = str(source) if isinstance(source, str | Path) else "FILE"
+    data, flags = f"data.train={given}", _task_flags(task, fields)
     if isinstance(source, str) and source in registry.names("dataset"):
-        data = f"data={source}"
-        dataset = registry.get("dataset", source)
-        held_out = {split: dataset.split(split) for split in ("dev", "test")} | held_out
+        data, flags, dataset = f"data={source}", [], registry.get("dataset", source)
+        splits = {split: dataset.split(split) for split in ("dev", "test")}
+        others = {split: rows for split, rows in splits.items() if rows is not None} | others
         source, task = dataset.split("train"), dataset.task
     elif isinstance(source, str) and source.isidentifier() and not Path(source).exists():
         hint = did_you_mean(source, registry.names("dataset"))
         raise UserError(f"'{source}' is neither a file nor a dataset. {hint}")
-    shape: Task = registry.get("task", task)
+    shape, source = find_task(source, registry, reading, task=task, fields=fields)
     examples = read_examples(source, shape, registry, reading, "train")
-    labels = spelling_of(str(example.label) for example in examples).values()
-    examples = with_labels(examples, labels, source_name(source))
-    outer = shape.document
-    texts = _grouped_by(examples, lambda example: plain(example.fields[outer]))
-    if len(labels) < 2 or len(texts) < _FOLDS:
+    labels = spelling_of(str(example.label) for example in examples)
+    examples = _respelt(examples, labels)
+    texts = _grouped_by(examples, lambda example: plain(example.fields[shape.document]))
+    if len(labels) < 2 or len(texts) < FOLDS:
         raise UserError(
-            f"{source_name(source)}: an audit needs two labels and {_FOLDS} distinct texts."
+            f"{source_name(source)}: an audit needs two labels and {FOLDS} distinct texts."
         )
+    held_out = {
+        name: _respelt(
+            read_examples(other, shape, registry, reading, "test", used_label_keys=set()), labels
+        )
+        for name, other in others.items()
+    }
     counts = Counter(str(example.label) for example in examples)
     report: dict[str, Any] = {
         "examples": len(examples),
@@ -86,25 +90,38 @@ def audit(
         "labels": dict(counts.most_common()),
         "imbalance": max(counts.values()) / min(counts.values()),
         "tiny_labels": [label for label, count in counts.most_common() if count < _TINY_BELOW],
-        **_probe_scores(examples, shape, outer),
-        "telling": _predictive_values(examples, shape.mention[0], counts) if shape.mention else [],
+        **find_shortcuts(examples, shape, held_out),
         "one_label": _one_label(examples, shape.mention[0]) if shape.mention else None,
         "disagreeing": _disagreeing(texts) if shape.mention else None,
         **_duplicates(examples),
         "leaked": {
-            name: _leaked(
-                read_examples(other, shape, registry, reading, "test", used_label_keys=set()),
-                examples,
-                outer,
-            )
-            for name, other in held_out.items()
-            if other is not None
+            name: _leaked(rows, examples, shape.document) for name, rows in held_out.items()
         },
     }
     options_given = reading.model_dump(exclude_defaults=True).items()
-    words = [data, *(f"data.{k}={json.dumps(v, ensure_ascii=False)}" for k, v in options_given)]
-    found = Audit(report, task, shape, fixed_categories(examples, shape), words)
-    return report | {"advice": advice(found, registry)}
+    words = [f"data.{k}={json.dumps(v, ensure_ascii=False)}" for k, v in options_given]
+    categories = fixed_categories(examples, shape)
+    found = Audit(report, task_title(shape.spec), shape, categories, [data, *words])
+    command = debias_command([given, *words, *flags], report["proposal"])
+    return report | {"advice": advice(found, registry), "command": command}
+
+
+def _title(source: Source, number: int) -> str:
+    return str(source) if isinstance(source, str | Path) else f"set {number}"
+
+
+def _task_flags(task: TaskSpec | None, fields: str | Sequence[str] | None) -> list[str]:
+    """Return the flags that give another command the task which the user gave."""
+    if isinstance(task, str):
+        return ["--task", task]
+    names = task["fields"] if task else fields
+    return ["--fields", ",".join(field_names(names))] if names else []
+
+
+def _respelt(examples: Sequence[Example], labels: dict[str, str]) -> list[Example]:
+    """Return the examples with their labels spelt as in `labels`. Other labels are kept."""
+    names = {e.label: labels.get(label_key(str(e.label)), e.label) for e in examples}
+    return [e if names[e.label] == e.label else replace(e, label=names[e.label]) for e in examples]
 
 
 def _grouped_by(
@@ -114,36 +131,6 @@ def _grouped_by(
     for example in examples:
         groups[key(example)].append(example)
     return list(groups.values())
-
-
-def _probe_scores(examples: Sequence[Example], task: Task, outer: str) -> dict[str, Any]:
-    """Return the accuracy of the majority class, and of a linear model on each field alone."""
-    rows = Random(0).sample(examples, min(len(examples), _MAX_ROWS))
-    labels = [str(example.label) for example in rows]
-    folds = fold_numbers(rows, outer, _FOLDS)
-    return {
-        "probed": len(rows),
-        "majority": 100 * max(Counter(labels).values()) / len(rows),
-        "alone": {
-            field: _accuracy([example.fields[field] for example in rows], labels, folds)
-            for field in task.fields
-        },
-    }
-
-
-def _predictive_values(
-    examples: Sequence[Example], field: str, counts: Counter[str]
-) -> list[dict[str, Any]]:
-    """Return the values whose commonest label is most standard errors above its overall share."""
-    ranked = []
-    for rows in _grouped_by(examples, lambda example: plain(example.fields[field])):
-        ((label, hits),) = Counter(str(row.label) for row in rows).most_common(1)
-        overall, share = counts[label] / len(examples), hits / len(rows)
-        surprise = (share - overall) / math.sqrt(overall * (1 - overall) / len(rows))
-        if len(rows) >= _MIN_ROWS and surprise >= 2:
-            entry = {"value": plain(rows[0].fields[field]), "examples": len(rows), "label": label}
-            ranked.append((surprise, entry | {"share": 100 * share, "overall": 100 * overall}))
-    return [entry for _, entry in sorted(ranked, key=lambda pair: -pair[0])[:_TELLING]]
 
 
 def _one_label(examples: Sequence[Example], field: str) -> dict[str, Any]:
@@ -189,24 +176,3 @@ def _leaked(held_out: Sequence[Example], seen: Sequence[Example], field: str) ->
 
 def _count_and_ids(rows: Sequence[Example]) -> dict[str, Any]:
     return {"examples": len(rows), "ids": [row.id for row in rows[:_LISTED_IDS]]}
-
-
-def _accuracy(texts: Sequence[str], labels: Sequence[str], fold_of: Sequence[int]) -> float:
-    """Return the cross-validated accuracy, in percent, of a linear model on words and bigrams."""
-    inputs, gold, fold = np.array(texts, object), np.array(labels, object), np.array(fold_of)
-    right = 0
-    for held in (fold == number for number in set(fold_of)):
-        if len(set(gold[~held])) == 1:
-            right += int((gold[held] == gold[~held][0]).sum())
-            continue
-        # Scripts without spaces are read a character at a time.
-        words = TfidfVectorizer(
-            token_pattern=r"[\u0e00-\u0eff\u3040-\u9fff]|\w+|\S",
-            ngram_range=(1, 2),
-            sublinear_tf=True,
-        )
-        model = LinearSVC(C=0.5, random_state=0).fit(
-            words.fit_transform(inputs[~held]), gold[~held]
-        )
-        right += int((model.predict(words.transform(inputs[held])) == gold[held]).sum())
-    return 100 * right / len(gold)

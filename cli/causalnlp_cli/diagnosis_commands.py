@@ -10,7 +10,8 @@ from causalnlp.data.tasks import DEFAULT_TASK
 from causalnlp.output.terminal import show, show_json, show_table
 from causalnlp.registration.command_flags import AsJson, Plugins, ReadingWords
 from causalnlp.registration.registry import Registry
-from causalnlp_cli.arguments import TaskName
+from causalnlp_cli.arguments import Fields, TaskName
+from causalnlp_cli.audit_display import show_audit
 
 
 def perturb(
@@ -44,46 +45,17 @@ def audit(
     data: Annotated[str, typer.Argument(help="A file of labelled rows, or a dataset's name.")],
     options: ReadingWords = None,
     against: Annotated[
-        list[Path] | None, typer.Option(help="A dev or test file to check for leaks. Repeatable.")
+        list[Path] | None,
+        typer.Option(help="Another file, in which to check the findings and leaks. Repeatable."),
     ] = None,
-    task: TaskName = DEFAULT_TASK,
+    task: TaskName = None,
+    fields: Fields = None,
     plugins: Plugins = None,
     as_json: AsJson = False,
 ) -> None:
-    """Say how far shortcuts go in a dataset, without an encoder."""
+    """Find the words, fields and columns that give the label away, without an encoder."""
+    registry = Registry(plugins or ())
     report = causalnlp.audit(
-        data, options, against=against or (), task=task, registry=Registry(plugins or ())
+        data, options, against=against or (), task=task, fields=fields, registry=registry
     )
-    if as_json:
-        show_json(report)
-        return
-    labels = ", ".join(f"{count} {label}" for label, count in report["labels"].items())
-    show(f"{report['examples']} rows in {report['texts']} texts: {labels}\n")
-    alone = [[f"the {field} alone", f"{score:.1f}"] for field, score in report["alone"].items()]
-    majority = ["the majority class", f"{report['majority']:.1f}"]
-    show_table([["cross-validated, from", "accuracy"], majority, *alone])
-    if report["telling"]:
-        show()
-        lines = [
-            [t["value"], str(t["examples"]), t["label"], f"{t['share']:.0f}", f"{t['overall']:.0f}"]
-            for t in report["telling"]
-        ]
-        show_table([["gives its label away", "rows", "label", "%", "% overall"], *lines])
-    show()
-    if steady := report["one_label"]:
-        show(
-            f"Aspects with only one label: {steady['values']} ({steady['share']:.1f}%), "
-            f"of which {steady['seen_once']} occur once"
-        )
-    if mixed := report["disagreeing"]:
-        show(
-            f"Texts whose aspects disagree: {mixed['texts']} ({mixed['share']:.1f}%), "
-            f"with {mixed['share_of_rows']:.1f}% of the rows"
-        )
-    found = {"Repeated rows": report["repeated"], "Contradictory rows": report["contradictory"]}
-    found |= {f"Rows of {name} with a text from here": v for name, v in report["leaked"].items()}
-    for title, rows in found.items():
-        more = ", ..." if rows["examples"] > len(rows["ids"]) else ""
-        ids = f" (ids {', '.join(rows['ids'])}{more})" if rows["ids"] else ""
-        show(f"{title}: {rows['examples']}{ids}")
-    show("\nWhat to try:", *(f"- {advice}" for advice in report["advice"]))
+    (show_json if as_json else show_audit)(report)

@@ -135,7 +135,7 @@ def test_audit_names_imbalance_and_tiny_labels_and_recommends_adapt_for_few_rows
     categories = [row | {"aspect": "price"} for row in rows(says=True)]
     assert "adapt" not in str(causalnlp.audit(categories, [option])["advice"])
     monkeypatch.setattr(causalnlp.Audit, "is_small", False)
-    (_, mood, _, robust) = causalnlp.audit(rows(says=True)[28:68], [option])["advice"]
+    (*_, mood, _, robust) = causalnlp.audit(rows(says=True)[28:68], [option])["advice"]
     assert "overall mood is nearly always right" in mood and "causalnlp run robust " in robust
 
 
