@@ -20,8 +20,8 @@ from causalnlp.evaluation.scores import headline_scores
 from causalnlp.output import markdown
 from causalnlp.output.html import templates_of
 from causalnlp.output.layout import is_finished
+from causalnlp.papers.published import published
 from causalnlp.reporting.charts import dot_plot
-from causalnlp.reporting.published import published
 
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "results"

@@ -9,6 +9,8 @@ from .comparison.compare import compare as compare
 from .comparison.comparison_table import Comparison as Comparison
 from .comparison.sweep import Sweep as Sweep
 from .comparison.sweep import sweep as sweep
+from .data.confounder import Confounder as Confounder
+from .data.confounder import ConfounderOptions as ConfounderOptions
 from .data.dataset import Dataset as Dataset
 from .data.downloads import PinnedFile as PinnedFile
 from .data.example import Example as Example
@@ -22,6 +24,9 @@ from .data.readers.reader import TextReader as TextReader
 from .data.tasks import Task as Task
 from .data.tasks import has_fixed_categories as has_fixed_categories
 from .data.word_edges import space_emoji as space_emoji
+from .debiasing.debias import debias as debias
+from .debiasing.debiased import Debiased as Debiased
+from .debiasing.shortcut import Shortcut as Shortcut
 from .devices.local_ray import local_ray as local_ray
 from .diagnosis.advice import Audit as Audit
 from .diagnosis.auditing import audit as audit
@@ -37,6 +42,8 @@ from .exporting.export import export as export
 from .inference.classifier import Classifier as Classifier
 from .inference.load_classifier import load as load
 from .inference.pushing import push as push
+from .inference.text_readings import Passage as Passage
+from .inference.text_readings import TextReading as TextReading
 from .interventions.dictionary import DictionaryHead as DictionaryHead
 from .interventions.ipw import NormalisedLinear as NormalisedLinear
 from .labelling.suggesting import suggest as suggest
@@ -46,19 +53,24 @@ from .model.intervention import Finder as Finder
 from .model.intervention import Head as Head
 from .model.intervention import Intervention as Intervention
 from .model.intervention import Outputs as Outputs
+from .model.intervention import StatementTags as StatementTags
 from .model.intervention import Step as Step
 from .model.intervention import Tags as Tags
 from .model.network import Model as Model
 from .model.preparation import Preparation as Preparation
 from .model.preparation import computed_for as computed_for
+from .papers.reproduce import reproduce as reproduce
+from .papers.reproduction import Reproduction as Reproduction
 from .recipes.shipped import shipped_recipes as shipped_recipes
 from .registration.components import Options as Options
+from .registration.cuts import Cut as Cut
 from .registration.hooks import Register as Register
 from .registration.hooks import hookimpl as hookimpl
 from .registration.registry import Registry as Registry
 from .reporting.report_page import report as report
 from .runs.finished_run import Run as Run
 from .runs.run_recipe import run as run
+from .serving.server import serve as serve
 from .training.callbacks import Callback as Callback
 
 def __getattr__(name: str): ...  # type: ignore[no-untyped-def]  # plugins' functions

@@ -1,12 +1,18 @@
 """The core's own parts, registered as any plugin's are."""
 
+from collections.abc import Mapping
+from typing import Any
+
+from causalnlp.registration.cuts import Cut
 from causalnlp.registration.hooks import Register, hookimpl
 
 
 @hookimpl
 def register_backbones(register: Register) -> None:
+    from causalnlp.backbones.sequence_classifier import ClassifierBackbone
     from causalnlp.backbones.transformer import TransformerBackbone
 
+    register("classifier", ClassifierBackbone)
     register("transformer", TransformerBackbone)
 
 
@@ -14,6 +20,7 @@ def register_backbones(register: Register) -> None:
 def register_added_options(register: Register) -> None:
     added = {"revision": None, "pooling": "first", "lora": None, "freeze": False}
     register("backbone.transformer", added)
+    register("intervention.nwgm", {"column": None})
 
 
 @hookimpl
@@ -23,6 +30,25 @@ def register_interventions(register: Register) -> None:
     register("counterfactual", counterfactual.Counterfactual)
     register("ipw", ipw.IPW)
     register("nwgm", nwgm.NWGM)
+
+
+@hookimpl
+def register_cuts(register: Register) -> None:
+    register("counterfactual", _subtracted_branches)
+    for name in ("ipw", "nwgm"):
+        register(name, _context_of_branch)
+
+
+def _subtracted_branches(options: Mapping[str, Any], recipe: Mapping[str, Any]) -> list[Cut]:
+    named = list(recipe["branches"])[1:] if options["remove"] is None else options["remove"]
+    return [Cut(branch=branch) for branch in named]
+
+
+def _context_of_branch(options: Mapping[str, Any], recipe: Mapping[str, Any]) -> list[Cut]:
+    from causalnlp.data.confounder import columns_title
+
+    name = columns_title(options, recipe) if options.get("column") else "context"
+    return [Cut(branch=options["branch"], confounder=name)]
 
 
 @hookimpl

@@ -73,6 +73,12 @@ def add_min_steps_and_trackers(recipe: Content, registry: Registry) -> None:
 
 
 @_migration("recipe")
+def add_clipping_of_each_tensor_and_test_record(recipe: Content, registry: Registry) -> None:
+    if "train" in recipe:
+        _fill(recipe["train"], clip_each=False, record_test=False)
+
+
+@_migration("recipe")
 def follow_changed_options(recipe: Content, registry: Registry) -> None:
     """Apply what plugins declare in `register_added_options` and `register_removed_options`."""
     if is_short := isinstance(recipe["fusion"], str):
@@ -98,6 +104,11 @@ def add_whether_calibration_was_fitted(metrics: Content, registry: Registry) -> 
 @_migration("metrics")
 def add_unknown_overlap(metrics: Content, registry: Registry) -> None:
     _fill(metrics, overlap={})
+
+
+@_migration("metrics")
+def add_unmeasured_dependence(metrics: Content, registry: Registry) -> None:
+    _fill(metrics, dependence={})
 
 
 @_migration("run")
@@ -153,3 +164,9 @@ def add_mentions_categories_and_language(export: Content, registry: Registry) ->
 @_migration("export")
 def add_checksums(export: Content, registry: Registry) -> None:
     _fill(export, checksums={})
+
+
+@_migration("export")
+def add_how_texts_are_read(export: Content, registry: Registry) -> None:
+    for encoder in export["encoders"]:
+        _fill(encoder, spaces_emoji=True, cut_side=None)

@@ -5,6 +5,7 @@
 from causalnlp.data import input_limits
 from causalnlp.data.cell_values import is_empty, is_scalar, parse_literal
 from causalnlp.data.cells import Columns
+from causalnlp.data.confounder import ColumnNames, column_cells, columns_title
 from causalnlp.data.holding_out import plain
 from causalnlp.data.label_sheets import is_sheet
 from causalnlp.data.labels import label_key, spelling_of
@@ -23,6 +24,8 @@ from causalnlp.data.readers.reader import (
 from causalnlp.data.reading_notes import BadRow, BadRows, Notes, warn
 from causalnlp.data.sources import Reading, Source
 from causalnlp.data.tasks import ASPECT_SENTIMENT
+from causalnlp.data.words import holding, split_words, word_places
+from causalnlp.diagnosis.perturbation import build_perturbations
 from causalnlp.errors import did_you_mean, reading
 from causalnlp.evaluation.bootstrap import wilson_interval
 from causalnlp.evaluation.calibration import fit_temperature

@@ -1,7 +1,7 @@
 # causalnlp run bert_xu
 description: Plain BERT as Xu et al. 2019 trained it, which is the BERT that ARTS quotes.
 extends: bert
-backbone: {pooling: pooler}
+backbone: {pooling: frozen_pooler, max_length: 100}
 branches:
   fused: {inputs: [aspect, text]}
 train:
@@ -11,4 +11,6 @@ train:
   select: loss
   optimizer: bert_adam
   warmup: 0.1
-  schedule: quadratic  # their code applies the linear one twice
+  schedule: linear_twice
+  clip_each: true
+  precision: fp32

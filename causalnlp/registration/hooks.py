@@ -90,6 +90,24 @@ def register_advisers(register: Register) -> None:
 
 
 @hookspec
+def register_debiasers(register: Register) -> None:
+    """Register functions from a `Shortcut` to the recipe keys of a method for `debias` to try.
+
+    A function returns None for a shortcut that its method does not suit.
+    """
+
+
+@hookspec
+def register_papers(register: Register) -> None:
+    """Register paths of YAML files with a paper's tables, which `reproduce` then fills."""
+
+
+@hookspec
+def register_cuts(register: Register) -> None:
+    """Register, by an intervention's name, a function that yields each `Cut` that it makes."""
+
+
+@hookspec
 def register_added_options(register: Register) -> None:
     """Register the value that older runs and models get for an option that a part gained later.
 

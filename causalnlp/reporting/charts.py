@@ -6,8 +6,8 @@ from typing import Any
 from causalnlp.comparison.paired_differences import group_scores, with_interval
 from causalnlp.evaluation.scores import TITLES
 from causalnlp.output.html import Axis
+from causalnlp.papers.published import published
 from causalnlp.registration.registry import Registry
-from causalnlp.reporting.published import published
 from causalnlp.runs.finished_run import Run
 
 Rows = Mapping[str, Sequence[Run]]

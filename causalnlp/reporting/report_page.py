@@ -1,6 +1,6 @@
 """The entry point `causalnlp.report`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from causalnlp.output.html import templates_of
 from causalnlp.output.terminal import printable
 from causalnlp.registration.registry import Registry
 from causalnlp.reporting import charts, report_tables
+from causalnlp.reporting.causal_graph import causal_graph
 from causalnlp.reporting.disputed_groups import disputed_groups
 from causalnlp.reporting.run_search import comparisons_in
 from causalnlp.runs.finished_run import Run
@@ -97,9 +98,18 @@ def _page_section(comparison: Comparison, registry: Registry, texts: bool | None
         "curves": charts.learning_curves(trained),
         "confusions": {name: report_tables.confusion(found) for name, found in runs.items()},
         "groups": groups,
+        "graphs": _graphs(trained, registry),
         "recipes": report_tables.recipe_differences(trained),
         "run_details": report_tables.run_details(trained),
     }
+
+
+def _graphs(rows: Mapping[str, Sequence[Run]], registry: Registry) -> dict[str, list[str]]:
+    """Return each distinct causal graph, with the names of the rows that have it."""
+    graphs: dict[str, list[str]] = {}
+    for name, runs in rows.items():
+        graphs.setdefault(causal_graph(runs[0].recipe, registry), []).append(name)
+    return graphs
 
 
 def _shows(run: Run, texts: bool | None, registry: Registry) -> bool:

@@ -3,15 +3,14 @@
 import logging
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from causalnlp.comparison.comparison_table import Comparison
 from causalnlp.comparison.row_scores import summarise
 from causalnlp.errors import UserError, did_you_mean
-from causalnlp.output.layout import CHECKPOINTS, RECIPE, is_finished, not_a_run
 from causalnlp.registration.registry import Registry
-from causalnlp.runs.finished_run import Run
+from causalnlp.runs.finished_run import Run, runs_in
 
 log = logging.getLogger(__name__)
 
@@ -22,9 +21,7 @@ def comparisons_in(
     """Return a comparison for each test set, starting with the one that has most runs."""
     found: dict[Path, Run] = {}
     for folder in folders:
-        if not (inside := list(_runs_in(folder))):
-            raise not_a_run(folder)
-        found |= {path.resolve(): Run.open(path, registry) for path in inside}
+        found |= {run.folder.resolve(): run for run in runs_in(folder, registry)}
     by_test: dict[str, dict[Path, list[Run]]] = {}
     for path, run in found.items():
         if run.metrics["test"] is None:
@@ -61,18 +58,6 @@ def _default_reference(rows: dict[str, list[Run]]) -> str:
         return plain, len(main["inputs"]), len(run.metrics["history"]), len(rows[name])
 
     return max(reversed(rows), key=rank)
-
-
-def _runs_in(folder: Path) -> Iterator[Path]:
-    for name, inner, _ in os.walk(folder):
-        if is_finished(path := Path(name)) and (path / RECIPE).is_file():
-            inner.clear()
-            yield path
-        elif CHECKPOINTS in inner:  # which may hold finished stages
-            inner.clear()
-            if path != folder:
-                log.warning("%s holds an unfinished run, which is left out.", path)
-        inner[:] = sorted(each for each in inner if not each.startswith("."))
 
 
 def _name_rows(rows: dict[Path, list[Run]]) -> dict[str, list[Run]]:

@@ -11,12 +11,12 @@ from causalnlp.devices.hardware import Hardware, has_bfloat16
 from causalnlp.errors import Interrupted
 from causalnlp.evaluation.evaluator import evaluate, evaluate_split
 from causalnlp.evaluation.predictions import Evaluation
+from causalnlp.model.continuing import starting_model
 from causalnlp.model.network import Model
-from causalnlp.model.storage import load_model
 from causalnlp.output.layout import MODEL
 from causalnlp.output.progress import Progress, without_warnings
-from causalnlp.recipes.init_model import starting_folder
 from causalnlp.registration.registry import Registry
+from causalnlp.runs.dependence import Dependence, field_dependence
 from causalnlp.runs.finished_run import Run
 from causalnlp.runs.identity import differences
 from causalnlp.runs.out_of_fold import finish_and_score_dev, out_of_fold
@@ -180,13 +180,25 @@ class Execution:
             preparing_seconds=prepared - started,
             scoring_seconds=time.monotonic() - trained,
         )
-        return replace(result, start=self._evaluate_start(result))
+        start = self._evaluate_start(result)
+        return replace(result, start=start, dependence=self._measure_dependence(result))
+
+    def _measure_dependence(self, result: Result) -> Dependence:
+        model, hardware = result.model, result.hardware
+        model.warn_of_cut_inputs()
+        if self.is_part or result.choosing is None:
+            return {}
+        classify = partial(evaluate, model, hardware=hardware, progress=Progress(shown=False))
+        with without_warnings():  # of texts that are too long only because two were joined
+            found = field_dependence(result.choosing, model.graph.task, classify)
+            model.warn_of_cut_inputs()
+        return found
 
     def _evaluate_start(self, result: Result) -> Evaluation | None:
-        if self.is_part or result.judged is None or (init := self.plan.recipe.init) is None:
+        if self.is_part or result.judged is None or self.plan.recipe.init is None:
             return None
         (_, rows), hardware = result.judged, result.hardware
-        model = load_model(starting_folder(init, self.registry), self.registry, hardware.device)
+        model = starting_model(self.plan.recipe, self.registry, hardware.device)
         return evaluate(model, rows.examples, hardware, Progress(shown=False))
 
     def _train(self, model: Model, work: Path, hardware: Hardware) -> Position:

@@ -1,5 +1,8 @@
 """A finished run. Reading one needs no torch."""
 
+import logging
+import os
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -9,12 +12,21 @@ from causalnlp.errors import UserError
 from causalnlp.evaluation.prediction_files import run_outcomes
 from causalnlp.evaluation.scores import Outcome
 from causalnlp.migrations import migrated, read_stored
-from causalnlp.output.layout import METRICS, RECIPE, is_finished, not_a_run, predictions_file
+from causalnlp.output.layout import (
+    CHECKPOINTS,
+    METRICS,
+    RECIPE,
+    is_finished,
+    not_a_run,
+    predictions_file,
+)
 from causalnlp.recipes import yaml_text
 from causalnlp.registration.registry import Registry
 
 if TYPE_CHECKING:
     from causalnlp.inference.classifier import Classifier
+
+log = logging.getLogger(__name__)
 
 SPLIT_TITLES = {"test": "test", "dev": "dev", "cross_validation": "out-of-fold"}
 """The name that messages use for each set of scored rows, by its key in `metrics.json`."""
@@ -118,3 +130,22 @@ class Run:
         from causalnlp.inference.load_classifier import load
 
         return load(self.folder, device=device, registry=registry or self.registry)
+
+
+def runs_in(folder: Path, registry: Registry) -> list[Run]:
+    """Open the finished runs in a folder, at any depth. Raise `UserError` if there is none."""
+    if not (runs := [Run.open(path, registry) for path in _run_folders(folder)]):
+        raise not_a_run(folder)
+    return runs
+
+
+def _run_folders(folder: Path) -> Iterator[Path]:
+    for name, inner, _ in os.walk(folder):
+        if is_finished(path := Path(name)) and (path / RECIPE).is_file():
+            inner.clear()
+            yield path
+        elif CHECKPOINTS in inner:  # which may hold finished stages
+            inner.clear()
+            if path != folder:
+                log.warning("%s holds an unfinished run, which is left out.", path)
+        inner[:] = sorted(each for each in inner if not each.startswith("."))

@@ -16,6 +16,7 @@ _IGNORED_KEYS = (
     "train.micro_batch",
     "train.checkpoint_minutes",
     "train.log_to",
+    "train.record_test",
 )
 
 
@@ -67,7 +68,7 @@ def differences(
     return [
         f"{key} was {was.get(key, 'not set')} and is now {now.get(key, 'not set')}"
         for key in was | now
-        if was.get(key) != now.get(key)
+        if was.get(key) != now.get(key) and not (key == "init" and "init" in new_hashes)
     ] + [
         "the model that init names has changed"
         if split == "init"

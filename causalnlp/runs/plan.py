@@ -1,18 +1,16 @@
 """Checking a recipe and its stages as far as is possible without reading any weights."""
 
-import hashlib
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from causalnlp.data.holding_out import split_into_folds
-from causalnlp.data.labels import label_key
 from causalnlp.data.splits import Splits, load_splits
-from causalnlp.errors import UserError, prefixing_errors, reading
+from causalnlp.data.tasks import get_task
+from causalnlp.errors import UserError, prefixing_errors
 from causalnlp.model.continuing import new_model
 from causalnlp.model.intervention import Finder
-from causalnlp.output.model_files import WEIGHTS
-from causalnlp.recipes.init_model import starting_description, starting_folder
+from causalnlp.recipes.init_model import check_starting_labels, starting_description, starting_hash
 from causalnlp.recipes.layers import Layer, rows_in_memory
 from causalnlp.recipes.resolving import RecipeSource, recipe_title, stage_recipe
 from causalnlp.recipes.schema import Recipe
@@ -52,11 +50,7 @@ def input_hashes(splits: Splits, start: str | None) -> dict[str, str | None]:
 
 def start_hash(recipe: Recipe, registry: Registry) -> str | None:
     """Return the hash of the weights that the recipe's `init` names, or None."""
-    if recipe.init is None:
-        return None
-    path = starting_folder(recipe.init, registry) / WEIGHTS
-    with reading(path), path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return recipe.init and starting_hash(recipe.init, registry)
 
 
 def finds_mentions(recipe: Recipe, registry: Registry) -> bool:
@@ -75,12 +69,8 @@ def recipe_splits(recipe: Recipe, registry: Registry, overrides: Layer) -> Split
         marked=finds_mentions(recipe, registry),
         known_labels=known,
     )
-    if known and set(map(label_key, known)).isdisjoint(map(label_key, splits.labels)):
-        log.warning(
-            "no label is one of %s's (%s), so its head starts anew. If they mean the same, "
-            "rename yours, as in data.labels.%s=%s.",
-            recipe.init, ", ".join(known), splits.labels[0], known[0],
-        )  # fmt: skip
+    if recipe.init:
+        check_starting_labels(recipe.init, splits.labels, registry)
     return splits
 
 
@@ -103,7 +93,7 @@ def make_plan(
 
 
 def _folds(plan: Plan, registry: Registry) -> list[tuple[Plan, list[int]]]:
-    splits, field = plan.splits, registry.get("task", plan.recipe.task).document
+    splits, field = plan.splits, get_task(plan.recipe.task, registry).document
     own = len(splits.train) - splits.pooled
     folds = []
     for rows, left_out in split_into_folds(splits.train[:own], field, splits.folds):

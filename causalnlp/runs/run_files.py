@@ -2,7 +2,7 @@
 
 import platform
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -30,9 +30,10 @@ from causalnlp.output.writers import write_rows
 from causalnlp.recipes import yaml_text
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.card import model_card
+from causalnlp.runs.dependence import Dependence
 from causalnlp.runs.finished_run import SPLIT_TITLES, Run
 from causalnlp.runs.plan import Plan
-from causalnlp.runs.sanity_checks import baseline_scores, doubts
+from causalnlp.runs.sanity_checks import baseline_scores, doubts, ignored_fields
 from causalnlp.training.checkpoints import Position
 
 _FEWEST_TO_CALIBRATE = 100
@@ -52,6 +53,7 @@ class Result:
     """What each fold's model said of the training rows that it never saw."""
     start: Evaluation | None = None
     """What the model that `init` names says of the rows of `judged`."""
+    dependence: Dependence = field(default_factory=dict)
     is_part: bool
     """Whether this is a stage or a fold of another run."""
     stages: Mapping[str, Run]
@@ -74,7 +76,6 @@ class Result:
 def write_result(result: Result, folder: Path, registry: Registry) -> None:
     """Calibrate the model and write the run's files. `metrics.json` comes last."""
     plan, model, test = result.plan, result.model, result.test
-    model.warn_of_cut_inputs()
     rows = _calibration_rows(result)
     model.temperature = fit_temperature(rows.logits, rows.gold) if rows else 1.0
     model.categories = [] if model.finder else fixed_categories(plan.splits.train, model.graph.task)
@@ -118,11 +119,13 @@ def _scores(result: Result, registry: Registry) -> dict[str, Any]:
         key, rows = judged
         baselines = {"on": key, **baseline_scores(rows, result.start, result.plan.splits.train)}
         warnings = list(doubts(scores[key] or {}, baselines, SPLIT_TITLES[key]))
+        warnings += ignored_fields(result.dependence)
     return {
         **scores,
         "dev": scores["dev"] or scores["cross_validation"],
         "tests": {},
         "baselines": baselines,
+        "dependence": result.dependence,
         "warnings": warnings,
         "alternatives": alternatives,
         "calibration": {

@@ -1,17 +1,20 @@
 """The entry point `causalnlp.run`."""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 
 from causalnlp.devices.hardware import find_device
 from causalnlp.output.progress import Progress
-from causalnlp.recipes.layers import Overrides, override_layer, with_rows_of
+from causalnlp.recipes.layers import Overrides, override_layer, with_fields, with_rows_of
 from causalnlp.recipes.resolving import RecipeSource, load_recipe, recipe_name
+from causalnlp.recipes.schema import Recipe
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.default_folders import default_root, run_folder
 from causalnlp.runs.execution import Execution
 from causalnlp.runs.finished_run import Run
-from causalnlp.runs.plan import make_plan, recipe_splits
+from causalnlp.runs.plan import make_plan, recipe_splits, start_hash
+from causalnlp.runs.workspace import stored_hashes
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +29,7 @@ def run(
     overwrite: bool = False,
     registry: Registry | None = None,
     progress: bool = True,
+    fields: str | Sequence[str] | None = None,
 ) -> Run:
     """Train a recipe, score it, and write a run folder.
 
@@ -42,6 +46,7 @@ def run(
             another recipe or other data is replaced.
         registry: The parts to use. The default has those of all installed plugins.
         progress: Whether to show progress on standard error.
+        fields: The columns to classify, such as `["claim", "evidence"]`, which declare a task.
 
     Returns:
         The finished run, with its scores in `metrics`.
@@ -60,8 +65,11 @@ def run(
         ```
     """
     registry = registry or Registry()
-    layer = with_rows_of(recipe, override_layer(overrides))
+    layer = with_rows_of(recipe, with_fields(override_layer(overrides), fields))
     resolved = load_recipe(recipe, layer, preset, registry)
+    if resume and out and (former := _former_start(Path(out).expanduser(), resolved, registry)):
+        log.info("the run began from the weights that are now called %s.", former)
+        resolved = load_recipe(recipe, layer | {"init": former}, preset, registry)
     find_device(resolved.device)
     splits = recipe_splits(resolved, registry, layer)
     plan = make_plan(recipe, preset, resolved, splits, registry)
@@ -76,3 +84,14 @@ def run(
     for warning in done.metrics["warnings"]:
         log.warning("%s", warning)
     return done
+
+
+def _former_start(folder: Path, recipe: Recipe, registry: Registry) -> str | None:
+    """Return the new name of a run's starting weights, if their old name now means other ones."""
+    shipped = registry.names("model")
+    if recipe.init not in shipped or not (began := stored_hashes(folder, registry).get("init")):
+        return None
+    for name in dict.fromkeys([recipe.init, *shipped]):
+        if start_hash(recipe.model_copy(update={"init": name}), registry) == began:
+            return None if name == recipe.init else name
+    return None

@@ -7,10 +7,13 @@ from typing import Any
 
 from causalnlp.data.example import Example
 from causalnlp.data.labels import label_key
+from causalnlp.evaluation.bootstrap import wilson_interval
 from causalnlp.evaluation.predictions import Evaluation
 from causalnlp.evaluation.scores import TITLES, Scores, headline_scores
+from causalnlp.runs.dependence import Dependence
 
 _COMPARED = ("accuracy", "macro_f1")
+_LEAST_DEPENDENCE = 25  # percent
 
 
 def baseline_scores(
@@ -48,6 +51,17 @@ def doubts(scores: Scores, baselines: Mapping[str, Any], rows: str) -> Iterator[
                 f"that it started from: {', and '.join(behind)}."
             )
     yield from never_predicted(scores, rows)
+
+
+def ignored_fields(dependence: Dependence) -> Iterator[str]:
+    """Yield a sentence for each field on which the model's answers clearly depend little."""
+    for field, found in dependence.items():
+        share, swaps = found["changed"], found["swaps"]
+        if wilson_interval(share / 100, swaps)[1] < _LEAST_DEPENDENCE:
+            yield (
+                f"the model {'hardly uses' if share else 'ignores'} the {field}: taking it from a "
+                f"dev row with another answer changed {share:.0f}% of {swaps} answers."
+            )
 
 
 def never_predicted(scores: Scores, rows: str) -> Iterator[str]:

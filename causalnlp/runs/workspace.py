@@ -38,6 +38,13 @@ Need = Literal["train", "publish", "nothing"]
 _CONTENT = (MODEL, RECIPE, PREDICTIONS, predictions_file("dev"), ALTERNATIVES)
 
 
+def stored_hashes(folder: Path, registry: Registry) -> dict[str, str | None]:
+    """Return the hashes of the inputs of the run that a folder holds, finished or not, if any."""
+    if (plan := folder / CHECKPOINTS / PLAN).is_file():
+        return read_stored("plan", plan, registry)["data_hashes"]
+    return Run.open(folder, registry).metrics["data_hashes"] if is_finished(folder) else {}
+
+
 class Workspace:
     """Locks a run's folder, decides whether to start or resume, and moves the result into place."""
 

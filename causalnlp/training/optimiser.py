@@ -47,7 +47,13 @@ _KINDS: dict[str, Any] = {
 
 
 def rate(settings: Train, step: int, steps: int) -> float:
-    """Return the learning rate of a step, counted from 0. No step has a rate of 0."""
+    """Return the learning rate of a step, counted from 0.
+
+    No step has a rate of 0, but for the first of `linear_twice`, which follows Xu et al.'s code.
+    """
+    if settings.schedule == "linear_twice":
+        done = step / steps
+        return settings.lr * (done / settings.warmup if done < settings.warmup else 1 - done) ** 2
     warmup = int(settings.warmup * steps)
     if step < warmup:
         part, whole = step + 1, warmup + 1
@@ -102,7 +108,10 @@ class Optimiser:
         gradients = self._hardware.sum_over_processes(self._gradients)
         # A float32 sum of this many squares would lose its small terms, so it goes by blocks.
         norm = torch.stack([block.dot(block) for block in gradients.split(2**24)]).sum().sqrt()
-        if self._settings.clip is not None:
+        if self._settings.clip is not None and self._settings.clip_each:
+            for parameter in self._parameters.values():
+                nn.utils.clip_grad_norm_(parameter, self._settings.clip)
+        elif self._settings.clip is not None:
             excess = ((norm + 1e-6) / self._settings.clip).clamp(min=1)
             if self._torch_optimiser.defaults.get("fused"):
                 # The fused kernel divides as it reads, which saves a pass over the gradients.

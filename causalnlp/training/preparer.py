@@ -19,13 +19,12 @@ from causalnlp.devices.kernels import on_device
 from causalnlp.errors import UserError
 from causalnlp.evaluation.evaluator import share
 from causalnlp.migrations import read_stored
-from causalnlp.model.continuing import new_model, take_weights
+from causalnlp.model.continuing import new_model, start_from_init, warn_of_unused_head
 from causalnlp.model.network import Model
 from causalnlp.model.storage import load_model
 from causalnlp.model.tensors import weights
 from causalnlp.output.layout import DESCRIPTION
 from causalnlp.output.progress import Progress
-from causalnlp.recipes.init_model import starting_description, starting_folder
 from causalnlp.recipes.schema import Architecture, Recipe
 from causalnlp.registration.registry import Registry
 from causalnlp.training.trainer import seed_torch
@@ -69,16 +68,13 @@ class Preparer:
         seed_torch(recipe.seed)
         model = new_model(recipe, splits.labels, registry)
         if recipe.init is None:
+            warn_of_unused_head(model)
             for branch in recipe.branches:
                 model.backbone(branch).load_pretrained()
                 seed_torch(recipe.seed, "backbone")
                 model.backbone(branch).prepare(splits.train, splits.labels)
             return model
-        if starting_description(recipe.init, registry)["adapter_only"]:
-            for branch in recipe.branches:
-                model.backbone(branch).load_pretrained()
-        start = load_model(starting_folder(recipe.init, registry), registry, torch.device("cpu"))
-        take_weights(model, start, recipe, registry)
+        start_from_init(model, recipe, registry)
         return model
 
     def call_hook(

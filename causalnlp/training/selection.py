@@ -7,7 +7,7 @@ from causalnlp.data.example import Example
 from causalnlp.devices.hardware import Hardware
 from causalnlp.errors import UserError
 from causalnlp.evaluation.evaluator import evaluate, evaluate_split
-from causalnlp.evaluation.scores import Scores, headline_scores, slice_scores
+from causalnlp.evaluation.scores import HEADLINE, Scores, full_scores, headline_scores, slice_scores
 from causalnlp.evaluation.split_scoring import as_predictions
 from causalnlp.model.network import Model
 from causalnlp.output.progress import Progress
@@ -34,6 +34,13 @@ def dev_scores(
             raise UserError(f"train.select={select}: that score does not apply to this dev set.")
         scores[select] = float(value)
     return scores
+
+
+def test_scores(model: Model, test: Sequence[Example], hardware: Hardware) -> Scores:
+    """Return the headline scores and each variant's, for a record from which nothing is chosen."""
+    labelled = [example for example in test if example.label is not None]
+    scores = full_scores(evaluate(model, labelled, hardware, Progress(shown=False)).outcomes())
+    return {name: scores[name] for name in (*HEADLINE, "variants")}
 
 
 def best_epoch(history: Sequence[Mapping[str, Any]], select: str) -> int:

@@ -26,7 +26,7 @@ from causalnlp.training.callbacks import Callback
 from causalnlp.training.checkpoints import Checkpoints, Position
 from causalnlp.training.epoch_batches import Batches, epoch_batches, length, micro_batches
 from causalnlp.training.optimiser import Optimiser, rate
-from causalnlp.training.selection import best_epoch, dev_scores
+from causalnlp.training.selection import best_epoch, dev_scores, test_scores
 from causalnlp.training.stopping import stop_requests
 
 _MICRO_BATCH = {"cpu": 32, "cuda": 256}
@@ -162,6 +162,8 @@ class Trainer:
         position.epoch, position.step = position.epoch + 1, 0
         loss = position.loss / examples
         position.history.append({"epoch": position.epoch, "loss": loss, "dev": dev})
+        if self._settings.record_test and self._splits.test:
+            position.history[-1]["test"] = test_scores(self._model, self._splits.test, hardware)
         if position.terms:
             means = {name: total / count for name, (total, count) in position.terms.items()}
             position.history[-1]["terms"], position.terms = means, {}

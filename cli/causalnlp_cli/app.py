@@ -15,6 +15,7 @@ from causalnlp.errors import UserError
 from causalnlp.output.terminal import show
 from causalnlp.registration.registry import Registry
 from causalnlp_cli import (
+    debias_command,
     deployment_commands,
     diagnosis_commands,
     display,
@@ -23,6 +24,7 @@ from causalnlp_cli import (
     listing_commands,
     plugin_commands,
     prediction_commands,
+    reproduce_command,
     training_commands,
 )
 from causalnlp_cli.arguments import split_plugin_files
@@ -35,6 +37,7 @@ _BUILT_IN: Commands = {
     "run": training_commands.run,
     "compare": training_commands.compare,
     "sweep": training_commands.sweep,
+    "reproduce": reproduce_command.reproduce,
     "report": training_commands.report,
     "evaluate": prediction_commands.evaluate,
     "score": prediction_commands.score,
@@ -45,6 +48,7 @@ _BUILT_IN: Commands = {
     "suggest": prediction_commands.suggest,
     "inspect": inspect_command.inspect,
     "audit": diagnosis_commands.audit,
+    "debias": debias_command.debias,
     "perturb": diagnosis_commands.perturb,
     "explain": explain_command.explain,
     "recipes": listing_commands.recipes,

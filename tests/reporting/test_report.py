@@ -14,9 +14,9 @@ from causalnlp import UserError
 from causalnlp.evaluation.scores import Outcome, full_scores
 from causalnlp.output import latex
 from causalnlp.output.html import Axis
+from causalnlp.papers.published import published
 from causalnlp.reporting import report_tables
 from causalnlp.reporting.disputed_groups import marked
-from causalnlp.reporting.published import published
 from causalnlp.reporting.run_search import comparisons_in
 from tests import tiny
 

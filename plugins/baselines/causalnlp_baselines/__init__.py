@@ -1,5 +1,7 @@
 """The models that methods are compared with, and probes that see only a shortcut."""
 
+from pathlib import Path
+
 from causalnlp import Register, hookimpl, shipped_recipes
 
 _PLAIN = ("bert", "bert_xu", "roberta", "bert_sent", "aspect_only", "text")
@@ -49,3 +51,8 @@ def register_added_options(register: Register) -> None:
 def register_recipes(register: Register) -> None:
     for name, path in shipped_recipes(*_PLAIN, *_ON_WORD_VECTORS, *_OTHERS).items():
         register(name, path)
+
+
+@hookimpl
+def register_papers(register: Register) -> None:
+    register("arts", Path(__file__).with_name("arts_paper.yaml"))

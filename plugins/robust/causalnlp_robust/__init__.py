@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from causalnlp import Register, hookimpl, shipped_recipes
+from causalnlp import Cut, Register, hookimpl, shipped_recipes
 
 if TYPE_CHECKING:
     from causalnlp import Audit
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 @hookimpl
 def register_interventions(register: Register) -> None:
     from causalnlp_robust.interventions.aspect_anchoring import AspectAnchoring
+    from causalnlp_robust.interventions.augmentation import Augmentation
     from causalnlp_robust.interventions.bystanders import Bystanders
     from causalnlp_robust.interventions.consistency import Consistency
     from causalnlp_robust.interventions.context_resampling import ContextResampling
@@ -21,6 +22,7 @@ def register_interventions(register: Register) -> None:
     from causalnlp_robust.interventions.weight_averaging import WeightAveraging
 
     register("aspect_anchoring", AspectAnchoring)
+    register("augmentation", Augmentation)
     register("bystanders", Bystanders)
     register("consistency", Consistency)
     register("context_resampling", ContextResampling)
@@ -46,16 +48,33 @@ def register_removed_options(register: Register) -> None:
 
 @hookimpl
 def register_perturbations(register: Register) -> None:
+    from causalnlp_robust.any_task.parts import PERTURBATIONS
     from causalnlp_robust.arts_rewrites import AddDiff, RevNon, RevTgt
 
     register("revtgt", RevTgt)
     register("revnon", RevNon)
     register("adddiff", AddDiff)
+    for name, part in PERTURBATIONS.items():
+        register(name, part)
+
+
+@hookimpl
+def register_metrics(register: Register) -> None:
+    from causalnlp_robust.any_task.parts import PERTURBATIONS, flip_rate
+
+    for name in PERTURBATIONS:
+        register(f"flipped_by_{name}", flip_rate(name))
+
+
+@hookimpl
+def register_cuts(register: Register) -> None:
+    register("context_resampling", lambda *_: [Cut(confounder="context")])
+    register("label_prior", lambda *_: [Cut(confounder="label frequency")])
 
 
 @hookimpl
 def register_recipes(register: Register) -> None:
-    for name, path in shipped_recipes("robust*", "label_prior").items():
+    for name, path in shipped_recipes("robust*", "label_prior", "consistency").items():
         register(name, path)
 
 

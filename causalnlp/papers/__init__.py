@@ -1,0 +1,1 @@
+"""Papers' tables, and our runs beside them."""
