@@ -3,4 +3,4 @@ description: A probe that sees the review and not the aspect.
 extends: bert
 branches:
   fused: null
-  review: {inputs: [text]}
+  review: {inputs: [$document]}

@@ -1,5 +1,5 @@
 # causalnlp run learned_mixin
-description: BERT in a learned mix with a model of the review alone.
+description: BERT in a learned mix with a model of one field alone.
 extends: bert
 interventions:
-  - {name: learned_mixin, inputs: [text]}
+  - {name: learned_mixin, inputs: [$shortcut]}

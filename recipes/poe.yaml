@@ -1,5 +1,5 @@
 # causalnlp run poe
-description: BERT in a product of experts with a model of the review alone.
+description: BERT in a product of experts with a model of one field alone.
 extends: bert
 interventions:
-  - {name: product_of_experts, inputs: [text]}
+  - {name: product_of_experts, inputs: [$shortcut]}

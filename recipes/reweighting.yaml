@@ -1,5 +1,5 @@
 # causalnlp run reweighting
-description: BERT, with less weight on rows that the review alone gets right.
+description: BERT, with less weight on rows that one field alone gets right.
 extends: bert
 interventions:
-  - {name: reweighting, inputs: [text]}
+  - {name: reweighting, inputs: [$shortcut]}

@@ -1,11 +1,10 @@
 # causalnlp run robust2
 description: The parts of `robust`, with neutral bystanders and contexts cut out of long reviews.
 extends: bert
+task: aspect_sentiment
 backbone: {max_length: null}  # as much as the encoder takes
 per_data:  # the benchmarks are read as by the recipes that it is compared with
-  laptop: {backbone: {max_length: 120}}
-  restaurant: {backbone: {max_length: 120}}
-  cebab: {backbone: {max_length: 120}}
+  laptop, restaurant, cebab: {backbone: {max_length: 120}}
 interventions:
   - {name: bystanders, share: 0.2}
   - {name: aspect_anchoring}

@@ -1,6 +1,7 @@
 # causalnlp run robust_diner
 description: The three parts of `robust` on DINER's graph.
 extends: diner
+task: aspect_sentiment
 interventions:
   aspect_anchoring: {}
   opinion_reversal: {probability: 0.5, others: 0.5}

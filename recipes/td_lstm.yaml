@@ -1,7 +1,10 @@
 # causalnlp run td_lstm
 description: TD-LSTM (Tang et al. 2016) on word vectors.
 data: laptop
-backbone: {name: word_vectors, vectors: en_core_web_lg, max_length: 120}
+backbone: {name: word_vectors, vectors: en_core_web_lg}
+per_data:
+  laptop, restaurant, laptop_xml, restaurant_xml, mams, dmaste, cebab, cebab_shortcut, sample:
+    backbone: {max_length: 120}
 branches:
   fused: {inputs: [text, aspect]}
 interventions: [td_lstm]

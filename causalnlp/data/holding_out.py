@@ -7,6 +7,7 @@ from random import Random
 import numpy as np
 
 from causalnlp.data.example import Example
+from causalnlp.data.labels import LabelSet
 from causalnlp.errors import UserError
 
 _DEV_FOLDS = 5
@@ -26,22 +27,30 @@ def hold_out(
 
     Rows that share their `field` or their group stay together, and keep their order.
     """
-    totals = Counter(example.label for example in examples)
+    kinds = _kinds(examples, share)
+    totals = Counter(kinds)
     room = {name: {label: int(share * n) for label, n in totals.items()} for name in names}
     home = ["train"] * len(examples)
     clusters = _clusters(examples, field)
     Random(seed).shuffle(clusters)
     for rows in clusters:
-        labels = Counter(examples[row].label for row in rows)
+        labels = Counter(kinds[row] for row in rows)
         fitting = (s for s in names if all(room[s][label] >= n for label, n in labels.items()))
         if split := next(fitting, None):
             for row in rows:
                 home[row] = split
-                room[split][examples[row].label] -= 1
+                room[split][kinds[row]] -= 1
     return {
         split: [example for example, place in zip(examples, home, strict=True) if place == split]
         for split in ("train", *names)
     }
+
+
+def _kinds(examples: Sequence[Example], share: float) -> list[str | None]:
+    """Return each row's label. Rare sets of labels count as one, or none would be held out."""
+    totals = Counter(example.label for example in examples)
+    rare = {label for label, n in totals.items() if isinstance(label, LabelSet) and share * n < 3}
+    return [None if example.label in rare else example.label for example in examples]
 
 
 def fold_numbers(examples: Sequence[Example], field: str | None, folds: int) -> list[int]:

@@ -7,11 +7,13 @@ from collections.abc import Collection, Iterator, Mapping
 from io import BytesIO
 
 from causalnlp.data import input_limits
-from causalnlp.data.cell_values import parse_literal, split_cell
+from causalnlp.data.cell_values import is_empty, parse_literal, split_cell
 from causalnlp.data.cells import Cells
-from causalnlp.data.labels import CONFLICT, label_key, lookalikes
+from causalnlp.data.label_lists import listed
+from causalnlp.data.labels import CONFLICT, LabelSet, label_key, label_names, lookalikes
 from causalnlp.data.opinion_lists import SENTIMENTS
 from causalnlp.data.reading_notes import BadRow, BadRows, Notes, warn
+from causalnlp.data.text_columns import name_in_words
 from causalnlp.errors import UserError
 
 # What pandas prints for a missing value, a spreadsheet's errors (#N/A, #NV, #VALUE!, #NAME?), and
@@ -22,18 +24,29 @@ _MAY_BE_MISSING = ("na", "n/a", "null")
 _NUMBER = re.compile(r"[+-]?[\d.,]+(?:e[+-]?\d+)?%?")
 _FRACTION = re.compile(r"[+-]?\d*[.,]\d+(?:e[+-]?\d+)?%?")
 _MOST_FRACTIONS = 15  # different ones, which is more than half or quarter stars give
+_MOST_NUMBERS = 20  # different whole ones, unless they number the classes
+_AMOUNT = re.compile(r"\b(score|rating|price|count|amount|value|percent|age|year|length|total)s?\b")
 _NAME_IT = "If it is a label, name it in data.labels."
 _SEVERAL = "lists several labels, and an example takes one. Give each its own row or column."
+_HOLDS_A_LIST = (
+    "holds a list, and an example takes one label. Give each label its own row or column."
+)
 
 
 class LabelColumn:
     """Reads one source's labels with `data.labels` applied, and counts them."""
 
     def __init__(
-        self, source: str, mapping: Mapping[str, str], notes: Notes, *, skip_bad: bool = False
+        self,
+        source: str,
+        mapping: Mapping[str, str],
+        notes: Notes,
+        *,
+        skip_bad: bool = False,
+        multi_label: bool = False,
     ) -> None:
         self._source, self._notes = source, notes
-        self._skip_bad = skip_bad
+        self._skip_bad, self._multi_label = skip_bad, multi_label
         self._mapping = {label_key(old.strip()): new for old, new in mapping.items()}
         self.known = set(map(label_key, mapping.values()))
         """The keys of the labels that the user or a trained model names, which are not doubted."""
@@ -65,6 +78,28 @@ class LabelColumn:
         """Return a row's label, or raise `BadRow` if it has none."""
         if "label" not in cells:
             raise cells.missing("label")
+        if self._multi_label:
+            return self.read_set(cells, "label")
+        if isinstance(cells.value("label"), str) or not (names := listed(cells.value("label"))):
+            return self._read_one(cells)
+        if len(names) > 1:
+            raise cells.error(f"'{cells.found['label']}' {_HOLDS_A_LIST}")
+        return self.rename(names[0])
+
+    def read_set(self, cells: Cells, name: str) -> LabelSet:
+        """Return the labels that a cell lists. A blank text or an empty list has none."""
+        value = cells.value(name)
+        if (names := listed(value)) is None:
+            text = "" if isinstance(value, str) and is_empty(value) else cells.required(name)
+            is_whole = label_key(text.strip()) in self._mapping
+            names = [text.strip()] if is_whole else split_cell(text)
+            if not is_whole and (_MISSING.fullmatch(text.strip()) or text.lstrip().startswith("[")):
+                raise cells.error(f"'{cells.found[name]}' is '{text[:40]}', and no list of labels.")
+            if not names and name == "label":
+                self._notes.add("repaired", "no label is given", cells.row.where, "it has none")
+        return LabelSet(map(self.rename, names))
+
+    def _read_one(self, cells: Cells) -> str:
         if self.is_missing(cells):
             cell = cells.required("label").strip()
             raise cells.error(
@@ -73,15 +108,12 @@ class LabelColumn:
             )
         label = self.rename(cells.name("label") or "")
         if _is_list(label) and label_key(label) not in self.known:
-            raise cells.error(
-                f"'{cells.found['label']}' holds a list, and an example takes one label. Give each "
-                "label its own row or column."
-            )
+            raise cells.error(f"'{cells.found['label']}' {_HOLDS_A_LIST}")
         return label
 
     def skip_conflict(self, label: str, where: str) -> bool:
         """Return whether a label is `conflict`, and if so note that its row is left out."""
-        if label_key(label) != CONFLICT:
+        if self._multi_label or label_key(label) != CONFLICT:
             return False
         outcome = "left out, as is usual; data.keep_conflict=true keeps that label"
         self._notes.add("skipped", CONFLICT, where, outcome)
@@ -90,11 +122,13 @@ class LabelColumn:
     def count(self, label: str, cells: Cells) -> None:
         """Count a row that is kept, and refuse the source once it has too many labels."""
         self._column = cells.found["label"]
-        self.counts[label] += 1
-        self._spellings.append(self._numbers.setdefault(label, len(self._numbers)))
-        self._places.write(cells.row.where.encode("unicode_escape") + b"\n")
-        self._keys.add(label_key(label))
+        for name in label_names(label):
+            self.counts[name] += 1
+            self._spellings.append(self._numbers.setdefault(name, len(self._numbers)))
+            self._places.write(cells.row.where.encode("unicode_escape") + b"\n")
+            self._keys.add(label_key(name))
         if len(self._keys) > input_limits.LABELS:
+            self._refuse_scores(self._keys)
             raise UserError(
                 f"{self._source}, {cells.row.where}: the column '{cells.found['label']}' has "
                 f"more than the limit of {input_limits.LABELS} labels. If they are in another "
@@ -135,13 +169,30 @@ class LabelColumn:
         bad.refuse_or_skip(self._notes, skip=self._skip_bad, any_good=bool(self.counts))
 
     def _refuse_scores(self, keys: Collection[str]) -> None:
+        if self._multi_label or not all(map(is_number, keys)):
+            return
         fractions = [key for key in keys if _FRACTION.fullmatch(key)]
-        if len(fractions) > _MOST_FRACTIONS and all(map(_NUMBER.fullmatch, keys)):
+        if len(fractions) > _MOST_FRACTIONS or self._are_amounts(keys):
             raise UserError(
                 f"{self._source}: the column '{self._column}' holds {len(keys)} different numbers, "
-                f"such as {min(fractions)}, so it is a score, and each number would be a class. "
-                "Put the scores into a few classes, or give data.columns.label=NAME."
+                f"such as {min(fractions or keys)}, so it is a score, and each number would be a "
+                "class. Predicting a number is not supported. Put the scores into a few classes, "
+                "or give data.columns.label=NAME."
             )
+
+    def _are_amounts(self, keys: Collection[str]) -> bool:
+        """Return whether many numbers are amounts: the column says so, or they are spread thin."""
+        if len(keys) <= _MOST_NUMBERS:
+            return False
+        if _AMOUNT.search(name_in_words(str(self._column))):
+            return True
+        numbers_classes = all(key.isdecimal() and int(key) <= 2 * len(keys) for key in keys)
+        return not numbers_classes and 3 * sum(n == 1 for n in self.counts.values()) > len(keys)
+
+
+def is_number(label: str) -> bool:
+    """Return whether a label is written as a number."""
+    return bool(_NUMBER.fullmatch(label))
 
 
 def _problems(totals: Counter[str]) -> Iterator[tuple[str, str]]:

@@ -11,14 +11,17 @@ from causalnlp.data.cells import COMMON, PLACE, Cells, Columns, Names
 from causalnlp.data.example import Example, Marks, Span
 from causalnlp.data.group_column import GroupColumn
 from causalnlp.data.label_column import LabelColumn, warn_of_unused_keys
-from causalnlp.data.labels import CONFLICT, label_key
+from causalnlp.data.label_lists import with_label_lists
+from causalnlp.data.labels import CONFLICT, label_key, label_names
 from causalnlp.data.multiple_aspects import Kind, Part, Splitter
 from causalnlp.data.readers.reader import NO_ASPECTS, Category, Request, Row, column_key
 from causalnlp.data.reading_notes import BadRow, BadRows, Notes
 from causalnlp.data.sources import Reading, Source, read_rows, source_name
 from causalnlp.data.spans import Doubt, is_whole_words, locate, mentions
-from causalnlp.data.tasks import Task
+from causalnlp.data.tasks import TEXT_CLASSIFICATION, Task, field_names
+from causalnlp.data.text_columns import TEXT_NAMES
 from causalnlp.errors import UserError
+from causalnlp.output.terminal import printable
 from causalnlp.registration.registry import Registry
 
 log = logging.getLogger(__name__)
@@ -59,8 +62,18 @@ class Parser:
         self.name, names = source_name(self.source), _column_names(self.task)
         self.columns = Columns(self.name, names, self.options.columns, _last_resort(self.task))
         self.label_column = LabelColumn(
-            self.name, self.options.labels, self.notes, skip_bad=self.options.skip_bad
+            self.name,
+            self.options.labels,
+            self.notes,
+            skip_bad=self.options.skip_bad,
+            multi_label=self.task.multi_label,
         )
+        self._label_source = self.options.columns.get("label") or names["label"][-1]
+        self._yes_or_no: list[str] = []
+        """The columns that each say whether a row has the label of their name."""
+        if self.task.multi_label and "," in self._label_source and self.labels != "unread":
+            self._yes_or_no = field_names(self._label_source)
+            self.label_column.known.update(map(label_key, self._yes_or_no))
         self.non_ars_group_column: str | None = None
         """After the last record, the name of a column `group` that holds no ARS groups."""
         self._splitter = None
@@ -82,7 +95,7 @@ class Parser:
         if categories:
             needed = [self.task.document]
         request = Request(
-            columns=self.columns.keys().union(*categories),
+            columns=self.columns.keys().union(*categories, map(column_key, self._yes_or_no)),
             required=[*filter(None, map(self.columns.keys, needed)), *categories],
             text_column=self.options.columns.get(self.task.document) or self.task.document,
             split=self.split,
@@ -90,6 +103,8 @@ class Parser:
             notes=self.notes,
         )
         rows = read_rows(self.source, self.registry, self.options, request)
+        if self._yes_or_no:
+            return with_label_lists(rows, self._label_source, self._yes_or_no)
         if self._splitter is None:
             return rows
         return self._splitter.look_ahead(map(self._unnested, rows))
@@ -157,7 +172,7 @@ class Parser:
 
     def revised(self, example: Example) -> Example | None:
         """Return an example as the checks of the whole source leave it, or None to drop it."""
-        if example.label in self.label_column.left_out:
+        if any(name in self.label_column.left_out for name in label_names(example.label)):
             return None
         if self.non_ars_group_column is None:
             return example
@@ -227,7 +242,8 @@ class Parser:
         label = None
         if self.labels == "required" or (self.labels == "if any" and "label" in cells):
             label = self.label_column.read(cells)
-            if not self.options.keep_conflict and self.label_column.skip_conflict(label, where):
+            skips = inner and not self.options.keep_conflict  # elsewhere it is a label like any
+            if skips and self.label_column.skip_conflict(label, where):
                 return None
         if inner:
             fields[inner] = fields[inner].strip()
@@ -277,7 +293,7 @@ class Parser:
         for entry in self.registry.entries("task"):
             names = _column_names(entry.part)
             if all(present & set(map(column_key, (f, *names[f]))) for f in entry.part.fields):
-                if entry.part is self.task:
+                if entry.part.fields == self.task.fields:
                     return ""
                 fitting.append(entry.name)
         return "".join(f" The columns would fit the task '{name}'." for name in fitting)
@@ -304,6 +320,8 @@ def read_examples(
     parser.label_column.known.update(map(label_key, known_labels))
     examples = parser.whole_texts() if whole_texts else parser.examples()
     parser.notes.warn(parser.name)
+    if split in (None, "train") and not isinstance(task.spec, str):
+        _say_how_read(parser)
     if not whole_texts and (count := parser.notes.count(WITHOUT_ASPECTS)):
         log.info("%s: texts without aspects, which are left out: %d.", parser.name, count)
     if used_label_keys is None:
@@ -313,15 +331,30 @@ def read_examples(
     return examples
 
 
+def _say_how_read(parser: Parser) -> None:
+    """Log what has been guessed about a source: its columns, and that rows have several labels."""
+    columns, chosen = parser.notes.columns, parser.options.columns
+    found = [
+        f"the {name} is read from '{columns[name]}'"
+        for name in (*parser.task.fields, "label")
+        if name not in chosen and column_key(columns.get(name, name)) != column_key(name)
+    ]
+    if parser.task.multi_label:
+        found.append("a row has any number of labels, and each is a yes or no")
+    if found:
+        log.info("%s", printable(f"{parser.name}: {'; '.join(found)}."))
+
+
 def _column_names(task: Task) -> Names:
     names = dict.fromkeys(task.fields, ()) | dict(COMMON) | dict(PLACE if task.mention else {})
     return {name: (*others, *task.aliases.get(name, ())) for name, others in names.items()}
 
 
 def _last_resort(task: Task) -> Names:
-    """Return the column names that files with several aspects in a row use."""
+    """Return the rarer names of columns, such as those of files with several aspects in a row."""
     if not task.mention:
-        return {}
+        texts = {task.fields[0]: TEXT_NAMES} if len(task.fields) == 1 else {}
+        return texts | {"label": ("labels", *TEXT_CLASSIFICATION.aliases["label"])}
     inner, outer = task.mention
     return {
         outer: (f"raw_{outer}",),

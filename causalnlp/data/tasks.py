@@ -29,6 +29,7 @@ class Task:
         aliases: Other column names for a field, or for `label`.
         context: The field against which the others are judged, such as the evidence for a claim.
             The default is the first.
+        multi_label: Whether a row has any number of labels, each of which is a yes or no.
         spec: What stands for the task under a recipe's key `task`. It is filled in for you.
     """
 
@@ -37,6 +38,7 @@ class Task:
     mention: tuple[str, str] | None = None
     aliases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     context: str | None = None
+    multi_label: bool = False
     spec: TaskSpec = field(default="", compare=False, repr=False)
 
     @property
@@ -52,6 +54,7 @@ class Declaration(Options):
 
     fields: Annotated[list[str], Field(min_length=1)]
     context: str | None = None
+    multi_label: bool = False
     columns: dict[str, str] = Field(default_factory=dict)
     """The training file's column for a field or for `label`, where it has another name."""
 
@@ -103,11 +106,16 @@ def get_task(spec: TaskSpec, registry: Registry) -> Task:
         task: Task = registry.get("task", spec)
         return replace(task, spec=spec)
     declared = validate(Declaration, spec, "task")
+    usual = {
+        k: v for k, v in TEXT_CLASSIFICATION.aliases.items() if k in ("label", *declared.fields)
+    }
+    target = "labels" if declared.multi_label else "class"
     return Task(
-        description=f"The class of a row's {' and '.join(declared.fields)}.",
+        description=f"The {target} of a row's {' and '.join(declared.fields)}.",
         fields=tuple(declared.fields),
-        aliases={name: (column,) for name, column in declared.columns.items()},
+        aliases=usual | {name: (column,) for name, column in declared.columns.items()},
         context=declared.context,
+        multi_label=declared.multi_label,
         spec=checked_spec(spec),
     )
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from causalnlp.evaluation.predictions import Evaluation, Logits, answered, softmax
+from causalnlp.evaluation.predictions import Evaluation, Logits, answered, single_choices, softmax
 
 _BINS = 15
 _LOWEST, _HIGHEST = 0.01, 100.0
@@ -15,6 +15,7 @@ def fit_temperature(logits: Logits, gold: NDArray[np.int64]) -> float:
     As in Platt scaling, a true label's target is (n + 1) / (n + labels) and not 1. Otherwise a few
     rows that are all right would make the model certain of everything.
     """
+    logits, gold = single_choices(logits, gold)
     if not (has_answer := answered(logits)).any():
         return 1.0
     logits = logits[has_answer].astype(np.float64)
@@ -32,8 +33,9 @@ def fit_temperature(logits: Logits, gold: NDArray[np.int64]) -> float:
 
 def calibration_error(evaluation: Evaluation, temperature: float) -> float:
     """Return the expected calibration error in percent: |confidence - accuracy| over bins."""
-    confidence = softmax(evaluation.logits, temperature).max(axis=1)
-    right = (evaluation.logits.argmax(axis=1) == evaluation.gold) & answered(evaluation.logits)
+    logits, gold = single_choices(evaluation.logits, evaluation.gold)
+    confidence = softmax(logits, temperature).max(axis=1)
+    right = (logits.argmax(axis=1) == gold) & answered(logits)
     bins = np.ceil(confidence * _BINS).astype(int)
     return float(100 * np.abs(np.bincount(bins, confidence - right)).sum() / len(right))
 

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from causalnlp.data.labels import NO_LABELS, LabelSet, label_names, written_label
 from causalnlp.evaluation import bootstrap
 from causalnlp.evaluation.bootstrap import count_by_row, wilson_interval
 
@@ -27,7 +28,7 @@ _VARIANT_ORDER = ("original", "revtgt", "revnon", "adddiff")
 
 @dataclass(frozen=True)
 class Outcome:
-    """What a model said of one labelled row."""
+    """What a model said of one labelled row. With several labels, both sides are a `LabelSet`."""
 
     id: str
     group: str | None
@@ -40,6 +41,7 @@ class Outcome:
     def record(self) -> dict[str, Any]:
         """Return its line in a file of predictions."""
         own = {key: value for key, value in vars(self).items() if key != "slices"}
+        own |= {"label": written_label(self.label), "prediction": written_label(self.prediction)}
         return own | {column: value for column, value in self.slices.items() if column not in own}
 
 
@@ -47,13 +49,22 @@ class Tally:
     """Outcomes as arrays, from which each score follows for any weighting of the groups."""
 
     def __init__(self, outcomes: Sequence[Outcome]) -> None:
-        self.labels = sorted({o.label for o in outcomes} | {o.prediction for o in outcomes})
-        index = {label: i for i, label in enumerate(self.labels)}
-        self.gold = np.array([index[o.label] for o in outcomes])
-        self.predicted = np.array([index[o.prediction] for o in outcomes])
-        self.answers = np.array([label != NO_ANSWER for label in self.labels])
-        self.answers[self.gold] = True
-        self.right = self.gold == self.predicted
+        sides = [o.label for o in outcomes], [o.prediction for o in outcomes]
+        self.multi_label = any(isinstance(label, LabelSet) for label in sides[0][:1])
+        self.labels = sorted({name for label in set().union(*sides) for name in label_names(label)})
+        self.answers = np.array([label != NO_ANSWER for label in self.labels], bool)
+        # Each row's label as an index, or with several labels a yes or no for each.
+        if self.multi_label:
+            self.gold, self.predicted = (
+                np.array([[name in label_names(x) for name in self.labels] for x in side], bool)
+                for side in sides
+            )
+            self.right = (self.gold == self.predicted).all(axis=1)
+        else:
+            index = {label: i for i, label in enumerate(self.labels)}
+            self.gold, self.predicted = (np.array([index[x] for x in side]) for side in sides)
+            self.answers[self.gold] = True
+            self.right = self.gold == self.predicted
         self.grouped = any(o.group is not None for o in outcomes)
         numbers: dict[str | int, int] = {}  # a row without a group is a group of its own
         keys = (row if o.group is None else o.group for row, o in enumerate(outcomes))
@@ -61,27 +72,48 @@ class Tally:
         self.groups = len(numbers)
         self.group_right = np.bincount(self.group, ~self.right) == 0
 
-    def confusion(self, draws: NDArray[Any]) -> NDArray[Any]:
-        """Return the counts by true label (rows) and prediction. `draws` weights the groups."""
-        size = len(self.labels)
-        cells = np.bincount(self.gold * size + self.predicted, draws[self.group], size * size)
-        return cells.reshape(size, size)
+    def confusion(self) -> dict[str, dict[str, int]]:
+        """Return the number of rows by true label and by prediction.
+
+        With several labels, a row counts once for each pair of a true and a predicted one.
+        """
+        size, names = len(self.labels), self.labels
+        if self.multi_label:
+            gold, predicted = (
+                np.column_stack([side, ~side.any(axis=1)]).astype(float)
+                for side in (self.gold, self.predicted)
+            )
+            cells, names = gold.T @ predicted, [*names, NO_LABELS]
+        else:
+            cells = np.bincount(self.gold * size + self.predicted, None, size**2).reshape(size, -1)
+        return {
+            name: dict(zip(names, map(int, row), strict=True))
+            for name, row, is_class in zip(names, cells, [*self.answers, True], strict=False)
+            if is_class
+        }
+
+    def counts(self, weights: NDArray[Any]) -> list[NDArray[Any]]:
+        """Return each label's right answers, true rows and predictions, for weightings of rows."""
+        if self.multi_label:
+            return [weights @ x for x in (self.gold & self.predicted, self.gold, self.predicted)]
+        gold, predicted = (np.broadcast_to(x, weights.shape) for x in (self.gold, self.predicted))
+        counted = (gold, weights * self.right), (gold, weights), (predicted, weights)
+        return [count_by_row(labels, len(self.labels), own) for labels, own in counted]
 
     def headline(self, draws: NDArray[Any]) -> NDArray[Any]:
         """Return accuracy, macro-F1 over the labels that occur or are predicted, and ARS.
 
         Each row of `draws` weights the groups, and gives a row of these three scores.
         """
-        weights, size = draws[:, self.group], len(self.labels)
-        gold, predicted = (np.broadcast_to(x, weights.shape) for x in (self.gold, self.predicted))
-        hits = count_by_row(gold, size, weights * self.right)
-        mentions = count_by_row(gold, size, weights) + count_by_row(predicted, size, weights)
+        weights = draws[:, self.group]
+        hits, gold, predicted = self.counts(weights)
+        mentions = gold + predicted
         classes = (mentions > 0) & self.answers
         f1 = np.where(classes, 2 * hits / mentions.clip(min=1), 0)
         return np.column_stack(
             [
-                100 * hits.sum(axis=1) / weights.sum(axis=1),
-                100 * (f1.sum(axis=1) / classes.sum(axis=1)),
+                100 * (weights @ self.right) / weights.sum(axis=1),
+                100 * (f1.sum(axis=1) / classes.sum(axis=1).clip(min=1)),
                 100 * draws[:, self.group_right].sum(axis=1) / draws.sum(axis=1),
             ]
         )
@@ -100,20 +132,20 @@ def headline_scores(outcomes: Sequence[Outcome]) -> Scores:
 def full_scores(outcomes: Sequence[Outcome]) -> Scores:
     """Return the headline scores, with intervals and the scores of each variant and class."""
     tally = Tally(outcomes)
-    once = np.ones(tally.groups)
-    confusion, classes = tally.confusion(once), np.flatnonzero(tally.answers).tolist()
+    counts = np.concatenate(tally.counts(np.ones((1, len(outcomes)))))  # (3, labels)
+    pooled = {"micro_f1": _class_scores(*counts.sum(axis=1))["f1"]} if tally.multi_label else {}
     return _by_score_name(tally.scores(), tally) | {
+        **pooled,
         "examples": len(outcomes),
         "groups": tally.groups if tally.grouped else None,
         "variants": _variant_scores(outcomes),
         "intervals": _by_score_name(
             bootstrap.intervals(tally.headline, tally.groups, len(outcomes)), tally
         ),
-        "classes": {tally.labels[i]: _class_scores(confusion, i) for i in classes},
-        "confusion": {
-            tally.labels[i]: dict(zip(tally.labels, map(int, confusion[i]), strict=True))
-            for i in classes
+        "classes": {
+            tally.labels[i]: _class_scores(*counts[:, i]) for i in np.flatnonzero(tally.answers)
         },
+        "confusion": tally.confusion(),
     }
 
 
@@ -139,9 +171,7 @@ def _variant_scores(outcomes: Sequence[Outcome]) -> Scores:
     }
 
 
-def _class_scores(confusion: NDArray[Any], index: int) -> Scores:
-    hits = confusion[index, index]
-    gold, predicted = confusion[index].sum(), confusion[:, index].sum()
+def _class_scores(hits: float, gold: float, predicted: float) -> Scores:
     return {
         "precision": _percent(hits, predicted),
         "recall": _percent(hits, gold),
@@ -154,9 +184,34 @@ def _percent(part: float, whole: float) -> float:
     return float(100 * part / whole) if whole else 0.0
 
 
+def single_answers(outcomes: Sequence[Outcome]) -> Sequence[Outcome]:
+    """Return the outcomes, or where rows have several labels a yes or no for each true label.
+
+    The label of such an outcome is `insult: yes` or `insult: no`. Those of one row share a group.
+    """
+    if not (outcomes and isinstance(outcomes[0].label, LabelSet)):
+        return outcomes
+    names = sorted({name for outcome in outcomes for name in label_names(outcome.label)})
+
+    def answer(name: str, labels: str) -> str:
+        return f"{name}: {'yes' if name in label_names(labels) else 'no'}"
+
+    return [
+        replace(
+            outcome,
+            group=f"row {row}" if outcome.group is None else outcome.group,
+            label=answer(name, outcome.label),
+            prediction=answer(name, outcome.prediction),
+        )
+        for row, outcome in enumerate(outcomes)
+        for name in names
+    ]
+
+
 def slice_scores(outcomes: Sequence[Outcome]) -> Scores:
     """Return `slices`, `slice_gaps` and `worst_slice`, or nothing if the rows have no slices."""
     rows: dict[str, dict[str, list[Outcome]]] = {}
+    outcomes = single_answers(outcomes) if any(each.slices for each in outcomes) else ()
     for outcome in outcomes:
         for column, value in outcome.slices.items():
             rows.setdefault(column, {}).setdefault(value, []).append(outcome)

@@ -11,7 +11,7 @@ from causalnlp.data.example import Example, Marks, Mention
 from causalnlp.data.marks import marked_texts
 from causalnlp.errors import UserError
 from causalnlp.evaluation.mention_decoding import Tagger, find_mentions
-from causalnlp.evaluation.predictions import Evaluation, Found, softmax
+from causalnlp.evaluation.predictions import Evaluation, Found, probabilities
 from causalnlp.evaluation.scores import Scores, full_scores, slice_scores
 from causalnlp.registration.registry import Registry
 
@@ -89,7 +89,9 @@ def as_predictions(evaluation: Evaluation, temperature: float) -> Predictions:
         examples=evaluation.examples,
         labels=evaluation.labels,
         predicted=[outcome.prediction for outcome in evaluation.outcomes()],
-        probabilities=softmax(evaluation.logits, temperature),
+        probabilities=probabilities(
+            evaluation.logits, temperature, multi_label=evaluation.multi_label
+        ),
         texts=[(true, _as_marks(found, evaluation.labels)) for true, found in evaluation.texts],
     )
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from torch import Tensor, nn
+from torch.nn import functional
 
 from causalnlp.data.tasks import Task
 from causalnlp.errors import UserError, did_you_mean
@@ -64,6 +65,13 @@ class Graph:
         if name not in self.branches:
             raise UserError(f"unknown branch '{name}'. {did_you_mean(name, self.branches)}")
         return name
+
+
+def label_losses(logits: Tensor, labels: Tensor) -> Tensor:
+    """Return each example's cross-entropy. With a yes or no for each label, it is their sum."""
+    if labels.ndim == 1:
+        return functional.cross_entropy(logits, labels, reduction="none")
+    return functional.binary_cross_entropy_with_logits(logits, labels, reduction="none").sum(dim=-1)
 
 
 class Fusion(Component, nn.Module, ABC):

@@ -9,12 +9,11 @@ from typing import Any, ClassVar, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from causalnlp.backbones.backbone import Encoded
 from causalnlp.data.example import Example
 from causalnlp.errors import UserError
-from causalnlp.model.graph import Fusion, Graph
+from causalnlp.model.graph import Fusion, Graph, label_losses
 from causalnlp.registration.components import Component, Options
 
 
@@ -47,7 +46,10 @@ class Step:
     examples: Sequence[Example]
     """The examples, with their labels. Unless `whole_batch` is set, they may be part of a batch."""
     labels: Tensor
-    """The true labels as indices into `graph.labels`, (examples,)."""
+    """The true labels as indices into `graph.labels`, (examples,).
+
+    If the task is `multi_label`, they are 1 or 0 for each label, (examples, labels).
+    """
     outputs: Outputs
     """The model's outputs for the examples."""
     run: Callable[[Sequence[Example]], Outputs]
@@ -70,7 +72,18 @@ class Step:
     @cached_property
     def cross_entropy(self) -> Tensor:
         """The fused logits' cross-entropy, (examples,). A loss that replaces it subtracts it."""
-        return functional.cross_entropy(self.outputs.fused, self.labels, reduction="none")
+        return self.loss_of(self.outputs.fused)
+
+    def loss_of(self, logits: Tensor) -> Tensor:
+        """Compute the cross-entropy of other logits, summed over the labels if rows have several.
+
+        Args:
+            logits: Logits for the batch, (examples, labels).
+
+        Returns:
+            The losses, (examples,).
+        """
+        return label_losses(logits, self.labels)
 
 
 class Intervention(Component, nn.Module):

@@ -12,6 +12,7 @@ from torch.nn import functional
 from causalnlp.backbones.backbone import Backbone, Encoded
 from causalnlp.backbones.tokenising import warn_of_cut
 from causalnlp.data.example import Example
+from causalnlp.data.labels import label_names
 from causalnlp.data.tasks import get_task
 from causalnlp.errors import UserError, prefixing_errors
 from causalnlp.model.graph import Fusion, Graph, Node
@@ -89,6 +90,12 @@ class Model(nn.Module):
             build("intervention", f"interventions.{part.name}", part, self.graph)
             for part in architecture.interventions
         )
+        for part, each in zip(architecture.interventions, self.get_interventions(), strict=True):
+            if self.graph.task.multi_label and not each.multi_label:
+                raise UserError(
+                    f"interventions.{part.name}: it needs one label in each row, and these rows "
+                    "have several."
+                )
         self._heads: dict[str, Head] = {}
         for head in (each for each in self.get_interventions() if isinstance(each, Head)):
             if self._heads.setdefault(head.branch, head) is not head:
@@ -250,11 +257,7 @@ class Model(nn.Module):
         Returns:
             The losses, (examples,).
         """
-        names = self.graph.labels
-        positions = torch.tensor(
-            [_NO_LABEL if e.label is None else names.index(e.label) for e in examples]
-        )
-        labels = positions.to(self.device, non_blocking=True)
+        labels = self._targets(examples).to(self.device, non_blocking=True)
         outputs = self(examples)
         step = Step(
             examples=examples,
@@ -267,11 +270,20 @@ class Model(nn.Module):
         losses = step.cross_entropy
         for name, branch in self.architecture.branches.items():
             if branch.loss_weight:
-                own = functional.cross_entropy(outputs.logits[name], labels, reduction="none")
-                losses = losses + branch.loss_weight * own
+                losses = losses + branch.loss_weight * step.loss_of(outputs.logits[name])
         for intervention in self.get_interventions():
             losses = intervention.loss(losses, step)
         return losses
+
+    def _targets(self, examples: Sequence[Example]) -> Tensor:
+        """Return the true labels in the form of `Step.labels`."""
+        names = self.graph.labels
+        if self.graph.task.multi_label:
+            rows = [[name in label_names(e.label) for name in names] for e in examples]
+            return torch.tensor(rows, dtype=torch.float32)
+        return torch.tensor(
+            [_NO_LABEL if e.label is None else names.index(e.label) for e in examples]
+        )
 
     def _run_others(self, examples: Sequence[Example]) -> Outputs:
         if not examples:

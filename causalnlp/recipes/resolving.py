@@ -4,15 +4,18 @@ import hashlib
 import logging
 import os
 from collections.abc import Mapping
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
+from causalnlp.data.tasks import DEFAULT_TASK, Task, checked_spec, field_names, get_task, task_title
 from causalnlp.errors import UserError, did_you_mean, prefixing_errors
 from causalnlp.migrations import migrated
 from causalnlp.output.layout import RECIPE, is_finished
 from causalnlp.recipes import shipped, yaml_text
 from causalnlp.recipes.init_model import with_init
 from causalnlp.recipes.layers import Layer, overlay, override_layer
+from causalnlp.recipes.recipe_tasks import TASK_KEYS, recipe_task, with_task_fields
 from causalnlp.recipes.schema import SELECTIONS, Part, Recipe
 from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry
@@ -22,6 +25,10 @@ log = logging.getLogger(__name__)
 RecipeSource = str | Path | Mapping[str, Any]
 """A registered name, a YAML file, or the keys themselves."""
 
+Lineage = list[tuple[Path, Layer]]
+"""Each file of a recipe with its keys, from the first parent on."""
+
+_VARIANTS = {"per_task": "task", "per_data": "dataset"}
 _SUFFIXES = (".yaml", ".yml")
 _GRAPH = ("branches", "fusion", "interventions")
 
@@ -54,15 +61,18 @@ def load_recipe(
 ) -> Recipe:
     """Load a recipe, apply its parents, the preset and the overrides, and fill in defaults."""
     if isinstance(source, Mapping):
-        base = _with_parents(override_layer(source), Path(recipe_title(source)), registry)
+        lineage = _with_parents(override_layer(source), Path(recipe_title(source)), registry)
     elif isinstance(source, str | os.PathLike):
-        path = find_recipe(source, registry)
-        base = _read_with_parents(path, registry)
+        lineage = _read_layers(find_recipe(source, registry), registry)
     else:
         raise UserError(f"a recipe is a name, a path or a dict, and not a {type(source).__name__}.")
     layer, title = _preset(preset) if preset else {}, recipe_title(source)
+    with prefixing_errors(title):
+        base, task = _merged(lineage, overrides, registry)
+        overrides = with_task_fields(overrides, task)
+    base["task"] = task.spec
+    overrides = {key: value for key, value in overrides.items() if key != "task"}
     try:
-        base = _apply_per_data(base, overrides, registry)
         return resolve(with_init(overlay(base, layer), overrides, registry), registry)
     except UserError as error:
         if preset and _is_valid(base, overrides, registry):
@@ -80,10 +90,12 @@ def stage_recipe(recipe: Recipe, stage: Mapping[str, Any], registry: Registry) -
 
     The other keys come from `recipe`, unless the stage sets them.
     """
-    layer = dict(stage)
+    task = get_task(recipe.task, registry)
+    layer = with_task_fields(dict(stage), task)
     values = {key: value for key, value in recipe.to_dict().items() if key not in _GRAPH}
     if "extends" in layer:
-        parent = _read_with_parents(Path(registry.get("recipe", layer.pop("extends"))), registry)
+        lineage = _read_layers(Path(registry.get("recipe", layer.pop("extends"))), registry)
+        parent = _merged_for(lineage, None, task)
         values |= {key: parent[key] for key in _GRAPH if key in parent}
     if "data" in layer or "task" in layer:
         raise UserError("a preparing stage trains on the run's own data, and cannot name other.")
@@ -96,15 +108,15 @@ def stage_recipe(recipe: Recipe, stage: Mapping[str, Any], registry: Registry) -
 
 def resolve(values: Layer, registry: Registry) -> Recipe:
     """Check every name and option, and fill in the components' defaults."""
-    recipe = validate(Recipe, values)
-    task = registry.get("task", recipe.task)
+    task = get_task(checked_spec(values.get("task", DEFAULT_TASK)), registry)
+    recipe, title = validate(Recipe, _with_inputs(values, task)), task_title(task.spec)
     recipe.data.readers(registry)
     if (select := recipe.train.select) not in SELECTIONS + tuple(registry.names("metric")):
         hint = did_you_mean(select, [*SELECTIONS, *registry.names("metric")])
         raise UserError(f"train.select: unknown score '{select}'. {hint}")
     for name in recipe.data.pool:
         if registry.get("dataset", name).task != recipe.task:
-            raise UserError(f"data.pool: the dataset '{name}' is not for the task '{recipe.task}'.")
+            raise UserError(f"data.pool: the dataset '{name}' is not for the task '{title}'.")
     if recipe.data.name is not None:
         name = recipe.data.name
         if (Path(name).suffix or "/" in name) and name not in registry.names("dataset"):
@@ -112,8 +124,8 @@ def resolve(values: Layer, registry: Registry) -> Recipe:
         dataset = registry.get("dataset", recipe.data.name)
         if dataset.task != recipe.task:
             raise UserError(
-                f"the dataset '{recipe.data.name}' is for the task '{dataset.task}', "
-                f"not '{recipe.task}'."
+                f"the dataset '{recipe.data.name}' is for the task '{task_title(dataset.task)}', "
+                f"not '{title}'."
             )
     for name, branch in recipe.branches.items():
         for field in branch.inputs:
@@ -144,7 +156,8 @@ def resolve(values: Layer, registry: Registry) -> Recipe:
     )
 
 
-def _read_with_parents(path: Path, registry: Registry, children: tuple[Path, ...] = ()) -> Layer:
+def _read_layers(path: Path, registry: Registry, children: tuple[Path, ...] = ()) -> Lineage:
+    """Return a recipe file's keys after those of its parents."""
     if path.resolve() in children:
         raise UserError(f"{path} extends itself, directly or through other recipes.")
     layer = yaml_text.read(path)
@@ -155,35 +168,75 @@ def _read_with_parents(path: Path, registry: Registry, children: tuple[Path, ...
 
 def _with_parents(
     layer: Layer, path: Path, registry: Registry, children: tuple[Path, ...] = ()
-) -> Layer:
+) -> Lineage:
     parent = layer.pop("extends", None)
     if not isinstance(parent, str | None):
         raise UserError(f"{path}: extends takes one recipe name or path.")
+    parents: Lineage = []
     with prefixing_errors(path):
-        base: Layer = {}
         if parent is not None:
             source = find_recipe(parent, registry, path.parent)
-            base = _read_with_parents(source, registry, (*children, path.resolve()))
-            base.pop("description", None)
-        return overlay(base, layer)
+            parents = _read_layers(source, registry, (*children, path.resolve()))
+        for key, kind in _VARIANTS.items():
+            layer[key] = _by_name(key, layer.get(key) or {})
+            if shipped.FOLDER not in path.parents:  # a shipped one may name an absent plugin's
+                for name in layer[key]:
+                    registry.get(kind, name)
+    for _, own in parents:
+        own.pop("description", None)
+    return [*parents, (path, layer)]
 
 
-def _apply_per_data(recipe: Layer, overrides: Layer, registry: Registry) -> Layer:
-    """Return the recipe with its `per_data` keys applied for the dataset that is in use."""
-    base = {key: value for key, value in recipe.items() if key != "per_data"}
-    layers = recipe.get("per_data") or {}
+def _by_name(key: str, layers: Any) -> dict[str, Layer]:
+    """Return the layer for each name under `per_data` or `per_task`. A key may list several."""
     if not isinstance(layers, dict) or not all(isinstance(v, dict) for v in layers.values()):
-        raise UserError("per_data takes a mapping of recipe keys for each dataset's name.")
-    for name in layers:
-        registry.get("dataset", name)
-    data = overlay(base, overrides).get("data")
-    return overlay(base, layers.get(str(data.get("name")), {})) if isinstance(data, dict) else base
+        raise UserError(f"{key} takes a mapping of recipe keys for each {_VARIANTS[key]}'s name.")
+    return {name: layer for names, layer in layers.items() for name in field_names(str(names))}
+
+
+def _merged(lineage: Lineage, overrides: Layer, registry: Registry) -> tuple[Layer, Task]:
+    """Return a recipe's keys for the dataset and the task that are in use, and that task.
+
+    Each file's `per_data` and `per_task` apply to its own keys, so that its children win over them.
+    """
+
+    def outline(dataset: str | None) -> Layer:
+        layers = [x for _, own in lineage for x in (own, own["per_data"].get(dataset, {}))]
+        parts = ({k: x[k] for k in TASK_KEYS if k in x} for x in (*layers, overrides))
+        return reduce(overlay, parts, {})
+
+    data = outline(None).get("data")
+    dataset = str(data.get("name")) if isinstance(data, dict) else None
+    task = recipe_task(outline(dataset), registry)
+    return _merged_for(lineage, dataset, task), task
+
+
+def _merged_for(lineage: Lineage, dataset: str | None, task: Task) -> Layer:
+    merged: Layer = {}
+    for path, own in lineage:
+        plain = {key: value for key, value in own.items() if key not in _VARIANTS}
+        variants = own["per_task"].get(str(task.spec), {}), own["per_data"].get(dataset, {})
+        for layer in (plain, *variants):
+            layer = with_task_fields(layer, task)
+            with prefixing_errors(path):
+                merged = overlay(merged, layer)
+    return merged
 
 
 def written_recipe(name: str, data: str, registry: Registry) -> Layer:
     """Return the keys that a registered recipe and its parents give for a dataset, unchecked."""
-    layer = _read_with_parents(find_recipe(name, registry), registry)
-    return _apply_per_data(layer, {"data": {"name": data}}, registry)
+    lineage = _read_layers(find_recipe(name, registry), registry)
+    values, task = _merged(lineage, {"data": {"name": data}}, registry)
+    return _with_inputs(values, task)
+
+
+def _with_inputs(values: Layer, task: Task) -> Layer:
+    """Return the keys with all of the task's fields as the inputs of a branch that names none."""
+    if not isinstance(branches := values.get("branches"), dict):
+        return values
+    every = {"inputs": list(task.fields)}
+    filled = {name: every | own if isinstance(own, dict) else own for name, own in branches.items()}
+    return values | {"branches": filled}
 
 
 def _preset(name: str) -> Layer:

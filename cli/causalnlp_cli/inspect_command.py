@@ -6,11 +6,11 @@ from typing import Annotated, Any
 import typer
 
 import causalnlp
-from causalnlp.data.tasks import DEFAULT_TASK
+from causalnlp.data.tasks import get_task
 from causalnlp.output.terminal import show, show_json, show_table
 from causalnlp.registration.command_flags import AsJson, Plugins, ReadingWords
 from causalnlp.registration.registry import Registry
-from causalnlp_cli.arguments import TaskName
+from causalnlp_cli.arguments import Fields, TaskName
 
 _PLACES_SHOWN = 10
 _CONTEXT = 45  # characters on each side of the aspect
@@ -19,29 +19,33 @@ _CONTEXT = 45  # characters on each side of the aspect
 def inspect(
     file: Annotated[Path, typer.Argument(help="A file, or a Hugging Face dataset.")],
     options: ReadingWords = None,
-    task: TaskName = DEFAULT_TASK,
+    task: TaskName = None,
+    fields: Fields = None,
     plugins: Plugins = None,
     as_json: AsJson = False,
 ) -> None:
     """Show what is read from a file, and what is skipped or repaired."""
     registry = Registry(plugins or ())
-    found = causalnlp.inspect(file, options, task=task, registry=registry)
+    found = causalnlp.inspect(file, options, task=task, fields=fields, registry=registry)
     if as_json:
         show_json(found)
         return
     used = (name if name == to else f"{name} from '{to}'" for name, to in found["columns"].items())
     labels = ", ".join(f"{count} {label}" for label, count in found["labels"].items())
+    its_task = get_task(found["task"], registry)
     lines = [
         f"Format: {found['format']}",
+        f"Task: {its_task.description}",
         f"Columns: {', '.join(used)}",
         f"Other columns: {', '.join(map(str, found['other_columns'])) or 'none'}",
         f"Records: {found['records']}",
         f"{found['examples']} examples: {labels or 'no labels'}",
     ]
     show(*map(_one_line, lines), "")
-    fields = registry.get("task", task).fields
-    rows = [[r["where"], r["label"] or "", *(_marked(r, f) for f in fields)] for r in found["rows"]]
-    cells = [["where", "label", *fields], *rows]
+    cells = [["where", "label", *its_task.fields]]
+    for row in found["rows"]:
+        label = ", ".join(row["label"]) if isinstance(row["label"], list) else row["label"] or ""
+        cells.append([row["where"], label, *(_marked(row, field) for field in its_task.fields)])
     show_table([list(map(_one_line, line)) for line in cells], numbers=False)
     show()
     for note in found["notes"]:

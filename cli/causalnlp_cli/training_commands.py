@@ -24,7 +24,7 @@ from causalnlp.reporting.report_page import write_page
 from causalnlp.runs.default_folders import default_root
 from causalnlp.runs.finished_run import SPLIT_TITLES, Run
 from causalnlp_cli import display
-from causalnlp_cli.arguments import Slices
+from causalnlp_cli.arguments import Fields, Slices
 
 Overrides = Annotated[
     list[str] | None,
@@ -54,6 +54,7 @@ Ray = Annotated[
 def run(
     recipe: Annotated[str, typer.Argument(help="A recipe's name or path.")],
     overrides: Overrides = None,
+    fields: Fields = None,
     preset: Preset = None,
     out: Annotated[
         Path | None, typer.Option(help="The run folder. Default: runs/DATA/RECIPE/seed-N.")
@@ -70,6 +71,7 @@ def run(
         done = causalnlp.run(
             recipe,
             overrides,
+            fields=fields,
             preset=preset,
             out=out,
             resume=resume,
@@ -123,6 +125,7 @@ def compare(
             help="Recipes, run folders or models, and overrides for all.",
         ),
     ],
+    fields: Fields = None,
     preset: Preset = None,
     seeds: Seeds = 1,
     out: Annotated[Path | None, typer.Option(help="Holds the runs. Default: runs/DATA.")] = None,
@@ -146,6 +149,7 @@ def compare(
         comparison = causalnlp.compare(
             [word for word in rows if word not in overrides],
             overrides,
+            fields=fields,
             preset=preset,
             seeds=seeds,
             out=out,
@@ -216,6 +220,7 @@ def sweep(
             help="The values to try, as in 'train.lr=[2e-5,5e-5]', and overrides for all.",
         ),
     ],
+    fields: Fields = None,
     preset: Preset = None,
     seeds: Seeds = 1,
     trials: Annotated[
@@ -243,6 +248,7 @@ def sweep(
         found = causalnlp.sweep(
             recipe,
             overrides,
+            fields=fields,
             preset=preset,
             seeds=seeds,
             trials=trials,
