@@ -1,6 +1,6 @@
 """Paired differences between two rows, with intervals over test groups and seeds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,45 +10,77 @@ from causalnlp.evaluation import bootstrap
 from causalnlp.evaluation.bootstrap import count_by_row
 from causalnlp.evaluation.scores import Outcome, Tally
 
+Seeds = Sequence[Sequence[Outcome]]
+"""The outcomes of each seed of a row, on the same examples."""
 
-def worst_slice_difference(
-    row: Sequence[Sequence[Outcome]], reference: Sequence[Sequence[Outcome]]
-) -> dict[str, Any]:
+
+def worst_slice_difference(row: Seeds, reference: Seeds) -> dict[str, Any]:
     """Return the difference in the worst slice's accuracy. Each resample has its own worst."""
-    tally, numbers = Tally(row[0]), dict[tuple[str, str, str], int]()
+    return _slice_difference(row, reference, np.nanmin)
+
+
+def mean_slice_difference(row: Seeds, reference: Seeds) -> dict[str, Any]:
+    """Return the difference in the mean accuracy of the pairs of a value and a label."""
+    return _slice_difference(row, reference, np.nanmean)
+
+
+def accuracy_difference(row: Seeds, reference: Seeds) -> dict[str, Any]:
+    """Return the difference in accuracy. Its interval resamples groups, where there are some."""
+    tallies = [Tally(seed) for seed in (*row, *reference)]
+    group, rights = tallies[0].group, np.array([tally.right for tally in tallies], dtype=float)
+
+    def accuracy(draws: NDArray[Any]) -> NDArray[Any]:
+        return 100 * rights @ draws[:, group].T / draws[:, group].sum(axis=1)
+
+    return _difference(accuracy, len(row), tallies[0].groups, len(group))
+
+
+def _slice_difference(
+    row: Seeds, reference: Seeds, summary: Callable[..., NDArray[Any]]
+) -> dict[str, Any]:
+    seeds = [*row, *reference]
+    tally, numbers = Tally(seeds[0]), dict[tuple[str, str, str], int]()
     pairs = np.array(
         [
             [numbers.setdefault((*s, o.label), len(numbers)) for s in o.slices.items()]
-            for o in row[0]
+            for o in seeds[0]
         ]
     )  # (rows, columns)
-    rights = [Tally(seed).right.repeat(pairs.shape[1]) for seed in (*row, *reference)]
+    rights = [Tally(seed).right.repeat(pairs.shape[1]) for seed in seeds]
 
-    def worst(draws: NDArray[Any]) -> NDArray[Any]:
-        """Return each seed's lowest accuracy in each resample, (seeds, resamples)."""
+    def score(draws: NDArray[Any]) -> NDArray[Any]:
         weights = draws[:, tally.group].repeat(pairs.shape[1], axis=1)
         places = np.broadcast_to(pairs.ravel(), weights.shape)
         sizes = count_by_row(places, len(numbers), weights)
         hits = np.array([count_by_row(places, len(numbers), weights * each) for each in rights])
-        return np.where(sizes > 0, 100 * hits / sizes.clip(min=1), np.inf).min(axis=-1)
+        return summary(np.where(sizes > 0, 100 * hits / sizes.clip(min=1), np.nan), axis=-1)
+
+    return _difference(score, len(row), tally.groups, pairs.size)
+
+
+def _difference(
+    score: Callable[[NDArray[Any]], NDArray[Any]], ours: int, groups: int, size: int
+) -> dict[str, Any]:
+    """Return how far the first `ours` seeds score above the others, with a 95% interval.
+
+    `score` gets how often each group was drawn, and gives (seeds, resamples).
+    """
 
     def difference(draws: NDArray[Any]) -> NDArray[Any]:
-        ours, theirs = np.split(worst(draws), [len(row)])
-        return (ours.mean(axis=0) - theirs.mean(axis=0))[:, None]
+        row, reference = np.split(score(draws), [ours])
+        return (row.mean(axis=0) - reference.mean(axis=0))[:, None]
 
-    once = np.ones((1, tally.groups))
-    mean, seeds = difference(once).item(), worst(once)[:, 0].tolist()
-    (interval,) = bootstrap.intervals(difference, tally.groups, pairs.size)
+    once = np.ones((1, groups))
+    mean, seeds = difference(once).item(), score(once)[:, 0].tolist()
+    (interval,) = bootstrap.intervals(difference, groups, size)
     return {
         "mean": mean,
-        "interval": bootstrap.with_seed_noise(mean, interval, seeds[: len(row)], seeds[len(row) :]),
-        "covers_seeds": min(len(row), len(reference)) > 1,
+        "interval": bootstrap.with_seed_noise(mean, interval, seeds[:ours], seeds[ours:]),
+        "covers_seeds": min(ours, len(seeds) - ours) > 1,
     }
 
 
-def paired_difference(
-    row: Sequence[Sequence[Outcome]], reference: Sequence[Sequence[Outcome]]
-) -> dict[str, Any]:
+def paired_difference(row: Seeds, reference: Seeds) -> dict[str, Any]:
     """Return the difference in ARS, or without groups in accuracy, and its 95% interval.
 
     Each argument has the outcomes of each seed. `covers_seeds` is false if either has only one.
@@ -62,7 +94,7 @@ def paired_difference(
     }
 
 
-def group_scores(seeds: Sequence[Sequence[Outcome]]) -> NDArray[Any]:
+def group_scores(seeds: Seeds) -> NDArray[Any]:
     """Return an array (seeds, groups) that is 100 where the whole group is right, and else 0."""
     return 100.0 * np.array([Tally(outcomes).group_right for outcomes in seeds])
 

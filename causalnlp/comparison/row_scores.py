@@ -12,7 +12,7 @@ from causalnlp.errors import UserError
 from causalnlp.evaluation.scores import HEADLINE, Outcome, Scores
 from causalnlp.output.layout import predictions_file
 from causalnlp.runs.finished_run import SPLIT_TITLES, Run
-from causalnlp.runs.sanity_checks import doubts, never_predicted
+from causalnlp.runs.sanity_checks import doubts, ignored_fields, never_predicted
 
 
 def summarise(runs: Mapping[str, Sequence[Run]], reference: str) -> Comparison:
@@ -61,7 +61,8 @@ def _warnings(runs: Sequence[Run], split: str) -> list[str]:
             own = doubts(scores, baselines, SPLIT_TITLES[baselines["on"]])
         else:
             own = never_predicted(scores, split)
-        found += [f"with seed {run.recipe['seed']}, " * (len(runs) > 1) + each for each in own]
+        seed = f"with seed {run.recipe['seed']}, " if len(runs) > 1 else ""
+        found += [seed + each for each in (*own, *ignored_fields(run.metrics["dependence"]))]
     return found
 
 

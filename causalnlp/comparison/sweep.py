@@ -17,7 +17,13 @@ from causalnlp.errors import UserError, did_you_mean
 from causalnlp.evaluation.scores import HEADLINE, TITLES
 from causalnlp.output.files import atomically
 from causalnlp.recipes import yaml_text
-from causalnlp.recipes.layers import Overrides, override_layer, with_rows_of
+from causalnlp.recipes.layers import (
+    Overrides,
+    override_layer,
+    override_pairs,
+    with_fields,
+    with_rows_of,
+)
 from causalnlp.recipes.resolving import RecipeSource, load_recipe, recipe_name
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.default_folders import sweep_root
@@ -105,6 +111,7 @@ def sweep(
     recipe: RecipeSource,
     overrides: Overrides | None = None,
     *,
+    fields: str | Sequence[str] | None = None,
     preset: str | None = None,
     seeds: int = 1,
     trials: int | None = None,
@@ -122,6 +129,7 @@ def sweep(
         recipe: A registered recipe's name, the path of a YAML file, or a dict of recipe keys.
         overrides: Recipe keys to change. A list gives the values to try, as in
             `{"train.lr": [2e-5, 5e-5]}`. A key that takes a list is swept by a list of lists.
+        fields: The text columns of your own task, as `task.fields` names them.
         preset: The name of a preset, such as `"small"`, which is applied before the overrides.
         seeds: How many consecutive seeds to train each point with.
         trials: Train only this many random points of the grid.
@@ -151,6 +159,9 @@ def sweep(
     """
     registry = registry or Registry()
     check_counts(seeds=seeds, trials=trials, jobs=jobs)
+    overrides = dict(override_pairs(overrides))
+    if fields:
+        overrides["task"] = with_fields(override_layer(overrides), fields)["task"]
     fixed, axes = split_axes(recipe, overrides, preset, registry)
     name = recipe_name(recipe, registry)
     values = {point_name(point, axes): point for point in points(axes, trials)}

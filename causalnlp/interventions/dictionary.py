@@ -1,7 +1,7 @@
-"""A dictionary of context prototypes, one for each value of a field (Wu et al. 2024, Eq. 11)."""
+"""Context prototypes, one for each value of a field or a column (Wu et al. 2024, Eq. 11)."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -9,6 +9,7 @@ from pydantic import NonNegativeInt, PositiveInt
 from torch import Tensor
 from torch.nn import functional
 
+from causalnlp.data.confounder import ColumnNames, Confounder, ConfounderOptions
 from causalnlp.data.example import Example
 from causalnlp.errors import UserError, did_you_mean
 from causalnlp.interventions.ipw import IPW, NormalisedLinear
@@ -19,7 +20,7 @@ from causalnlp.model.preparation import Preparation
 
 
 class DictionaryHead(Head):
-    """A head with a frozen prototype vector for each distinct lower-cased value of a field.
+    """A head with a frozen prototype vector for each distinct value of a field or a column.
 
     The branch is first trained alone with the `ipw` head, and keeps those weights. A value's
     prototype is then the mean token state, averaged over the distinct inputs that have that value.
@@ -38,6 +39,11 @@ class DictionaryHead(Head):
 
         field: str | None = None
         """The field whose values get prototypes. The default is the task's mention."""
+        column: ColumnNames | None = None
+        """Columns or `{words: [...]}` whose values get prototypes, in place of a field's.
+
+        The default for a task without a mention is `data.slices`.
+        """
         layers: PositiveInt = 3
         """Prototypes are computed from the hidden states after this many layers."""
         warmup_epochs: NonNegativeInt = 1
@@ -53,16 +59,30 @@ class DictionaryHead(Head):
     def __init__(self, options: Options, graph: Graph) -> None:
         super().__init__(options, graph)
         task, depth = graph.task, graph.branches[self.branch].depth
-        field = options.field or (task.mention[0] if task.mention else "")
-        if field not in task.fields:
+        field = options.field or (task.mention[0] if task.mention else None)
+        if field is not None and field not in task.fields:
             raise UserError(
                 f"field must name one of the task's. {did_you_mean(field, task.fields)}"
             )
         if options.layers > depth:
             raise UserError(f"layers is {options.layers}, but the backbone has only {depth}.")
-        self.field = field
+        self.field = field if options.column is None else None
         self.register_buffer("prototypes", torch.empty(0, self.width))
         self.register_buffer("prior", torch.empty(0))
+
+    def check(self, examples: Sequence[Example]) -> None:
+        """Check that the training set has the columns, if the values come from columns.
+
+        Args:
+            examples: The training set.
+
+        Raises:
+            UserError: If it lacks them, or they cannot be adjusted for.
+        """
+        if self.field is None:
+            if self.options.column is None and not any(example.slices for example in examples):
+                raise UserError("name what gets prototypes, with the option field or column.")
+            self._confounder(examples).check()
 
     def stages(self) -> Mapping[str, Mapping[str, Any]]:
         """Declare the warm-up, which trains this branch alone with the `ipw` head.
@@ -102,12 +122,13 @@ class DictionaryHead(Head):
             assert isinstance(head, IPW)
             self.take_over(head.classifier)
 
-        counts = dict(Counter(map(self._value, preparation.examples)).most_common())
+        value_of = self._value_finder(preparation.examples)
+        counts = dict(Counter(map(value_of, preparation.examples)).most_common())
         entries = {value: n for n, value in enumerate(list(counts)[: self.options.max_entries])}
         distinct = {
-            (self._value(example), *(example.fields[name] for name in backbone.fields)): example
+            (value_of(example), *(example.fields[name] for name in backbone.fields)): example
             for example in preparation.examples
-            if self._value(example) in entries
+            if value_of(example) in entries
         }
         sums = self.prototypes.new_zeros(len(entries), self.width + 1)  # last column: the count
         for batch in preparation.batches(list(distinct.values())):
@@ -115,11 +136,17 @@ class DictionaryHead(Head):
             tokens = backbone(blind, tokens=True, layers=self.options.layers).tokens
             if tokens is None:
                 raise no_tokens(preparation.model.architecture.backbone.name)
-            rows = torch.tensor([entries[self._value(e)] for e in batch], device=sums.device)
+            rows = torch.tensor([entries[value_of(e)] for e in batch], device=sums.device)
             sums.index_add_(0, rows, functional.pad(tokens.mean(tokens.mask), (0, 1), value=1.0))
         sums = preparation.pool(sums)
         self.prototypes = sums[:, :-1] / sums[:, -1:]
         self.prior = sums.new_tensor([counts[v] for v in entries]) / len(preparation.examples)
 
-    def _value(self, example: Example) -> str:
-        return example.fields[self.field].lower()
+    def _value_finder(self, examples: Sequence[Example]) -> Callable[[Example], Hashable]:
+        if (field := self.field) is None:
+            return self._confounder(examples).value
+        return lambda example: example.fields[field].lower()
+
+    def _confounder(self, examples: Sequence[Example]) -> Confounder:
+        options = ConfounderOptions(column=self.options.column)
+        return Confounder(options, examples, self.graph.labels)

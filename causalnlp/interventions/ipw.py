@@ -1,9 +1,11 @@
 """Inverse probability weighting as a normalised classifier (Wu et al. 2024, Eq. 10)."""
 
+import logging
 from collections.abc import Sequence
+from typing import Any
 
 import torch
-from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -12,6 +14,13 @@ from causalnlp.data.example import Example
 from causalnlp.errors import UserError
 from causalnlp.model.graph import Graph
 from causalnlp.model.intervention import Head
+
+log = logging.getLogger(__name__)
+
+_NO_COLUMN = (
+    "ipw is DINER's normalised head, and reads no column. To adjust for a column, use "
+    "propensity_weighting or backdoor"
+)
 
 
 class NormalisedLinear(nn.Module):
@@ -57,7 +66,10 @@ class NormalisedLinear(nn.Module):
 
 
 class IPW(Head):
-    """Classifies by angle, so that the feature's norm, which follows the context, has no effect."""
+    """Classifies by angle, so that the feature's norm, which follows the context, has no effect.
+
+    It reads no column. `propensity_weighting` and `backdoor` adjust for a confounder in one.
+    """
 
     class Options(Head.Options):
         slices: PositiveInt = 4
@@ -67,11 +79,22 @@ class IPW(Head):
         epsilon: NonNegativeFloat = 1 / 32
         """A constant that is added to each weight's norm."""
 
+        @model_validator(mode="before")
+        @classmethod
+        def _without_a_column(cls, given: Any) -> Any:
+            if isinstance(given, dict) and "column" in given.keys() - cls.model_fields.keys():
+                raise ValueError(_NO_COLUMN)
+            return given
+
     def __init__(self, options: Options, graph: Graph) -> None:
         super().__init__(options, graph)
         self.classifier = NormalisedLinear(
             self.width, len(graph.labels), options.slices, options.tau, options.epsilon
         )
+
+    def check(self, examples: Sequence[Example]) -> None:
+        if len(self.graph.branches) == 1 and any(example.slices for example in examples):
+            log.warning("%s.", _NO_COLUMN)
 
     def head(self, encoded: Encoded, examples: Sequence[Example]) -> Tensor:
         return self.classifier(encoded.feature)

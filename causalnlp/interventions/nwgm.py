@@ -31,5 +31,8 @@ class NWGM(DictionaryHead):
         expected = (scores + self.prior.log()).softmax(dim=-1) @ self.prototypes
         return self.classifier(torch.cat([r, expected], dim=-1))
 
+    def plain_layer(self) -> nn.Linear:
+        return self.classifier
+
     def unadjusted(self, encoded: Encoded, examples: Sequence[Example]) -> Tensor:
         return self.classifier(functional.pad(encoded.feature, (0, self.width)))

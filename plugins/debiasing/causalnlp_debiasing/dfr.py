@@ -45,6 +45,9 @@ class DeepFeatureReweighting(Refitting, Head):
     def head(self, encoded: Encoded, examples: Sequence[Example]) -> Tensor:
         return self.classifier(encoded.feature)
 
+    def plain_layer(self) -> nn.Linear:
+        return self.classifier
+
     def finish(self, preparation: Preparation) -> None:
         if not (groups := self.groups(preparation)):
             return  # all of dev is one text, which is being scored

@@ -1,9 +1,10 @@
 """Training beside a frozen model that sees only the shortcut (Clark et al. 2019).
 
 b is that model's log-probabilities, and z the trained model's logits. Prediction uses z alone.
+The model of a shortcut in a column is a table of the labels' shares for each of its values.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
@@ -11,12 +12,13 @@ from pydantic import NonNegativeFloat, PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional
 
-from causalnlp import Graph, Intervention, Options, Preparation, Step
+from causalnlp import ConfounderOptions, Example, Graph, Preparation, Step
+from causalnlp_debiasing.adjusting import Adjusting, with_expert
 
 
-class BiasOptions(Options):
-    inputs: list[str]
-    """The fields that the bias-only model sees."""
+class BiasOptions(ConfounderOptions):
+    inputs: list[str] | None = None
+    """The fields that the bias-only model sees, unless `column` is given."""
     folds: PositiveInt = 3
     """Each row is scored by a bias-only model that was trained on the other folds.
 
@@ -24,27 +26,33 @@ class BiasOptions(Options):
     """
 
 
-class _WithBiasModel(Intervention):
-    """Trains the bias-only model as a stage, for a subclass's loss to use."""
+class _WithBiasModel(Adjusting):
+    """Trains the bias-only model as a stage, or counts it, for a subclass's loss to use."""
 
     Options = BiasOptions
 
+    @property
+    def reads_fields(self) -> bool:
+        return self.options.column is None and self.options.inputs is not None
+
+    def check(self, examples: Sequence[Example]) -> None:
+        if not self.reads_fields:
+            super().check(examples)
+
     def stages(self) -> Mapping[str, Mapping[str, Any]]:
-        branches = {"bias": {"inputs": self.options.inputs}}
-        return {"bias": {"branches": branches, "folds": self.options.folds}}
+        stage = {"branches": {"bias": {"inputs": self.options.inputs}}, "folds": self.options.folds}
+        return {"bias": stage} if self.reads_fields else {}
 
     def prepare(self, preparation: Preparation) -> None:
-        self.teacher = preparation.teacher("bias")
+        if self.reads_fields:
+            self.teacher = preparation.teacher("bias")
+        else:
+            super().prepare(preparation)
+            self.teacher = self.log_shares
 
-    def bias(self, step: Step) -> Tensor:
+    def bias(self, examples: Sequence[Example]) -> Tensor:
         """Return b, (examples, labels)."""
-        return self.teacher(step.examples).log_softmax(dim=-1)
-
-
-def _with_expert(losses: Tensor, step: Step, b: Tensor) -> Tensor:
-    """Put CE(z + b) in place of CE(z). Any other part of the loss stays."""
-    together = functional.cross_entropy(step.outputs.fused + b, step.labels, reduction="none")
-    return losses - step.cross_entropy + together
+        return self.teacher(examples).log_softmax(dim=-1)
 
 
 class ProductOfExperts(_WithBiasModel):
@@ -55,7 +63,7 @@ class ProductOfExperts(_WithBiasModel):
         """Multiplies b. Below 1, the model keeps some of the shortcut, and of its accuracy."""
 
     def loss(self, losses: Tensor, step: Step) -> Tensor:
-        return _with_expert(losses, step, self.options.strength * self.bias(step))
+        return with_expert(losses, step, self.options.strength * self.bias(step.examples))
 
 
 class LearnedMixin(_WithBiasModel):
@@ -72,9 +80,10 @@ class LearnedMixin(_WithBiasModel):
     def loss(self, losses: Tensor, step: Step) -> Tensor:
         """g = softplus(w·h); CE(log_softmax(z) + g b) + penalty · H(softmax(g b))."""
         h = step.outputs.encoded[self.graph.main].feature
-        scaled = (functional.softplus(self.gate(h).float()) * self.bias(step)).log_softmax(dim=-1)
+        g = functional.softplus(self.gate(h).float())
+        scaled = (g * self.bias(step.examples)).log_softmax(dim=-1)
         entropy = -(scaled.exp() * scaled).sum(dim=-1)
-        return _with_expert(losses, step, scaled) + self.options.penalty * entropy
+        return with_expert(losses, step, scaled) + self.options.penalty * entropy
 
 
 class Reweighting(_WithBiasModel):
@@ -82,12 +91,13 @@ class Reweighting(_WithBiasModel):
 
     def prepare(self, preparation: Preparation) -> None:
         super().prepare(preparation)
-        b = self.teacher(preparation.examples).log_softmax(dim=-1)
+        b = self.bias(preparation.examples)
         gold = [self.graph.labels.index(str(example.label)) for example in preparation.examples]
         self.mean_weight = float(_weights(b, torch.tensor(gold, device=b.device)).mean())
 
     def loss(self, losses: Tensor, step: Step) -> Tensor:
-        return losses * _weights(self.bias(step), step.labels) / max(self.mean_weight, 1e-12)
+        weights = _weights(self.bias(step.examples), step.labels)
+        return losses * weights / max(self.mean_weight, 1e-12)
 
 
 def _weights(b: Tensor, labels: Tensor) -> Tensor:

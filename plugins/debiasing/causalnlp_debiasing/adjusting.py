@@ -1,0 +1,33 @@
+"""What the methods share that train beside what a shortcut says of the label."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from causalnlp import Confounder, ConfounderOptions, Example, Intervention, Preparation, Step
+
+
+class Adjusting(Intervention):
+    """An intervention that counts P(y | z) on the training rows, for a confounder z."""
+
+    Options = ConfounderOptions
+
+    def check(self, examples: Sequence[Example]) -> None:
+        Confounder(self.options, examples, self.graph.labels).check()
+
+    def prepare(self, preparation: Preparation) -> None:
+        self.confounder = Confounder(self.options, preparation.examples, self.graph.labels)
+        self.device = preparation.model.device
+
+    def log_shares(self, examples: Sequence[Example]) -> Tensor:
+        """Return each example's log P(y | z), (examples, labels)."""
+        rows = [self.confounder.shares(self.confounder.value(example)) for example in examples]
+        return torch.tensor(rows).log().to(self.device, non_blocking=True)
+
+
+def with_expert(losses: Tensor, step: Step, b: Tensor) -> Tensor:
+    """Put CE(logits + b) in place of CE(logits). Any other part of the loss stays."""
+    together = functional.cross_entropy(step.outputs.fused + b, step.labels, reduction="none")
+    return losses - step.cross_entropy + together

@@ -1,0 +1,1 @@
+"""Datasets of text classification that have a known shortcut."""
