@@ -35,8 +35,7 @@ def split_words(text: str) -> list[str]:
     Returns:
         The words in lower case, with plain apostrophes.
     """
-    text = text.lower().replace("\u2019", "'")
-    return (_ASCII_WORD if text.isascii() else _WORD).findall(text)
+    return (_ASCII_WORD if text.isascii() else _WORD).findall(text.lower().replace("\u2019", "'"))
 
 
 def join_words(words: Iterable[str]) -> str:

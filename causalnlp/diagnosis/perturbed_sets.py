@@ -1,4 +1,4 @@
-"""`causalnlp.perturb`: an ARTS-like test set from any labelled data."""
+"""`causalnlp.perturb`: a harder test set, with variants of each row, from any labelled data."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,9 +13,10 @@ from causalnlp.data.label_sheets import check_output
 from causalnlp.data.labels import spelling_of, with_labels
 from causalnlp.data.parser import read_examples
 from causalnlp.data.sources import Source, source_name
-from causalnlp.data.tasks import DEFAULT_TASK
-from causalnlp.diagnosis.perturbation import Perturbation, Unsure
-from causalnlp.errors import UserError, did_you_mean
+from causalnlp.data.task_finding import find_task
+from causalnlp.data.tasks import TaskSpec
+from causalnlp.diagnosis.perturbation import Unsure, build_perturbations
+from causalnlp.errors import UserError
 from causalnlp.evaluation.split_scoring import MADE_BY
 from causalnlp.output.writers import (
     is_workbook,
@@ -25,7 +26,6 @@ from causalnlp.output.writers import (
 )
 from causalnlp.output.xlsx import SheetSize
 from causalnlp.recipes.layers import Overrides, override_layer, reading_options
-from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry
 
 
@@ -45,18 +45,23 @@ def perturb(
     *,
     out: str | Path | None = None,
     seed: int = 0,
-    task: str = DEFAULT_TASK,
+    only: str | Sequence[str] | None = None,
+    task: TaskSpec | None = None,
+    fields: str | Sequence[str] | None = None,
     registry: Registry | None = None,
 ) -> Perturbed:
-    """Make an ARTS-like test set by applying each of the task's perturbations to each row.
+    """Make a harder test set, in which each row is followed by its rewritten variants.
 
     Args:
         source: A file or rows, with labels. Rows that are already variants are left out.
         options: How to read it (`data.KEY=VALUE`), and the perturbations' own options, as in
-            `["positive=5", "negative=1"]`.
+            `["insert=zebra", "typo_rate=0.2"]`.
         out: A `.jsonl`, `.csv`, `.xlsx` or `.parquet` file to write the rows to.
         seed: Decides the random choices.
-        task: The task whose fields the rows have.
+        only: The perturbations to apply. By default they are the task's own, as ARTS's three are
+            for aspects, or else those for any task.
+        task: The task whose fields the rows have. By default, the columns decide.
+        fields: The columns that hold the texts, in place of a task.
         registry: The plugins to use. By default, the installed ones.
 
     Returns:
@@ -74,7 +79,8 @@ def perturb(
         check_output(path, source, registry)
     layer = override_layer(options)
     reading = reading_options({"data": layer.pop("data", {})})
-    examples = read_examples(source, registry.get("task", task), registry, reading)
+    shape, source = find_task(source, registry, reading, task=task, fields=fields)
+    examples = read_examples(source, shape, registry, reading)
     originals = [example for example in examples if example.variant in (None, "original")]
     labels = spelling_of(str(example.label) for example in originals).values()
     originals = with_labels(originals, labels, source_name(source))
@@ -84,7 +90,8 @@ def perturb(
         size = SheetSize()
         for example in originals:
             size.add(table_cells(_row(example, example.id, None)))
-    rules = _rules(task, layer, originals, registry)
+    parts = {name: registry.get("perturbation", name) for name in registry.names("perturbation")}
+    rules = build_perturbations(parts, shape, layer, originals, only)
 
     rows, skipped = [], {name: Counter[str]() for name in rules}
     distinct = len({example.id for example in originals}) == len(originals)
@@ -106,23 +113,6 @@ def perturb(
         for name, reasons in skipped.items()
     }
     return Perturbed(rows, counts)
-
-
-def _rules(
-    task: str, options: dict[str, Any], examples: Sequence[Example], registry: Registry
-) -> dict[str, Perturbation]:
-    parts = {name: registry.get("perturbation", name) for name in registry.names("perturbation")}
-    parts = {name: part for name, part in parts.items() if part.task == task}
-    if not parts:
-        raise UserError(f"no perturbation is registered for the task '{task}'.")
-    known = {key for part in parts.values() for key in part.Options.model_fields}
-    if unknown := [key for key in options if key not in known]:
-        raise UserError(f"unknown option '{unknown[0]}'. {did_you_mean(unknown[0], sorted(known))}")
-    rules = {}
-    for name, part in parts.items():
-        own = {key: value for key, value in options.items() if key in part.Options.model_fields}
-        rules[name] = part(validate(part.Options, own), examples)
-    return rules
 
 
 def _row(example: Example, group: str, rule: str | None) -> dict[str, Any]:

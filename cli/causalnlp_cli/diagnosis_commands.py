@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 import causalnlp
-from causalnlp.data.tasks import DEFAULT_TASK
 from causalnlp.output.terminal import show, show_json, show_table
 from causalnlp.registration.command_flags import AsJson, Plugins, ReadingWords
 from causalnlp.registration.registry import Registry
@@ -19,16 +18,21 @@ def perturb(
     out: Annotated[Path, typer.Option(help="A .jsonl, .csv, .xlsx or .parquet file.")],
     options: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[KEY=VALUE]...", help="As in positive=5 negative=1 absent=none."),
+        typer.Argument(metavar="[KEY=VALUE]...", help="As in insert=zebra or swap=[tea,coffee]."),
     ] = None,
     seed: int = 0,
-    task: TaskName = DEFAULT_TASK,
+    only: Annotated[
+        list[str] | None, typer.Option(help="The perturbations to apply, as in typos,names.")
+    ] = None,
+    task: TaskName = None,
+    fields: Fields = None,
     plugins: Plugins = None,
     as_json: AsJson = False,
 ) -> None:
-    """Make an ARTS-like test set, on which `evaluate` gives an ARS."""
+    """Make a harder test set of rewritten rows, on which `evaluate` gives an ARS."""
+    registry = Registry(plugins or ())
     counts = causalnlp.perturb(
-        file, options, out=out, seed=seed, task=task, registry=Registry(plugins or ())
+        file, options, out=out, seed=seed, only=only, task=task, fields=fields, registry=registry
     ).counts
     if as_json:
         show_json(counts)

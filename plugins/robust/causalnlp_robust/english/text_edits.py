@@ -20,12 +20,12 @@ def require_aspects(task: Task) -> None:
         raise UserError("this needs a task whose field 'text' mentions a field 'aspect'.")
 
 
-def edited(example: Example, edits: Iterable[Edit]) -> Example:
+def edited(example: Example, edits: Iterable[Edit], field: str = "text") -> Example:
     """Return an example with edits applied, which overlap neither each other nor its span.
 
     A marked mention that is taken out of the text is taken out of the marks.
     """
-    text, span = example.fields["text"], example.span
+    text, span = example.fields[field], example.span
     pieces, done, shift, edits = [], 0, 0, sorted(edits)
     for edit in edits:
         pieces += [text[done : edit.start], edit.text]
@@ -38,7 +38,7 @@ def edited(example: Example, edits: Iterable[Edit]) -> Example:
     if marks:
         kept = (m for m in marks.mentions if not any(_removes(edit, m) for edit in edits))
         marks = marks._replace(mentions=tuple(_moved(mention, edits) for mention in kept))
-    return replace(example, fields={**example.fields, "text": text}, span=span, marks=marks)
+    return replace(example, fields={**example.fields, field: text}, span=span, marks=marks)
 
 
 def _removes(edit: Edit, mention: Mention) -> bool:

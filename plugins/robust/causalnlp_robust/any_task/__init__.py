@@ -1,0 +1,1 @@
+"""Perturbations for any text task, all of which keep the label."""
