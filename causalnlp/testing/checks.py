@@ -1,6 +1,6 @@
 """The checks of the conformance kit. Each returns a message about the fault it finds, or None."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from random import Random
 
@@ -11,6 +11,8 @@ from torch.nn import functional
 from causalnlp.data.example import Example
 from causalnlp.data.sources import read_rows
 from causalnlp.devices.hardware import Hardware
+from causalnlp.errors import UserError
+from causalnlp.model.graph import Fusion
 from causalnlp.model.network import Model
 from causalnlp.model.storage import load_model
 from causalnlp.model.tensors import weights
@@ -152,6 +154,27 @@ def labels(trial: Trial) -> str | None:
     return None
 
 
+@torch.no_grad()
+def cancelling(trial: Trial) -> str | None:
+    """Check the claims by which a model skips branches: `additive`, and `cancels`."""
+    model = _load_model(trial, trial.unbroken).eval()
+    assert isinstance(model.fusion, Fusion)
+    for fusion in (model.fusion, *_with_another_side(model.fusion)):
+        if fusion.additive and (gap := _interaction(fusion)):
+            return (
+                f"the fusion says that it is additive, but one branch's effect changes by {gap} "
+                "with the others' logits. Set `additive = False`."
+            )
+    rows = trial.splits.test
+    whole, skipping = model.final_logits(model(rows)), model.predict(rows)
+    if gap := _mismatch(whole.softmax(dim=-1), skipping.softmax(dim=-1)):
+        return (
+            f"probabilities change by {gap} when the branches that `cancels` names are skipped. "
+            "Name only those on which `prediction` does not depend."
+        )
+    return None
+
+
 def placement(trial: Trial) -> str | None:
     """Train, save, load and predict on a simulated GPU, which raises at a misplaced tensor."""
     with simulated_gpu():
@@ -161,7 +184,17 @@ def placement(trial: Trial) -> str | None:
 
 CHECKS: dict[str, Callable[[Trial], str | None]] = {
     each.__name__: each
-    for each in (options, training, gradients, batching, saving, resuming, labels, placement)
+    for each in (
+        options,
+        training,
+        gradients,
+        batching,
+        saving,
+        resuming,
+        labels,
+        cancelling,
+        placement,
+    )
 }
 
 
@@ -181,13 +214,41 @@ def _stale_span(model: Model, rows: Sequence[Example]) -> str | None:
     return None
 
 
+def _with_another_side(fusion: Fusion) -> list[Fusion]:
+    """Return the fusion with one more side branch and random parameters, if it takes that."""
+    graph = fusion.graph
+    branches = {**graph.branches, "another side": graph.branches[graph.main]}
+    try:
+        wider = type(fusion)(fusion.options, replace(graph, branches=branches)).eval()
+    except UserError:
+        return []
+    random = torch.Generator().manual_seed(0)
+    for parameter in wider.parameters():  # a gate that starts at 0 would hide a product
+        parameter.copy_(torch.rand(parameter.shape, generator=random))
+    return [wider]
+
+
+def _interaction(fusion: Fusion) -> str | None:
+    """Return how far changing all branches at once is from the sum of changing each, if at all."""
+    shape = (2, len(fusion.graph.branches), 16, len(fusion.graph.labels))
+    old, new = 2 * torch.randn(shape, generator=torch.Generator().manual_seed(0))
+
+    def effect(changed: Collection[int]) -> Tensor:
+        main, *sides = (new[n] if n in changed else old[n] for n in range(len(old)))
+        return fusion(main, sides) - fusion(old[0], list(old[1:]))
+
+    singly = torch.stack([effect([branch]) for branch in range(len(old))]).sum(dim=0)
+    # What is added to all the labels alike changes no probability.
+    return _mismatch(*(x - x.mean(dim=1, keepdim=True) for x in (effect(range(len(old))), singly)))
+
+
 def _load_model(trial: Trial, run: Run) -> Model:
     return load_model(run.folder / MODEL, trial.registry, Hardware("cpu").device)
 
 
 @torch.no_grad()
 def _probabilities(model: Model, rows: Sequence[Example]) -> Tensor:
-    return (model.eval().predict(rows).double() / model.temperature).softmax(dim=-1)
+    return (model.eval().final_logits(model(rows)).double() / model.temperature).softmax(dim=-1)
 
 
 def _saved_probabilities(trial: Trial, run: Run) -> Tensor:

@@ -13,7 +13,7 @@ from causalnlp.registration.registry import Registry
 from causalnlp.testing.checks import CHECKS
 from causalnlp.testing.trial import Trial
 
-_KINDS = ("backbone", "intervention", "fusion", "task", "recipe")
+KINDS = ("backbone", "intervention", "fusion", "task", "recipe")
 
 
 class Nonconforming(AssertionError):
@@ -46,7 +46,8 @@ def check(
     """Check that a part behaves as the framework expects, by training it for a few seconds.
 
     The part is trained on the built-in sample with a tiny encoder. The checks are `options`,
-    `training`, `gradients`, `batching`, `saving`, `resuming`, `labels` and `placement`.
+    `training`, `gradients`, `batching`, `saving`, `resuming`, `labels`, `cancelling` and
+    `placement`.
 
     Args:
         kind: One of `backbone`, `intervention`, `fusion`, `task` and `recipe`.
@@ -73,15 +74,11 @@ def check(
         ```
     """
     registry, waive = registry or Registry(), waive or {}
-    if kind not in _KINDS:
-        raise UserError(f"the kit cannot check the kind '{kind}'. {did_you_mean(kind, _KINDS)}")
+    if kind not in KINDS:
+        raise UserError(f"the kit cannot check the kind '{kind}'. {did_you_mean(kind, KINDS)}")
     if options and kind in ("task", "recipe"):
         raise UserError(f"a {kind} has no options. Give recipe keys as overrides.")
-    for waived, reason in waive.items():
-        if waived not in CHECKS:
-            raise UserError(f"there is no check '{waived}'. {did_you_mean(waived, CHECKS)}")
-        if not reason.strip():
-            raise UserError(f"waiving '{waived}' needs a reason.")
+    check_waivers(waive)
     if kind != "recipe":
         try:
             registry.get(kind, name)
@@ -100,6 +97,15 @@ def check(
     if faults:
         raise Nonconforming(f"The {kind} '{name}'", faults) from cause
     return {title: f"waived: {waive[title]}" if title in waive else "passed" for title in CHECKS}
+
+
+def check_waivers(waive: Mapping[str, str]) -> None:
+    """Raise `UserError` unless each waiver names a check and gives a reason."""
+    for waived, reason in waive.items():
+        if waived not in CHECKS:
+            raise UserError(f"there is no check '{waived}'. {did_you_mean(waived, CHECKS)}")
+        if not reason.strip():
+            raise UserError(f"waiving '{waived}' needs a reason.")
 
 
 def _describe_error(error: Exception) -> str:

@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from causalnlp.data.dataset import stand_in_rows
-from causalnlp.data.tasks import DEFAULT_TASK
+from causalnlp.data.sources import read_rows
+from causalnlp.data.tasks import DEFAULT_TASK, Task, TaskSpec, get_task
 from causalnlp.devices.hardware import Hardware
 from causalnlp.errors import Interrupted, UserError
 from causalnlp.model.intervention import Intervention
@@ -33,7 +35,7 @@ _TRAIN = {
     "select": "last",
     "precision": "fp32",
 }
-_TRAINING_ROWS, _TEST_ROWS = 45, 25
+_TRAINING_ROWS, _TEST_ROWS, _OPPOSITE_PAIRS = 45, 25, 4
 
 
 class Trial:
@@ -61,11 +63,7 @@ class Trial:
             raise UserError(str(error).replace(source, name)) from None
         if written.backbone.name == "transformer" and written.init is None:
             setting["backbone"] = {"model": str(write_encoder(folder / "encoder"))}
-        task = registry.get("task", written.task)
-        setting["data"] = {
-            "train": stand_in_rows(task, "train", registry)[:_TRAINING_ROWS],
-            "test": stand_in_rows(task, "test", registry)[:_TEST_ROWS],
-        }
+        setting["data"] = _sample_rows(get_task(written.task, registry), registry)
         if "train" in own.get("data", {}):  # the caller's labels may not be the sample's
             setting["data"] = {"test": own["data"]["train"]}
         layer = overlay(override_layer(setting), own)
@@ -116,10 +114,28 @@ class Trial:
         return execution.run(self._folder / name, resume=True, overwrite=False)
 
 
-def _minimal_recipe(kind: str, part: Layer, task: str | None, registry: Registry) -> Layer:
+def _sample_rows(task: Task, registry: Registry) -> Layer:
+    """Return training and test rows, of which some are in groups with opposite labels."""
+    given = read_rows(registry.get("dataset", "sample").split("test"), registry)
+    grouped = [
+        row | {key: own.values[key] for key in ("id", "group", "variant")}
+        for row, own in zip(stand_in_rows(task, "test", registry), given, strict=True)
+    ]
+    spare = grouped[_TEST_ROWS:]
+    pairs = [
+        (a, b)
+        for a, b in pairwise(spare)
+        if a["group"] == b["group"] and a["variant"] == "original" and a["label"] != b["label"]
+    ]
+    opposites = [row for pair in pairs[:_OPPOSITE_PAIRS] for row in pair]
+    single = stand_in_rows(task, "train", registry)[: _TRAINING_ROWS - len(opposites)]
+    return {"train": single + opposites, "test": grouped[:_TEST_ROWS]}
+
+
+def _minimal_recipe(kind: str, part: Layer, task: TaskSpec | None, registry: Registry) -> Layer:
     """Return the simplest recipe that has the part, with a main branch and one side branch."""
     task = part["name"] if kind == "task" else task or DEFAULT_TASK
-    fields = registry.get("task", task).fields
+    fields = get_task(task, registry).fields
     backbone = {"name": "transformer", "model": "-"}
     if kind == "backbone":
         backbone = backbone | part if part["name"] == "transformer" else part

@@ -8,7 +8,7 @@ import pydantic
 import pytest
 import torch
 
-from causalnlp import Finder, Intervention, Registry, UserError, hookimpl, testing
+from causalnlp import Finder, Fusion, Intervention, Registry, UserError, hookimpl, testing
 from tests import tiny
 from tests.tiny import REGISTRY
 
@@ -156,6 +156,14 @@ class ForgetsTheDevice(Intervention):
         return losses * torch.ones(len(losses))
 
 
+class CancelsNothing(Intervention):
+    def prediction(self, logits, outputs):
+        return logits
+
+    def cancels(self, fusion):
+        return self.graph.sides
+
+
 def check(part, **arguments):
     hook = hookimpl(lambda register: register("mine", part))
     registry = Registry([SimpleNamespace(register_interventions=hook)])
@@ -174,6 +182,7 @@ def check(part, **arguments):
         (StaleSpan, "training", "A rewrite must move it"),
         (CountsSteps, "resuming", "what changes during training in buffers"),
         (ForgetsTheDevice, "placement", r"test_conformance\.py:\d+ .*on two devices"),
+        (CancelsNothing, "cancelling", "when the branches that `cancels` names are skipped"),
         (Peeks, "labels", "Nothing that `loss` sees"),
     ],
 )
@@ -191,7 +200,7 @@ def test_an_exception_is_reported_once_with_its_place():
     with pytest.raises(testing.Nonconforming) as failure:
         check(NoTwins)
     (line,) = str(failure.value).splitlines()[1:]
-    assert re.search(r"gradients.*: test_conformance\.py:\d+ raised ValueError: step\.run", line)
+    assert re.search(r"gradients.*: test_conformance\.py:\d+ raised ValueError: `run`", line)
     with pytest.raises(UserError, match="give registry="):
         testing.check("intervention", "mine")
     with pytest.raises(UserError, match=r"^mine: unknown key"):
@@ -206,3 +215,37 @@ def test_a_check_that_cannot_apply_is_waived_by_name_with_a_reason():
     for waive, message in (({"training": ""}, "needs a reason"), ({"trainig": "x"}, "Did you")):
         with pytest.raises(UserError, match=message):
             check(Frozen, waive=waive)
+
+
+class Gated(Fusion):
+    additive = True
+
+    def forward(self, main, sides):
+        return main * sum(sides).sigmoid()
+
+
+class SidesMultiply(Gated):
+    def forward(self, main, sides):
+        return main + torch.stack(list(sides)).prod(dim=0)
+
+
+@pytest.mark.parametrize("fusion", [Gated, SidesMultiply])
+def test_a_fusion_that_falsely_says_it_is_additive_fails(fusion):
+    registry = tiny.registry_with(fusions={"mine": fusion})
+    waive = dict.fromkeys(["resuming", "placement"], "slow")
+    with pytest.raises(testing.Nonconforming, match="says that it is additive") as failure:
+        testing.check("fusion", "mine", registry=registry, waive=waive)
+    assert list(failure.value.faults) == ["cancelling"]
+
+
+class OneLabelToAGroup(Intervention):
+    def loss(self, losses, step):
+        labels = {}
+        for row in (row for row in step.examples if row.group):
+            assert labels.setdefault(row.group, row.label) == row.label, "opposite labels"
+        return losses
+
+
+def test_the_rows_include_groups_with_opposite_labels():
+    with pytest.raises(testing.Nonconforming, match="opposite labels"):
+        check(OneLabelToAGroup)
