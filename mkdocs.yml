@@ -15,13 +15,18 @@ nav:
       - own-data.md
       - glossary.md
   - Guides:
+      - papers.md
+      - debias.md
+      - stress-test.md
       - robust.md
+      - edits.md
       - slices.md
       - plugins.md
       - gpu.md
   - Reviews and serving:
       - analyse.md
       - few-labels.md
+      - statements.md
       - extraction.md
       - labelling.md
       - serving.md
@@ -30,6 +35,7 @@ nav:
       - runs.md
       - recipes.md
       - data.md
+      - other-models.md
       - methods.md
       - baselines.md
       - hooks.md

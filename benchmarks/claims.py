@@ -1,4 +1,4 @@
-"""The claims that the committed runs are held against. Published differences are in points."""
+"""The claims that the committed runs are held against."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,6 @@ class Pair(NamedTuple):
     domain: str
     row: str
     reference: str
-    published: float | None = None
 
 
 class Claim(NamedTuple):
@@ -27,13 +26,12 @@ class Claim(NamedTuple):
     """A column of the reference's `alternatives.jsonl`, in place of its prediction."""
 
 
-def _both(row: str, reference: str, *published: float) -> list[Pair]:
-    figures = zip(DOMAINS, published or (None, None), strict=True)
-    return [Pair(domain, row, reference, figure) for domain, figure in figures]
+def _both(row: str, reference: str) -> list[Pair]:
+    return [Pair(domain, row, reference) for domain in DOMAINS]
 
 
-def _part(row: str, reference: str, published: float) -> Pair:
-    return Pair("laptop", f"diner_{row}-minilm", f"diner_{reference}-minilm", published)
+def _part(row: str, reference: str) -> Pair:
+    return Pair("laptop", f"diner_{row}-minilm", f"diner_{reference}-minilm")
 
 
 def _robust_over(*rivals: str, domains: tuple[str, ...] = DOMAINS) -> list[Pair]:
@@ -44,27 +42,21 @@ _DINER = ("diner_roberta-paper", "roberta-paper")
 _DINER_SHORT = ("diner_roberta-short", "roberta-short")
 _SENTA = ("senta_paper-paper", "senta_paper_plain-paper")
 _ROBUST2 = ("robust2_roberta-own", "robust_roberta-short")
-_OTHER_FUSIONS = {
-    "sum_sigmoid": 0.54,
-    "sum_vanilla": 2.19,
-    "mul_sigmoid": 12.79,
-    "mul_vanilla": 23.50,
-    "mul_tanh": 24.41,
-}
+_OTHER_FUSIONS = ("sum_sigmoid", "sum_vanilla", "mul_sigmoid", "mul_vanilla", "mul_tanh")
 
 _AT_THE_PAPERS_SCHEDULES = [
-    Claim("DINER beats plain RoBERTa", "ars", _both(*_DINER, 3.13, 4.06)),
-    Claim("DINER beats plain BERT", "ars", [Pair("laptop", "diner-paper", "bert-paper", 4.23)]),
+    Claim("DINER beats plain RoBERTa", "ars", _both(*_DINER)),
+    Claim("DINER beats plain BERT", "ars", [Pair("laptop", "diner-paper", "bert-paper")]),
     Claim("DINER's gain is more than answering neutral more often", "polar", _both(*_DINER)),
     Claim(
         "DINER gains more on RevTgt than on RevNon",
         "revtgt less revnon",
-        _both(*_DINER, 1.83, 5.73),
+        _both(*_DINER),
     ),
     Claim(
         "DINER gains more on RevTgt than on AddDiff",
         "revtgt less adddiff",
-        _both(*_DINER, 0.84, 4.04),
+        _both(*_DINER),
     ),
     Claim(
         "DINER's subtraction at inference helps",
@@ -76,28 +68,28 @@ _AT_THE_PAPERS_SCHEDULES = [
         "Each step of DINER's ablation helps (small encoder)",
         "accuracy",
         [
-            _part("ablation_nwgm", "ablation_vanilla", 0.48),
-            _part("ablation_ipw", "ablation_nwgm", 0.06),
-            _part("ablation_tde", "ablation_ipw", 0.42),
-            _part("ablation_aspect", "ablation_vanilla", 0.27),
-            _part("fusion_sum_tanh", "ablation_tde", 0.59),
+            _part("ablation_nwgm", "ablation_vanilla"),
+            _part("ablation_ipw", "ablation_nwgm"),
+            _part("ablation_tde", "ablation_ipw"),
+            _part("ablation_aspect", "ablation_vanilla"),
+            _part("fusion_sum_tanh", "ablation_tde"),
         ],
     ),
     Claim(
         "sum_tanh is DINER's best fusion (small encoder)",
         "accuracy",
-        [_part("fusion_sum_tanh", f"fusion_{name}", gain) for name, gain in _OTHER_FUSIONS.items()],
+        [_part("fusion_sum_tanh", f"fusion_{name}") for name in _OTHER_FUSIONS],
     ),
-    Claim("SENTA beats plain BERT", "accuracy", _both(*_SENTA, 3.52, 3.93)),
+    Claim("SENTA beats plain BERT", "accuracy", _both(*_SENTA)),
     Claim(
         "SENTA beats Distill",
         "accuracy",
-        [Pair("laptop", "senta_paper-paper", "distill_paper-paper", 1.59)],
+        [Pair("laptop", "senta_paper-paper", "distill_paper-paper")],
     ),
     Claim(
         "SENTA loses under 2 points on the original rows",
         "original",
-        _both(*_SENTA, 0.01, 0.80),
+        _both(*_SENTA),
         margin=2,
     ),
 ]

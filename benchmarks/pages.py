@@ -21,7 +21,9 @@ from causalnlp.output import markdown
 from causalnlp.output.html import templates_of
 from causalnlp.output.layout import is_finished
 from causalnlp.papers.published import published
-from causalnlp.reporting.charts import dot_plot
+from causalnlp.recipes.resolving import load_recipe
+from causalnlp.reporting.causal_graph import causal_graph
+from causalnlp.reporting.charts import dot_plot, learning_curves
 
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "results"
@@ -31,7 +33,6 @@ PAGES = [
     *sorted(ROOT.glob("docs/*.md")),
     ROOT / "plugins/reviews/causalnlp_reviews/reviews_en/README.md",
 ]
-CHARTS = {ROOT / "docs" / "laptop.svg": ["laptop/*-short", "laptop/*-paper", "laptop/*-own"]}
 _PART = re.compile(r"(<!-- (?!end)(\w+) (.*?)-->\n).*?(<!-- end -->)", re.DOTALL)
 _LANGUAGES = {".py": "python", ".toml": "toml", ".yaml": "yaml"}
 _REGISTRY = Registry()
@@ -45,11 +46,31 @@ def filled(page: Path) -> str:
     return _PART.sub(part, page.read_text("utf-8"))
 
 
-def chart(patterns: Sequence[str]) -> str:
-    plot = dot_plot(_rows(patterns), _REGISTRY)
+def _ars_of_each_model() -> str:
+    plot = dot_plot(_rows(["laptop/*-short", "laptop/*-paper", "laptop/*-own"]), _REGISTRY)
     plot["lines"].sort(key=lambda line: -line["mean"])
-    drawing = '{% import "charts.html" as charts %}{{ charts.dot_plot(plot, 720) }}'
+    return _drawn("dot_plot(plot, 720)", plot)
+
+
+def _ars_by_epoch() -> str:
+    (panels,) = learning_curves(_rows(["laptop/bert_xu-paper"])).values()
+    return _drawn("curve(plot, 420, 240)", panels[-1])
+
+
+def _drawn(call: str, plot: object) -> str:
+    drawing = '{% import "charts.html" as charts %}{{ charts.' + call + " }}"
     return templates_of("causalnlp.reporting").from_string(drawing).render(plot=plot)
+
+
+def _diners_graph() -> str:
+    return causal_graph(load_recipe("diner", {}, None, _REGISTRY).to_dict(), _REGISTRY)
+
+
+CHARTS = {
+    ROOT / "docs/laptop.svg": _ars_of_each_model,
+    ROOT / "docs/bert_epochs.svg": _ars_by_epoch,
+    ROOT / "docs/diner.svg": _diners_graph,
+}
 
 
 def _folders(patterns: Sequence[str]) -> list[Path]:
@@ -73,12 +94,12 @@ def _compare(*patterns: str) -> str:
     return causalnlp.compare(_folders(patterns)).to_markdown()
 
 
-def _beside_published(*patterns: str) -> str:
-    """A line for each row of runs, with the published figures in brackets."""
+def _scores(*patterns: str) -> str:
+    """A line for each row of runs, with the scores that no paper gives."""
     lines = [["model", "data", "seeds", "original rows", "all rows", "ARS", "polar ARS", "MAMS"]]
     for folder in _folders(patterns):
         runs = _runs(folder)
-        paper, tests = published(runs[0], _REGISTRY), [run.metrics["test"] for run in runs]
+        tests = [run.metrics["test"] for run in runs]
         natural = filter(None, (run.scores_on("mams") for run in runs))
         scores = {
             "original": [test["variants"]["original"]["accuracy"] for test in tests],
@@ -87,7 +108,7 @@ def _beside_published(*patterns: str) -> str:
             "polar": [headline_scores(polar(run.outcomes))["ars"] for run in runs],
             "mams": [own["accuracy"] for own in natural],
         }
-        cells = [_cell(values, paper.get(score)) for score, values in scores.items()]
+        cells = list(map(_cell, scores.values()))
         lines.append([folder.name, folder.parent.name, str(len(runs)), *cells])
     with_mams = any(line[-1] for line in lines[1:])
     return markdown.table([line if with_mams else line[:-1] for line in lines])
@@ -125,7 +146,7 @@ def _extraction(*patterns: str) -> str:
         runs = _runs(folder)
         scores = [[run.metrics["test"][key] for run in runs] for key in ("term_f1", "pair_f1")]
         scores.append([own["ars"] for run in runs if (own := run.scores_on("arts"))])
-        lines.append([folder.parent.name, str(len(runs)), *(_cell(s, None) for s in scores)])
+        lines.append([folder.parent.name, str(len(runs)), *map(_cell, scores)])
     return markdown.table(lines)
 
 
@@ -138,11 +159,11 @@ def _fusions(*patterns: str) -> str:
         scores = [
             [s[key] for s in side] for side in (subtracted, whole) for key in ("accuracy", "ars")
         ]
-        lines.append([name, *(_cell(values, None) for values in scores)])
+        lines.append([name, *map(_cell, scores)])
     return markdown.table(lines)
 
 
-def _cell(ours: Sequence[float], theirs: float | None) -> str:
+def _cell(ours: Sequence[float], theirs: float | None = None) -> str:
     if not ours:
         return ""
     spread = f" ± {stdev(ours):.1f}" if len(ours) > 1 else ""
@@ -152,7 +173,8 @@ def _cell(ours: Sequence[float], theirs: float | None) -> str:
 _KINDS: dict[str, Callable[..., str]] = {
     "file": _file,
     "compare": _compare,
-    "published": _beside_published,
+    "scores": _scores,
+    "reproduce": lambda *paper: causalnlp.reproduce(*paper, results=RESULTS).to_markdown(),
     "headline": _headline,
     "fusions": _fusions,
     "slices": _worst_slices,
@@ -168,7 +190,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, help="by default, every page and chart")
     for file in map(Path.resolve, parser.parse_args().files or [*PAGES, *CHARTS]):
-        file.write_text(chart(CHARTS[file]) if file in CHARTS else filled(file), "utf-8")
+        file.write_text(CHARTS[file]() if file in CHARTS else filled(file), "utf-8")
 
 
 if __name__ == "__main__":

@@ -29,7 +29,12 @@ SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _SETTINGS = {
     "paper": [],
     "own": [],
+    "long": ["train.epochs=50"],
     "minilm": [f"backbone.model={SMALL_ENCODER}"],
+    "brief": [
+        f"backbone={{model: {SMALL_ENCODER}, max_length: 128}}",
+        "train={epochs: 2, batch_size: 32, lr: 1.0e-4}",
+    ],
     "slices": [
         f"backbone.model={SMALL_ENCODER}",
         "train={epochs: 2, batch_size: 32, lr: 1.0e-4, select: worst_slice}",
@@ -47,6 +52,7 @@ _FIRST_STAGES = {
     "senta_paper": "senta_paper_plain",
     "distill_paper": "senta_paper_plain",
 }
+_SCORED_EACH_EPOCH = ("laptop/bert_xu-paper", "laptop/bert-long")  # to see why BERT falls short
 _DECIMALS = 4  # of a committed probability
 
 
@@ -91,6 +97,8 @@ def train(job: Job) -> Run:
     """Train through `compare`, so that a finished plain run serves as a first stage."""
     rows = [_FIRST_STAGES[job.recipe], job.recipe] if job.recipe in _FIRST_STAGES else [job.recipe]
     overrides = job.overrides + _NAMED_TESTS.get(job.domain, [])
+    if job.place.parent.as_posix() in _SCORED_EACH_EPOCH:
+        overrides.append("train.record_test=true")
     (run,) = causalnlp.compare(rows, overrides, preset=job.preset).runs[job.recipe]
     return run
 

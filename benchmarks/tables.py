@@ -9,6 +9,7 @@ from statistics import fmean
 import numpy as np
 
 from benchmarks.records import Record
+from causalnlp.comparison.table_formats import format_score
 from causalnlp.output import markdown
 
 _FORMS = ("authors", "careful", "ours")
@@ -166,6 +167,21 @@ def effects(record: Record) -> str:
         f"The estimates are from {_count(found['reviews'], 'review')}.",
         f"The adjusted estimate is off by up to {worst:.2f} stars.",
     )
+
+
+def edits(record: Record) -> str:
+    """Return the scores of training on written edits, beside those of the reversal rules."""
+    lines = [
+        ["model", "data", "seeds", "original rows", "target edits", "other edits", "ARS", "Δ ARS"]
+    ]
+    for data, rows in record["data"].items():
+        for row in rows:
+            scores = [*(row["variants"][v] for v in ("original", "target", "other")), row["ars"]]
+            gain = row["difference"]
+            change = gain and "{:+.2f} ({:+.2f} to {:+.2f})".format(gain["mean"], *gain["interval"])
+            seeds = str(len(row["seeds"]))
+            lines.append([row["name"], data, seeds, *map(format_score, scores), change or ""])
+    return _noted(lines, measured_on(record))
 
 
 def measured_on(record: Record) -> str:

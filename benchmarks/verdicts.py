@@ -8,13 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.claims import DOMAINS, Claim, Pair
+from causalnlp import Registry
 from causalnlp.evaluation import bootstrap
 from causalnlp.evaluation.prediction_files import run_outcomes
 from causalnlp.evaluation.scores import TITLES, Outcome, Tally
 from causalnlp.output import markdown
 from causalnlp.output.layout import ALTERNATIVES, PREDICTIONS, is_finished, predictions_file
+from causalnlp.papers.published import figures_by_recipe
 
 Seeds = Sequence[Sequence[Outcome]]
+_REGISTRY = Registry()
 _TITLES = TITLES | {"mams": "MAMS accuracy", "polar": "polar ARS"}
 _WORST_FIRST = (
     "does not hold",
@@ -112,11 +115,21 @@ def _cell(claim: Claim, domain: str, results: Path) -> str:
         "{}: {:+.2f} ({:+.2f} to {:+.2f})".format(said, *found),
         "1 seed" if counts == "1" else f"{counts} seeds",
     ]
-    if pair.published is not None:
-        parts.append(f"published {pair.published:+.2f}")
+    if (published := _published_difference(pair, claim.score)) is not None:
+        parts.append(f"published {published:+.2f}")
     if len(judged) > 1:
         parts.append(f"the worst of {len(judged)}, {pair.row} against {pair.reference}")
     return "; ".join(parts)
+
+
+def _published_difference(pair: Pair, score: str) -> float | None:
+    figures = figures_by_recipe(pair.domain, _REGISTRY)
+    row, reference = (figures.get(x.rpartition("-")[0], {}) for x in (pair.row, pair.reference))
+    names = score.split(" less ")
+    if pair.row == pair.reference or not all(name in row and name in reference for name in names):
+        return None
+    first, *less = (row[name] - reference[name] for name in names)
+    return float(first - sum(less))
 
 
 def _judge(claim: Claim, pair: Pair, results: Path) -> _Judged:

@@ -8,7 +8,7 @@ from causalnlp.data.cells import Columns
 from causalnlp.data.confounder import ColumnNames, column_cells, columns_title
 from causalnlp.data.holding_out import plain
 from causalnlp.data.label_sheets import is_sheet
-from causalnlp.data.labels import label_key, spelling_of
+from causalnlp.data.labels import LabelSet, label_key, label_names, spelling_of
 from causalnlp.data.opinion_lists import POLAR_LABELS, SENTIMENTS, merge_opinions, sentiment_name
 from causalnlp.data.parser import Parser
 from causalnlp.data.plurals import noun_key
@@ -22,8 +22,11 @@ from causalnlp.data.readers.reader import (
     unzipped_name,
 )
 from causalnlp.data.reading_notes import BadRow, BadRows, Notes, warn
-from causalnlp.data.sources import Reading, Source
+from causalnlp.data.slice_columns import cell_text
+from causalnlp.data.sources import Reading, Source, read_rows
+from causalnlp.data.spans import mentions
 from causalnlp.data.tasks import ASPECT_SENTIMENT
+from causalnlp.data.text_columns import TEXT_NAMES, mean_words, text_columns
 from causalnlp.data.words import holding, split_words, word_places
 from causalnlp.diagnosis.perturbation import build_perturbations
 from causalnlp.errors import did_you_mean, reading

@@ -1,7 +1,10 @@
 # causalnlp run bert_xu
 description: Plain BERT as Xu et al. 2019 trained it, which is the BERT that ARTS quotes.
 extends: bert
-backbone: {pooling: frozen_pooler, max_length: 100}
+backbone: {pooling: frozen_pooler}
+per_data:
+  laptop: {backbone: {max_length: 100}}
+  restaurant: {backbone: {max_length: 100}}
 branches:
   fused: {inputs: [aspect, text]}
 train:

@@ -66,9 +66,17 @@ def write_language_model(folder, encoder, family):
     return folder
 
 
+def write_edits(path):
+    """One edit of the sample's first row, by its id and by its number."""
+    first = tiny.sample("train")[0]
+    edit = {"text": first["text"].replace("filthy", "spotless"), "label": "positive"}
+    return tiny.write_rows(path, [edit | {"id": name} for name in (first["id"], "1")])
+
+
 class StandIns:
     def __init__(self, folder, encoder):
         self.vectors = str(write_vectors(folder / "vectors.txt"))
+        self.edits = str(write_edits(folder / "edits.jsonl"))
         self.t5 = str(write_language_model(folder / "t5", encoder, "t5"))
         self.gpt2 = str(write_language_model(folder / "gpt2", encoder, "gpt2"))
         self.encoder, self.folder = str(encoder), folder
@@ -99,6 +107,7 @@ class StandIns:
             ("backbone", "word_vectors"): {"vectors": self.vectors},
             ("backbone", "language_model"): {"model": self.t5},
             ("intervention", "adversarial"): small | {"column": "aspect"},
+            ("intervention", "edits"): {"file": self.edits},
             ("intervention", "leace"): {"column": "aspect"},
             ("intervention", "td_lstm"): small,
             ("intervention", "att_lstm"): small,

@@ -1,6 +1,7 @@
 """The entry point `causalnlp.reproduce`."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from causalnlp.comparison.compare import check_counts
 from causalnlp.comparison.missing_runs import Slot, Training, Wanted
 from causalnlp.errors import UserError, did_you_mean
-from causalnlp.output.progress import Progress
+from causalnlp.output.progress import Progress, without_warnings
 from causalnlp.papers.duration import time_to_train
 from causalnlp.papers.paper_file import Paper, PaperTable, read_paper
 from causalnlp.papers.reproduction import Reproduction, Runs
@@ -161,10 +162,12 @@ def _trained(
 ) -> tuple[Runs, list[str]]:
     """Return each row's runs, and a note on each row that could not be trained."""
     slots: list[Slot] = []
-    refused = {}
+    refused, read = {}, set[str]()
     for key, row in wanted.items():
         try:
-            slots += replace(training, root=out and out / key[1]).slots({_title(key): row})
+            with without_warnings() if key[1] in read else nullcontext():  # of the same data
+                slots += replace(training, root=out and out / key[1]).slots({_title(key): row})
+            read.add(key[1])
         except UserError as error:
             refused[_title(key)] = str(error)
     progress = Progress(training.progress)

@@ -10,7 +10,7 @@ from causalnlp.registration.cuts import Cut
 from causalnlp.registration.registry import Registry
 
 _HEIGHT, _ROW, _MARGIN, _LINE = 46, 72, 18, 19
-_GAP, _CHARACTER, _NARROWEST = 58, 7.4, 70
+_GAP, _CHARACTER, _NARROWEST = 58, 8, 70
 
 
 class _Box(NamedTuple):
@@ -54,7 +54,7 @@ def causal_graph(recipe: Mapping[str, Any], registry: Registry) -> str:
     boxes, arrows = _laid_out(_branches(recipe, every), confounded, _fusion(recipe))
     legend = [_sentence(name, own, main) for name, own in cuts.items() if own]
     if others := [p["name"] for p in recipe["interventions"] if not cuts.get(p["name"])]:
-        legend.append(f"It also has {', '.join(others)}.")
+        legend.append(f"Its other interventions: {', '.join(others)}.")
     legend = legend or ["It has no intervention, so every path is kept."]
     bottom = max(box.y for box in boxes) + _HEIGHT / 2 + _MARGIN
     ends = [box.x + box.width for box in boxes] + [_MARGIN + 6.6 * len(line) for line in legend]

@@ -1,6 +1,7 @@
 """The data of the report's charts. The templates draw them, as SVG that fits any width."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from causalnlp.comparison.paired_differences import group_scores, with_interval
@@ -40,7 +41,7 @@ def dot_plot(rows: Rows, registry: Registry) -> dict[str, Any]:
 
 
 def learning_curves(rows: Rows) -> dict[str, list[dict[str, Any]]]:
-    """Return a panel of the loss and one of the dev accuracy, for each row that was trained."""
+    """Return each trained row's panels: the loss, dev accuracy, and a test score if recorded."""
     histories = [run.metrics["history"] for runs in rows.values() for run in runs]
     accuracies = [e["dev"]["accuracy"] for history in histories for e in history if e["dev"]]
     curves = {}
@@ -54,6 +55,10 @@ def learning_curves(rows: Rows) -> dict[str, list[dict[str, Any]]]:
         scales = {"training loss": (losses, [0, *(v for seed in losses for v in seed)])}
         if any(dev):
             scales["dev accuracy"] = (dev, accuracies)
+        if all("test" in entry for history in own for entry in history):
+            score = "accuracy" if runs[0].metrics["test"]["ars"] is None else "ars"
+            test = [[entry["test"][score] for entry in history] for history in own]
+            scales[f"test {TITLES[score]}, which chose nothing"] = (test, list(chain(*test)))
         curves[name] = [
             {"title": title, "seeds": seeds, "axis": Axis.around(values, 3), **common}
             for title, (seeds, values) in scales.items()

@@ -52,7 +52,7 @@ _BUILT_IN: Commands = {
     "perturb": diagnosis_commands.perturb,
     "explain": explain_command.explain,
     "recipes": listing_commands.recipes,
-    "plugins": plugin_commands.plugins,
+    "plugins": plugin_commands.app,
 }
 _WITH_FIELDS = ("predict", "explain")  # these take a flag for each field of the model's task
 
@@ -68,6 +68,9 @@ def build_app(commands: Commands) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name, command in commands.items():
+        if isinstance(command, typer.Typer):  # a command with commands of its own
+            built.add_typer(command, name=name)
+            continue
         settings = {"ignore_unknown_options": name in _WITH_FIELDS}
         built.command(name, context_settings=settings)(command)
     return built

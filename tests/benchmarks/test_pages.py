@@ -70,5 +70,5 @@ def test_the_error_of_effects_leaves_out_a_category_without_an_estimate():
 
 def test_published_figures_stand_only_beside_the_papers_encoder(fill):
     rows = "laptop/bert-short laptop/bert-small restaurant/roberta-paper"
-    bert, minilm, with_another_test_set = fill(f"published {rows}")[2:]
+    bert, minilm, with_another_test_set = fill(f"headline {rows}")[2:]
     assert "(49.5)" in bert and "(" not in minilm and "(60.0)" in with_another_test_set

@@ -61,7 +61,7 @@ def test_every_claim_has_its_runs_listed():
 
 
 def test_a_claim_gets_one_line_with_its_least_favourable_comparison():
-    won = Pair("laptop", "diner-paper", "bert-paper", 4.23)  # 308 groups right of 638, and 254
+    won = Pair("laptop", "diner-paper", "bert-paper")  # 308 groups right of 638, and 254
     lost = Pair("laptop", "bert-paper", "diner-paper")
     claims = [Claim("One", "ars", [won]), Claim("Both", "ars", [won, lost])]
     header, _, one, both = verdicts(RESULTS, claims).splitlines()

@@ -64,6 +64,13 @@ def test_finding_and_removing_shortcuts(follow):
     assert causalnlp.load("guide").evaluate("harder.jsonl")["groups"] == 45
 
 
+def test_from_the_paper_to_its_table(follow):
+    Path("results").symlink_to(DOCS.parent / "results")
+    follow("papers.md", "data=sample")
+    assert "DINER (RoBERTa) &" in Path("table1.tex").read_text("utf-8")
+    assert Path("diner.svg").read_text("utf-8") == (DOCS / "diner.svg").read_text("utf-8")
+
+
 def test_finding_the_worst_slice(follow):
     kept = ("text", "aspect", "label", "Source")
     write_rows(Path("rated.csv"), [{k: row[k] for k in kept} for row in tiny.sourced("train", 120)])
@@ -114,7 +121,7 @@ def test_generated_parts_are_current_and_links_lead_somewhere(page):
 
 @pytest.mark.parametrize("file", pages.CHARTS, ids=lambda file: file.name)
 def test_charts_are_current(file):
-    assert file.read_text("utf-8") == pages.chart(pages.CHARTS[file]), "run `make docs`"
+    assert file.read_text("utf-8") == pages.CHARTS[file](), "run `make docs`"
 
 
 @pytest.mark.slow

@@ -51,3 +51,31 @@ def test_epochs_that_tie_are_told_apart_by_accuracy():
     dev = [{"worst_slice": 0, "accuracy": accuracy} for accuracy in (25, 75, 75)]
     history = [{"epoch": n, "dev": scores} for n, scores in enumerate(dev, 1)]
     assert best_epoch(history, "worst_slice") == 2
+
+
+def test_xus_schedule_is_the_square_of_berts_linear_one():
+    settings = Train(lr=100, warmup=0.2, schedule="linear_twice")
+    rates = [rate(settings, step, 10) for step in range(10)]
+    assert rates == pytest.approx([0, 25, 64, 49, 36, 25, 16, 9, 4, 1])
+
+
+@pytest.mark.parametrize(("each", "moved"), [(True, [1, 0.75]), (False, [0.8, 0.6])])
+def test_clipping_bounds_each_tensor_or_their_whole(each, moved):
+    layer = torch.nn.Linear(1, 1)
+    before = layer.weight.item(), layer.bias.item()
+    settings = Train(optimizer="sgd", weight_decay=0, clip=1, clip_each=each)
+    optimiser = Optimiser(layer, settings, Hardware("cpu"))
+    (4 * layer.weight.sum() + (0.75 if each else 3) * layer.bias.sum()).backward()
+    optimiser.step(1)
+    after = layer.weight.item(), layer.bias.item()
+    assert [old - new for old, new in zip(before, after, strict=True)] == pytest.approx(
+        moved, abs=1e-5
+    )
+
+
+def test_recording_the_test_scores_changes_nothing_else(train):
+    plain = train("bert", {"train.select": "loss"}, out="plain").metrics
+    recorded = train("bert", {"train.select": "loss", "train.record_test": True}).metrics
+    scores = [entry.pop("test") for entry in recorded["history"]]
+    assert (recorded["history"], recorded["test"]) == (plain["history"], plain["test"])
+    assert scores[plain["selected_epoch"] - 1].items() <= plain["test"].items()

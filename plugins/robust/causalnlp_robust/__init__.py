@@ -17,6 +17,7 @@ def register_interventions(register: Register) -> None:
     from causalnlp_robust.interventions.consistency import Consistency
     from causalnlp_robust.interventions.context_resampling import ContextResampling
     from causalnlp_robust.interventions.contrast_weighting import ContrastWeighting
+    from causalnlp_robust.interventions.edits import Edits
     from causalnlp_robust.interventions.label_prior import LabelPrior
     from causalnlp_robust.interventions.opinion_reversal import OpinionReversal
     from causalnlp_robust.interventions.weight_averaging import WeightAveraging
@@ -27,6 +28,7 @@ def register_interventions(register: Register) -> None:
     register("consistency", Consistency)
     register("context_resampling", ContextResampling)
     register("contrast_weighting", ContrastWeighting)
+    register("edits", Edits)
     register("label_prior", LabelPrior)
     register("opinion_reversal", OpinionReversal)
     register("weight_averaging", WeightAveraging)
