@@ -43,7 +43,7 @@ class Audit:
 def advice(audit: Audit, registry: Registry) -> list[str]:
     """Return sentences on what to do about the findings. Only advisers name methods."""
     methods = (each for entry in registry.entries("adviser") for each in entry.part(audit))
-    own = (_label_advice(audit.report), _shortcut_advice(audit), _data_advice(audit))
+    own = (_label_advice(audit.report, audit.task), _shortcut_advice(audit), _data_advice(audit))
     return [*(sentence for sentences in own for sentence in sentences), *methods]
 
 
@@ -56,10 +56,10 @@ def debias_command(data: Sequence[str], proposal: Mapping[str, Any] | None) -> s
     return shlex.join(["causalnlp", "debias", *data, f"--{flag}", value, "--out", "model"])
 
 
-def _label_advice(report: dict[str, Any]) -> Iterable[str]:
+def _label_advice(report: dict[str, Any], task: Task) -> Iterable[str]:
     counts = report["labels"]
-    commonest, *_, rarest = counts
-    if report["imbalance"] >= _IMBALANCED:
+    commonest, rarest = next(iter(counts)), list(counts)[-1]
+    if report["imbalance"] >= _IMBALANCED and not task.multi_label:
         yield (
             f"The labels are imbalanced: '{commonest}' has {report['imbalance']:.1f} times the "
             f"rows of '{rarest}', and always saying it is right "

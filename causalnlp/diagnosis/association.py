@@ -14,6 +14,7 @@ from scipy import sparse, special
 
 from causalnlp.data.example import Example
 from causalnlp.data.holding_out import plain
+from causalnlp.data.labels import label_names
 
 RISK = 0.01
 """The chance that one kind of search, such as that of all words, finds anything in noise."""
@@ -36,7 +37,9 @@ class LabelledRows:
 
     def __init__(self, examples: Sequence[Example], labels: Sequence[str], document: str) -> None:
         self.examples, self.labels = examples, labels
-        self.has_label = np.array([e.label for e in examples])[:, None] == np.array(labels)
+        distinct = dict.fromkeys(example.label for example in examples)
+        marks = {own: [name in label_names(own) for name in labels] for own in distinct}
+        self.has_label = np.array([marks[example.label] for example in examples])
         related: dict[str, list[int]] = {}
         for row, example in enumerate(examples):
             related.setdefault(example.group or plain(example.fields[document]), []).append(row)

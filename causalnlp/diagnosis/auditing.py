@@ -3,14 +3,14 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from causalnlp.data.example import Example
 from causalnlp.data.holding_out import plain
-from causalnlp.data.labels import label_key, spelling_of
+from causalnlp.data.labels import label_names, spelling_of, with_labels
 from causalnlp.data.parser import read_examples
+from causalnlp.data.reading_notes import warn
 from causalnlp.data.sources import Source, source_name
 from causalnlp.data.task_finding import find_task
 from causalnlp.data.tasks import TaskSpec, field_names, fixed_categories, task_title
@@ -70,20 +70,22 @@ def audit(
         raise UserError(f"'{source}' is neither a file nor a dataset. {hint}")
     shape, source = find_task(source, registry, reading, task=task, fields=fields)
     examples = read_examples(source, shape, registry, reading, "train")
-    labels = spelling_of(str(example.label) for example in examples)
-    examples = _respelt(examples, labels)
+    labels = _spellings(examples)
+    examples = with_labels(examples, labels.values(), source_name(source))
     texts = _grouped_by(examples, lambda example: plain(example.fields[shape.document]))
-    if len(labels) < 2 or len(texts) < FOLDS:
+    if len({example.label for example in examples}) < 2 or len(texts) < FOLDS:
         raise UserError(
             f"{source_name(source)}: an audit needs two labels and {FOLDS} distinct texts."
         )
-    held_out = {
-        name: _respelt(
-            read_examples(other, shape, registry, reading, "test", used_label_keys=set()), labels
-        )
-        for name, other in others.items()
-    }
-    counts = Counter(str(example.label) for example in examples)
+    held_out = {}
+    for name, other in others.items():
+        rows = read_examples(other, shape, registry, reading, "test", used_label_keys=set())
+        own = _spellings(rows)
+        if unknown := [label for key, label in own.items() if key not in labels]:
+            hint = f"If it is another name for one, give data.labels.{unknown[0]}=NAME"
+            warn(name, f"'{unknown[0]}' is no label of the audited rows. {hint}")
+        held_out[name] = with_labels(rows, (own | labels).values(), name)
+    counts = Counter(name for example in examples for name in label_names(example.label))
     report: dict[str, Any] = {
         "examples": len(examples),
         "texts": len(texts),
@@ -118,10 +120,8 @@ def _task_flags(task: TaskSpec | None, fields: str | Sequence[str] | None) -> li
     return ["--fields", ",".join(field_names(names))] if names else []
 
 
-def _respelt(examples: Sequence[Example], labels: dict[str, str]) -> list[Example]:
-    """Return the examples with their labels spelt as in `labels`. Other labels are kept."""
-    names = {e.label: labels.get(label_key(str(e.label)), e.label) for e in examples}
-    return [e if names[e.label] == e.label else replace(e, label=names[e.label]) for e in examples]
+def _spellings(examples: Sequence[Example]) -> dict[str, str]:
+    return spelling_of(name for example in examples for name in label_names(example.label))
 
 
 def _grouped_by(

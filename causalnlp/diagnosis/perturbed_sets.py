@@ -10,7 +10,7 @@ from typing import Any
 from causalnlp.data.cells import without_clashes
 from causalnlp.data.example import Example
 from causalnlp.data.label_sheets import check_output
-from causalnlp.data.labels import spelling_of, with_labels
+from causalnlp.data.labels import label_names, spelling_of, with_labels, written_label
 from causalnlp.data.parser import read_examples
 from causalnlp.data.sources import Source, source_name
 from causalnlp.data.task_finding import find_task
@@ -82,7 +82,7 @@ def perturb(
     shape, source = find_task(source, registry, reading, task=task, fields=fields)
     examples = read_examples(source, shape, registry, reading)
     originals = [example for example in examples if example.variant in (None, "original")]
-    labels = spelling_of(str(example.label) for example in originals).values()
+    labels = spelling_of(name for e in originals for name in label_names(e.label)).values()
     originals = with_labels(originals, labels, source_name(source))
     if not originals:
         raise UserError(f"{source_name(source)}: every row is a variant, and none an original.")
@@ -121,7 +121,7 @@ def _row(example: Example, group: str, rule: str | None) -> dict[str, Any]:
         "group": group,
         "variant": rule or "original",
         **example.fields,
-        "label": example.label,
+        "label": written_label(example.label or ""),
     }
     if example.span:
         row |= {"start": example.span.start, "end": example.span.end}

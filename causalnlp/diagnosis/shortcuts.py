@@ -11,7 +11,7 @@ import numpy as np
 from causalnlp.data.confounder import Ranges
 from causalnlp.data.example import Example
 from causalnlp.data.holding_out import fold_numbers, plain
-from causalnlp.data.labels import label_key, spelling_of
+from causalnlp.data.labels import label_key, label_names, spelling_of
 from causalnlp.data.readers.reader import column_key
 from causalnlp.data.slice_columns import EMPTY, cell_text
 from causalnlp.data.tasks import Task
@@ -65,7 +65,7 @@ class _Search:
     def __init__(
         self, examples: Sequence[Example], task: Task, against: Mapping[str, Sequence[Example]]
     ) -> None:
-        self.task, self.labels = task, sorted({str(example.label) for example in examples})
+        self.task, self.labels = task, sorted({n for e in examples for n in label_names(e.label)})
         self.rows, self.own = (
             LabelledRows(examples, self.labels, task.document),
             slice(len(examples)),
@@ -236,7 +236,7 @@ def _gain_there(gain: float, guesses: np.ndarray, gold: np.ndarray) -> Finding:
     accuracy, majority = _accuracy(guesses, gold), _majority(gold)
     there, noise = accuracy - majority, 2 * _error(majority, len(gold))
     holds = there >= gain / 2
-    is_clear = there > noise if holds else there + noise < gain
+    is_clear = there > noise if holds else there + noise < gain and np.isin(guesses, gold).any()
     return {"accuracy": accuracy, "majority": majority, "holds": holds if is_clear else None}
 
 

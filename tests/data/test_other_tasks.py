@@ -31,7 +31,7 @@ def test_every_command_works_on_nli(cli, pairs, encoders):
     assert "a good fan\nthe fan\n" in cli("explain", run, *fields).out
     assert "the hypothesis alone" in cli("audit", pairs, "--task", "nli").out
     assert "hypothesis from 'sentence2'" in cli("inspect", pairs, "--task", "nli").out
-    assert "would fit the task 'nli'" in cli("audit", pairs).err
+    assert "the hypothesis alone" in cli("audit", pairs).out
     assert "Did you mean 'premise'" in cli("predict", run, "--premis", "a").err
     assert "the fields premise and hypothesis" in cli("predict", run, "--premise", "a").err
 

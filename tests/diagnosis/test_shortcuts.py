@@ -133,6 +133,16 @@ def test_a_link_survives_rarer_labels_but_not_a_vanished_word_or_a_shuffled_colu
     }
 
 
+def test_a_file_with_other_labels_decides_nothing(caplog):
+    rows = [row | {"title": row["text"]} for row in comments(0, word=0.8, column=0.9)]
+    other = [row | {"label": int(row["label"] == "toxic")} for row in rows]
+    report = audit(rows, "text,title", against=[other])
+    assert {found["holds"] for key in ("words", "columns", "fields") for found in report[key]} == {
+        None
+    }
+    assert "data.labels.1=NAME" in caplog.text
+
+
 def test_a_pair_a_length_a_range_of_numbers_and_a_field_are_found():
     random, rows = Random(0), []
     for number in range(300):
@@ -177,3 +187,16 @@ def test_words_are_counted_as_they_are_matched_in_any_script():
 def test_texts_without_a_shared_word_are_audited():
     report = audit([{"text": f"w{n}", "label": "ab"[n % 2]} for n in range(20)])
     assert (report["words"], report["command"]) == ([], None)
+
+
+def test_each_of_several_labels_in_a_row_is_tested_against_its_absence():
+    random, rows = Random(0), []
+    for _ in range(300):
+        labels = [name for name in ("insult", "threat") if random.random() < 0.4]
+        rows.append({"text": noise(random) + " zebra" * ("threat" in labels), "labels": labels})
+    report = audit(rows, None, against=[rows[:100]])
+    threats = sum("threat" in row["labels"] for row in rows)
+    assert report["labels"]["threat"] == threats
+    assert [(w["word"], w["label"], w["examples"], w["holds"]) for w in report["words"]] == [
+        ("zebra", "threat", threats, True)
+    ]

@@ -185,3 +185,16 @@ def test_training_compares_each_rewrite_with_its_original(train, cli, quick):
     assert "flatter the model" in scored.err and "flipped_by_insert" in scored.out
     with pytest.raises(UserError, match="no training row can be rewritten by names"):
         train("consistency", {"interventions.augmentation.only": "names"}, out="other")
+
+
+@pytest.mark.parametrize("file", ["p.csv", "p.jsonl"])
+def test_several_labels_in_a_row_are_kept_and_trained_on(train, file):
+    labels = ([], ["rude"], ["rude", "spam"], ["spam"])
+    rows = [{"text": f"some words {n}", "labels": labels[n % 4]} for n in range(16)]
+    causalnlp.perturb(rows, out=file, only="unrelated")
+    data = {"data.train": file, "data.dev": None, "data.test": file, "train.epochs": 1}
+    scores = train("consistency", data).metrics["test"]
+    assert {name: own["examples"] for name, own in scores["classes"].items()} == {
+        "rude": 16,
+        "spam": 16,
+    }

@@ -34,21 +34,21 @@ OF_PEOPLE = _lists(
     "black white Asian African European Arab Latino Hispanic",
     "gay straight bisexual queer transgender heterosexual homosexual",
 )
-(PEOPLE,) = (
-    _lists("""person people man men woman women boy boys girl girls guy guys lady ladies kid kids child
+(PEOPLE,) = _lists(
+    """person people man men woman women boy boys girl girls guy guys lady ladies kid kids child
     children folks family families couple couples friend friends community male males female
-    females student students""")
+    females student students""",
 )
 (SAID_OF_A_PERSON,) = _lists("am i'm he's she's you're we're")
 
 # Each man's word is followed by its woman's word. "his" and "her" have rules of their own.
-(_GENDERED,) = (
-    _lists("""he she he's she's he'd she'd he'll she'll himself herself man woman men women boy girl boys
-    girls male female males females gentleman lady gentlemen ladies guy gal guys gals father
-    mother fathers mothers dad mom son daughter sons daughters brother sister brothers
-    sisters husband wife husbands wives boyfriend girlfriend uncle aunt nephew niece
-    grandfather grandmother grandpa grandma grandson granddaughter groom bride actor actress
-    waiter waitress mr ms""")
+(_GENDERED,) = _lists(
+    """he she he's she's he'd she'd he'll she'll himself herself man woman men women boy girl
+    boys girls male female males females gentleman lady gentlemen ladies guy gal guys gals
+    father mother fathers mothers dad mom son daughter sons daughters brother sister brothers
+    sisters husband wife husbands wives boyfriend girlfriend uncle aunt nephew niece grandfather
+    grandmother grandpa grandma grandson granddaughter groom bride actor actress waiter waitress
+    mr ms""",
 )
 OTHER_GENDER = {
     **dict(zip(_GENDERED[::2], _GENDERED[1::2], strict=True)),
@@ -57,7 +57,7 @@ OTHER_GENDER = {
 }
 
 # Before one of these, a word such as "her" or "Muslim" does not describe the next word.
-(FUNCTION_WORDS,) = (
-    _lists("""a an the and or but so as if that who when because to of in on at by for from with about
-    into up down out off over back away again too is was are were has had this some any""")
+(FUNCTION_WORDS,) = _lists(
+    """a an the and or but so as if that who when because to of in on at by for from with about
+    into up down out off over back away again too is was are were has had this some any""",
 )

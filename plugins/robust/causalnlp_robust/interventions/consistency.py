@@ -26,6 +26,8 @@ class Consistency(Intervention):
     class Options(causalnlp.Options):
         weight: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 1.0
 
+    multi_label = True
+
     def __init__(self, options: Options, graph: Graph) -> None:
         super().__init__(options, graph)
         self.originals: dict[tuple[str | None, ...], Example | None] = {}
@@ -53,9 +55,13 @@ class Consistency(Intervention):
         if not twins:
             return losses
         rows = torch.tensor(list(twins), device=losses.device)
-        own = step.outputs.fused[rows].log_softmax(dim=-1)  # (twins, labels)
-        other = step.run(list(twins.values())).fused.log_softmax(dim=-1)
-        divergence = ((own.exp() - other.exp()) * (own - other)).sum(dim=-1) / 2
+        own, other = step.outputs.fused[rows], step.run(list(twins.values())).fused
+        if self.graph.task.multi_label:  # each label has a yes and a no of its own
+            p, q = own.sigmoid(), other.sigmoid()
+        else:
+            own, other = own.log_softmax(dim=-1), other.log_softmax(dim=-1)
+            p, q = own.exp(), other.exp()
+        divergence = ((p - q) * (own - other)).sum(dim=-1) / 2  # (twins,)
         return losses.index_add(0, rows, self.options.weight * divergence)
 
     def _key(self, example: Example) -> tuple[str | None, ...]:

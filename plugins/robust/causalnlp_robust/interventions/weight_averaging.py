@@ -17,6 +17,8 @@ class WeightAveraging(Intervention):
         start: Annotated[float, Field(ge=0, le=1)] = 0.5
         """The share of the steps after which averaging begins."""
 
+    multi_label = True
+
     def __init__(self, options: Options, graph: Graph) -> None:
         super().__init__(options, graph)
         self.mean: Tensor
