@@ -140,11 +140,12 @@ class _Search:
         folds = np.array(fold_numbers([examples[row] for row in rows], self.task.document, FOLDS))
         gold = np.array([example.label for example in self.everything])
         majority, alone, telling = _majority(gold[rows]), {}, []
+        varied = sum(len({e.fields[field] for e in examples}) > 1 for field in counts)
         for field, own in counts.items():
             terms = own.holders.tocsr()
             alone[field] = _accuracy(probes.out_of_fold(terms[rows], gold[rows], folds), gold[rows])
             gain = alone[field] - majority
-            if len(counts) == 1 or gain <= _ERRORS * _error(majority, len(rows)):
+            if varied < 2 or gain <= _ERRORS * _error(majority, len(rows)):
                 continue
             guesses = probes.guessed(terms[rows], gold[rows], terms) if self.others else gold
             against = {
@@ -257,8 +258,10 @@ def _proposal(found: Mapping[str, Any], task: Task) -> dict[str, Any] | None:
 
 
 def _words_like(word: Finding, words: Sequence[Finding]) -> list[str]:
-    """Return a word or, if it fails elsewhere, the strongest words that fail with its label."""
+    """Return a word or, if it fails elsewhere, the failing words that point to its label as surely."""
     if word["holds"] is not False:
         return [word["word"]]
-    alike = (w["word"] for w in words if w["holds"] is False and w["label"] == word["label"])
+    least = word["share"] - (word["share"] - word["overall"]) / 3
+    failing = (w for w in words if w["holds"] is False and w["label"] == word["label"])
+    alike = (w["word"] for w in failing if w["share"] >= least)
     return list(dict.fromkeys(alike))[:_PROPOSED_WORDS]
