@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from causalnlp.evaluation import bootstrap
 from causalnlp.evaluation.bootstrap import count_by_row
-from causalnlp.evaluation.scores import Outcome, Tally
+from causalnlp.evaluation.scores import Outcome, Tally, single_answers
 
 Seeds = Sequence[Sequence[Outcome]]
 """The outcomes of each seed of a row, on the same examples."""
@@ -38,7 +38,7 @@ def accuracy_difference(row: Seeds, reference: Seeds) -> dict[str, Any]:
 def _slice_difference(
     row: Seeds, reference: Seeds, summary: Callable[..., NDArray[Any]]
 ) -> dict[str, Any]:
-    seeds = [*row, *reference]
+    seeds = [single_answers(seed) for seed in (*row, *reference)]
     tally, numbers = Tally(seeds[0]), dict[tuple[str, str, str], int]()
     pairs = np.array(
         [

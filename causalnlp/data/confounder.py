@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from pydantic import Field, PositiveFloat, StringConstraints, field_validator
 
 from causalnlp.data.example import Example
-from causalnlp.data.labels import label_key
+from causalnlp.data.labels import LabelSet, label_key
 from causalnlp.data.readers.reader import column_key
 from causalnlp.data.slice_columns import cell_text
 from causalnlp.data.words import holding
@@ -133,8 +133,17 @@ class ConfounderOptions(Options):
     """How many rows per label are added to each value's counts, in the labels' overall shares."""
 
 
+def answers(label: str, labels: Sequence[str]) -> list[str]:
+    """Return a row's one label or, if rows may have several, a yes or no for each of `labels`."""
+    if not isinstance(label, LabelSet):
+        return [label]
+    return [f"{name}: {'yes' if name in label.names else 'no'}" for name in labels]
+
+
 class Confounder:
     """A confounder z, and how the label y goes with it in some rows.
+
+    Where a row may have several labels, each of them is a yes or no that is counted by itself.
 
     Args:
         options: Which columns it is made of, and how they are counted.
@@ -143,8 +152,8 @@ class Confounder:
 
     Attributes:
         name (str): What messages call it.
-        counts (dict): For each value, how many rows have each label.
-        prior (list[float]): P(y). A label without rows counts as having one.
+        sizes (dict): How many rows have each value.
+        prior (list[float]): P(y). It counts at least one row with each label, and one without.
 
     Raises:
         UserError: If a row lacks one of the columns.
@@ -153,18 +162,23 @@ class Confounder:
     def __init__(
         self, options: ConfounderOptions, examples: Sequence[Example], labels: Sequence[str]
     ) -> None:
-        self._options, self._labels = options, labels
-        rows = [example for example in examples if example.label is not None]
-        cells = [column_cells(row, options.column) for row in rows]
+        rows = [(row, row.label) for row in examples if row.label is not None]
+        cells = [column_cells(row, options.column) for row, _ in rows]
+        self._columns = options.column
         self._ranges = [Ranges(own, options.bins) for own in zip(*cells, strict=True)]
-        columns = rows[0].slices if options.column is None else _as_list(options.column)
+        columns = rows[0][0].slices if options.column is None else _as_list(options.column)
         self.name = " and ".join(f"'{column}'" for column in columns)
-        self.counts: dict[Value, Counter[str]] = {}
-        for row, own in zip(rows, cells, strict=True):
-            self.counts.setdefault(self._binned(own), Counter())[str(row.label)] += 1
-        totals = Counter(row.label for row in rows)
-        sizes = [max(totals[label], 1) for label in labels]
-        self.prior = [size / sum(sizes) for size in sizes]
+        values = list(map(self._binned, cells))
+        self.sizes = Counter(values)
+        self._counts = {value: Counter[str]() for value in self.sizes}
+        for (_, label), value in zip(rows, values, strict=True):
+            self._counts[value].update(answers(label, labels))
+        self._totals = sum(self._counts.values(), Counter[str]())
+        has_several = isinstance(rows[0][1], LabelSet)
+        self._labels = answers(LabelSet(labels), labels) if has_several else list(labels)
+        self._added = options.smoothing * (2 if has_several else len(labels))
+        sizes = [max(min(self._totals[label], len(rows) - 1), 1) for label in self._labels]
+        self.prior = [size / (max(len(rows), 2) if has_several else sum(sizes)) for size in sizes]
 
     def value(self, example: Example) -> Value:
         """Look up a row's value of the confounder.
@@ -175,7 +189,7 @@ class Confounder:
         Returns:
             Its cell in each column, with a number given as its range.
         """
-        return self._binned(column_cells(example, self._options.column))
+        return self._binned(column_cells(example, self._columns))
 
     def shares(self, value: Value) -> list[float]:
         """Compute P(y | z), smoothed towards P(y).
@@ -186,10 +200,9 @@ class Confounder:
         Returns:
             Each label's probability.
         """
-        counts = self.counts.get(value, Counter())
-        added = self._options.smoothing * len(self._labels)
+        counts = self._counts.get(value, Counter())
         return [
-            (counts[label] + added * prior) / (counts.total() + added)
+            (counts[label] + self._added * prior) / (self.sizes[value] + self._added)
             for label, prior in zip(self._labels, self.prior, strict=True)
         ]
 
@@ -202,41 +215,35 @@ class Confounder:
         Raises:
             UserError: If it has one value, or if no value occurs with two labels.
         """
-        if len(self.counts) == 1:
+        if len(self.sizes) == 1:
             raise UserError(
-                f"{self.name} is {_shown(*self.counts)} in every training row, so there is "
+                f"{self.name} is {_shown(*self.sizes)} in every training row, so there is "
                 "nothing to adjust for."
             )
-        if all(len(own) == 1 for own in self.counts.values()):
+        if all(min(self._counts[value].values()) == size for value, size in self.sizes.items()):
             raise UserError(
-                f"{self.name} cannot be adjusted for: each of its {len(self.counts)} values occurs "
+                f"{self.name} cannot be adjusted for: each of its {len(self.sizes)} values occurs "
                 "with only one label, so no training row tells it apart from the label. Add rows "
                 "in which a value has another label, or join values."
             )
-        if not (missing := _never_together(self.counts)):
+        absent = {v: self._totals.keys() - self._counts[v] for v, _ in self.sizes.most_common()}
+        if not (lacking := [value for value in absent if absent[value]]):
             return []
-        log.warning(
-            "%s", warning := f"some values of {self.name} cannot be adjusted for: {missing}"
+        said = [
+            f"{_shown(value)} never occurs with the label '{min(absent[value])}'"
+            for value in lacking[:_MOST_NAMED]
+        ]
+        if more := len(lacking) - len(said):
+            said.append(f"and {more} more lack a label")
+        warning = (
+            f"some values of {self.name} cannot be adjusted for: {', '.join(said)}. "
+            f"That concerns {sum(self.sizes[value] for value in lacking)} of the training rows."
         )
+        log.warning("%s", warning)
         return [warning]
 
     def _binned(self, cells: Value) -> Value:
         return tuple(ranges(cell) for ranges, cell in zip(self._ranges, cells, strict=True))
-
-
-def _never_together(counts: Mapping[Value, Counter[str]]) -> str:
-    """Say which values never occur with some label, those with the most rows first."""
-    labels = {label for own in counts.values() for label in own}
-    lacking = [value for value, own in counts.items() if labels - own.keys()]
-    lacking.sort(key=lambda value: -counts[value].total())
-    said = [
-        f"{_shown(value)} never occurs with the label '{min(labels - counts[value].keys())}'"
-        for value in lacking[:_MOST_NAMED]
-    ]
-    if more := len(lacking) - len(said):
-        said.append(f"and {more} more lack a label")
-    rows = sum(counts[value].total() for value in lacking)
-    return f"{', '.join(said)}. That concerns {rows} of the training rows." if said else ""
 
 
 def _shown(value: Value) -> str:

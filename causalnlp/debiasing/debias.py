@@ -4,8 +4,7 @@ import hashlib
 import json
 import logging
 import os
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,17 +12,17 @@ from typing import Any
 from causalnlp.comparison.compare import check_counts, compare
 from causalnlp.data.confounder import Confounder, ConfounderOptions
 from causalnlp.data.data_options import SPLITS
-from causalnlp.data.example import Example
 from causalnlp.data.slice_columns import slice_columns
 from causalnlp.data.sources import Source
 from causalnlp.data.tasks import Task, TaskSpec, field_names, get_task
 from causalnlp.debiasing.candidates import find_candidates, plain_recipe, with_enough_steps
 from causalnlp.debiasing.choice import PLAIN, choose
 from causalnlp.debiasing.debiased import Debiased
-from causalnlp.debiasing.figures import before_and_after, dev_figures, label_counts
+from causalnlp.debiasing.figures import before_and_after, dev_figures
 from causalnlp.debiasing.held_out_rows import with_held_out, written
 from causalnlp.debiasing.output_folder import check_free, deliver
 from causalnlp.debiasing.shortcut import Rows, Shortcut, with_guesses, with_observed_values
+from causalnlp.debiasing.slice_counts import SliceCounts
 from causalnlp.errors import UserError, did_you_mean
 from causalnlp.output.progress import without_warnings
 from causalnlp.recipes.layers import (
@@ -42,8 +41,6 @@ from causalnlp.runs.identity import essential
 from causalnlp.runs.plan import recipe_splits
 
 log = logging.getLogger(__name__)
-
-_CHANCE = 0.01  # below this p-value, the shortcut does go with the label
 
 
 def debias(
@@ -122,9 +119,8 @@ def debias(
     rows = with_held_out(rows, plain.data, shape, name)
     if shortcut.field_alone:
         rows = with_guesses(rows, shortcut.field_alone, shape)
-    labels = sorted({str(example.label) for example in rows["train"]})
-    counted = Confounder(ConfounderOptions(), rows["train"], labels)
-    warnings = counted.check()
+    counts = SliceCounts(rows["train"])
+    warnings = Confounder(ConfounderOptions(), rows["train"], counts.labels).check()
 
     plain = with_enough_steps(plain, len(rows["train"]), layer)
     root = default_root(plain.data) if runs is None else Path(runs).expanduser()
@@ -135,7 +131,7 @@ def debias(
     plain = _reading(rows, given, plain, layer, work, registry)
     with without_warnings():
         splits = recipe_splits(plain, registry, {})
-    shortcut = replace(shortcut, fewest_dev_rows=_fewest(rows["dev"], rows["train"]))
+    shortcut = replace(shortcut, fewest_dev_rows=counts.fewest(rows["dev"]))
     candidates = find_candidates(plain, shortcut, splits, registry)
     log.info("Training %s against %s, in %s", ", ".join(candidates.recipes), shortcut, work)
     with without_warnings():  # those of the data have been given, and the models' are in the result
@@ -149,20 +145,20 @@ def debias(
             jobs=jobs,
         )
 
-    is_linked = _goes_with_the_label(counted, labels)
-    fewest = _fewest(rows["dev"] or rows["train"], rows["train"])
-    choice = choose(table.runs, candidates.default if is_linked else PLAIN, fewest)
+    link = counts.strongest_link()
+    fewest = counts.fewest(rows["dev"] or rows["train"])
+    choice = choose(table.runs, candidates.default if link else PLAIN, fewest)
     (row,) = (row for row in table.rows if row["name"] == choice.name)
     figures = {
-        "shortcut": shortcut.to_dict() | {"proposed": is_proposed, "goes_with_label": is_linked},
+        "shortcut": shortcut.to_dict() | {"proposed": is_proposed, "strongest_link": link},
         "chosen": choice.name,
         "reason": choice.reason,
         **before_and_after(table.runs[PLAIN], table.runs[choice.name]),
         "candidates": dev_figures(table.runs),
         "left_out": candidates.left_out,
-        "counts": label_counts(rows["train"]),
+        "counts": counts.to_list(),
         "rows": {split: len(rows[split]) for split in SPLITS},
-        "fewest_rows": {"dev": fewest, "test": _fewest(rows["test"], rows["train"])},
+        "fewest_rows": {"dev": fewest, "test": counts.fewest(rows["test"])},
         "test_held_out": not given["test"],
         "warnings": [*warnings, *row["warnings"], *_overlap(splits.overlap)],
     }
@@ -263,30 +259,14 @@ def _reading(
         for split in SPLITS
     )
     if is_dataset:
-        data |= {"name": recipe.data.name}
+        is_own = columns == list(_dataset_slices(recipe, registry))
+        data = {"name": recipe.data.name} | ({} if is_own else data)
     else:
         data |= written(rows, get_task(recipe.task, registry), work / "rows")
     return resolve(recipe.to_dict() | {"data": data}, registry)
 
 
-def _fewest(examples: Sequence[Example], train: Sequence[Example]) -> int:
-    """Return how many of the examples are in the smallest slice that they or `train` have."""
-
-    def sizes(rows: Sequence[Example]) -> Counter[tuple[str, str, str | None]]:
-        return Counter((*pair, e.label) for e in rows for pair in e.slices.items())
-
-    own = sizes(examples)
-    return min(own[pair] for pair in own | sizes(train))
-
-
-def _goes_with_the_label(counted: Confounder, labels: Sequence[str]) -> bool:
-    from scipy.stats import chi2_contingency
-
-    table = [[own[label] for label in labels] for own in counted.counts.values()]
-    return bool(chi2_contingency(table).pvalue < _CHANCE)
-
-
-def _overlap(counts: Any) -> list[str]:
+def _overlap(counts: Mapping[str, int]) -> list[str]:
     return [
         f"{counts[split]} {split} rows have a text that is in the training rows too."
         for split in ("dev", "test")

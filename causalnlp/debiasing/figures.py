@@ -1,7 +1,6 @@
-"""The numbers that `debias` reports: the shortcut's counts, and the scores before and after."""
+"""The numbers that `debias` reports: each model's dev scores, and those before and after."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from statistics import fmean
@@ -12,7 +11,6 @@ from causalnlp.comparison.paired_differences import (
     mean_slice_difference,
     worst_slice_difference,
 )
-from causalnlp.data.example import Example
 from causalnlp.debiasing.choice import dev_score, pairs
 from causalnlp.evaluation.bootstrap import with_seed_noise
 from causalnlp.evaluation.scores import Scores
@@ -21,18 +19,6 @@ from causalnlp.runs.finished_run import Run
 Figure = dict[str, Any]
 Figures = dict[str, Any]
 """All that `debias` reports, as `debias --json` prints it."""
-
-
-def label_counts(examples: Sequence[Example]) -> list[Figure]:
-    """Count the labels of each value of each slice column."""
-    counts: dict[tuple[str, str], Counter[str]] = {}
-    for example in examples:
-        for pair in example.slices.items():
-            counts.setdefault(pair, Counter())[str(example.label)] += 1
-    return [
-        {"column": column, "value": value, "labels": dict(sorted(own.items()))}
-        for (column, value), own in sorted(counts.items())
-    ]
 
 
 def dev_figures(runs: Mapping[str, Sequence[Run]]) -> list[Figure]:

@@ -8,7 +8,7 @@ from typing import Any
 from causalnlp.data.data_options import Data
 from causalnlp.data.example import Example
 from causalnlp.data.holding_out import hold_out
-from causalnlp.data.labels import CONFLICT
+from causalnlp.data.labels import CONFLICT, written_label
 from causalnlp.data.tasks import Task
 from causalnlp.debiasing.choice import ENOUGH_ROWS
 from causalnlp.debiasing.shortcut import Rows
@@ -59,7 +59,8 @@ def written(rows: Rows, task: Task, folder: Path) -> Layer:
 
 
 def _record(example: Example) -> dict[str, Any]:
-    own = {key: getattr(example, key) for key in ("id", "group", "variant", "label")}
+    own = {key: getattr(example, key) for key in ("id", "group", "variant")}
+    own["label"] = written_label(example.label or "")
     if example.span:
         own |= {"start": example.span.start, "end": example.span.end}
     return {**example.slices, **example.fields} | {k: v for k, v in own.items() if v is not None}

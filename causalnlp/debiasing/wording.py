@@ -1,8 +1,5 @@
 """The sentences and tables in which `debias` tells its result, on a terminal and on its page."""
 
-import math
-from collections import Counter
-
 from causalnlp.comparison.table_formats import Cells
 from causalnlp.debiasing.choice import ENOUGH_ROWS, PLAIN
 from causalnlp.debiasing.figures import Figure, Figures
@@ -26,12 +23,12 @@ def found(figures: Figures) -> list[str]:
     shortcut = figures["shortcut"]
     source = ", which the audit proposed" if shortcut["proposed"] else ""
     said = [f"The shortcut is {shortcut['description']}{source}."]
-    if not shortcut["goes_with_label"]:
+    if not shortcut["strongest_link"]:
         return [*said, "In the training rows it goes with the label no more than chance allows."]
-    line, label, share, overall = _most_telling(figures["counts"])
+    link = shortcut["strongest_link"]
     said.append(
-        f"Of the training rows with {_slice_name(line)}, {share:.0%} have the label '{label}', "
-        f"against {overall:.0%} of all."
+        f"Of the training rows with {_slice_name(link)}, {link['share']:.0f}% have the label "
+        f"'{link['label']}', against {link['overall']:.0f}% of all."
     )
     if shortcut["proposed"] or shortcut["words"]:
         said.append(
@@ -82,9 +79,9 @@ def result(figures: Figures) -> list[str]:
 
 def counts_table(figures: Figures) -> Cells:
     """Return the number of training rows with each value and label."""
-    labels = sorted({label for line in figures["counts"] for label in line["labels"]})
+    labels = list(figures["counts"][0]["labels"])
     lines = [
-        [_slice_name(line), *(str(line["labels"].get(label, 0)) for label in labels)]
+        [_slice_name(line), *(str(line["labels"][label]) for label in labels)]
         for line in figures["counts"]
     ]
     return [["training rows", *labels], *lines]
@@ -126,21 +123,6 @@ def slices_table(figures: Figures) -> Cells:
     ]
     cells = [["slice", "rows", PLAIN, figures["chosen"]], *lines]
     return [line[:3] for line in cells] if figures["chosen"] == PLAIN else cells
-
-
-def _most_telling(counts: list[Figure]) -> tuple[Figure, str, float, float]:
-    """Return the value and label that go together most, with the label's share there and in all."""
-    totals = Counter[str]()
-    for line in counts:
-        totals.update(line["labels"])
-
-    def described(line: Figure, label: str) -> tuple[float, Figure, str, float, float]:
-        rows, overall = sum(line["labels"].values()), totals[label] / totals.total()
-        share = line["labels"][label] / rows
-        return (share - overall) * math.sqrt(rows / overall), line, label, share, overall
-
-    pairs = (described(line, label) for line in counts for label in line["labels"])
-    return max(pairs, key=lambda pair: pair[0])[1:]
 
 
 def _change(subject: str, change: Figure) -> str:

@@ -51,6 +51,7 @@ class DictionaryHead(Head):
         max_entries: PositiveInt = 4096
         """The most prototypes to keep. The most frequent values get them."""
 
+    multi_label = True
     prototypes: Tensor
     """The prototype of each value, (entries, width)."""
     prior: Tensor

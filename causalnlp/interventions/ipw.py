@@ -86,6 +86,8 @@ class IPW(Head):
                 raise ValueError(_NO_COLUMN)
             return given
 
+    multi_label = True
+
     def __init__(self, options: Options, graph: Graph) -> None:
         super().__init__(options, graph)
         self.classifier = NormalisedLinear(

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from causalnlp import Confounder, ConfounderOptions, Example, Intervention, Preparation, Step
 
@@ -22,12 +21,15 @@ class Adjusting(Intervention):
         self.device = preparation.model.device
 
     def log_shares(self, examples: Sequence[Example]) -> Tensor:
-        """Return each example's log P(y | z), (examples, labels)."""
+        """Return each example's P(y | z) as logits, (examples, labels)."""
         rows = [self.confounder.shares(self.confounder.value(example)) for example in examples]
-        return torch.tensor(rows).log().to(self.device, non_blocking=True)
+        return self.as_logits(torch.tensor(rows)).to(self.device, non_blocking=True)
+
+    def as_logits(self, shares: Tensor) -> Tensor:
+        """Return the logarithms, or the log-odds where each label is a yes or no."""
+        return shares.logit() if self.graph.task.multi_label else shares.log()
 
 
 def with_expert(losses: Tensor, step: Step, b: Tensor) -> Tensor:
     """Put CE(logits + b) in place of CE(logits). Any other part of the loss stays."""
-    together = functional.cross_entropy(step.outputs.fused + b, step.labels, reduction="none")
-    return losses - step.cross_entropy + together
+    return losses - step.cross_entropy + step.loss_of(step.outputs.fused + b)

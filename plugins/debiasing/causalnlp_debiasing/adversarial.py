@@ -23,6 +23,8 @@ class Adversarial(Intervention):
         hidden: PositiveInt = 256
         """The size of the adversary's hidden layer."""
 
+    multi_label = True
+
     def __init__(self, options: Options, graph: Graph) -> None:
         super().__init__(options, graph)
         self.branch = graph.branch(options.branch)

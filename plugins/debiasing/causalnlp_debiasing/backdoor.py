@@ -18,6 +18,7 @@ class Backdoor(Adjusting):
         strength: NonNegativeFloat = 1.0
         """1 is exact for a calibrated model. One that fits all its training rows needs more."""
 
+    multi_label = True
     offset: Tensor
     """log Σ_z P(y | z) P(z), (labels,)"""
 
@@ -27,10 +28,10 @@ class Backdoor(Adjusting):
 
     def prepare(self, preparation: Preparation) -> None:
         super().prepare(preparation)
-        counts = self.confounder.counts
-        sizes = torch.tensor([float(own.total()) for own in counts.values()])
-        shares = torch.tensor([self.confounder.shares(value) for value in counts])
-        self.offset.copy_((sizes / sizes.sum() @ shares).log())
+        sizes = self.confounder.sizes
+        p_z = torch.tensor([size / sizes.total() for size in sizes.values()])
+        shares = torch.tensor([self.confounder.shares(value) for value in sizes])
+        self.offset.copy_(self.as_logits(p_z @ shares))
 
     def loss(self, losses: Tensor, step: Step) -> Tensor:
         """CE(logits + offset + strength · (log P(y | z) - offset))"""

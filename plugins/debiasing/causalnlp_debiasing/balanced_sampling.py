@@ -12,6 +12,7 @@ class BalancedSampling(Intervention):
     """Fills each batch from the groups in turn. An epoch keeps its length, so rare rows repeat."""
 
     Options = GroupOptions
+    multi_label = True
 
     def check(self, examples: Sequence[Example]) -> None:
         require_groups(examples, self.options)

@@ -52,7 +52,8 @@ class _WithBiasModel(Adjusting):
 
     def bias(self, examples: Sequence[Example]) -> Tensor:
         """Return b, (examples, labels)."""
-        return self.teacher(examples).log_softmax(dim=-1)
+        b = self.teacher(examples)
+        return b if self.graph.task.multi_label else b.log_softmax(dim=-1)
 
 
 class ProductOfExperts(_WithBiasModel):
@@ -61,6 +62,8 @@ class ProductOfExperts(_WithBiasModel):
     class Options(BiasOptions):
         strength: NonNegativeFloat = 1.0
         """Multiplies b. Below 1, the model keeps some of the shortcut, and of its accuracy."""
+
+    multi_label = True
 
     def loss(self, losses: Tensor, step: Step) -> Tensor:
         return with_expert(losses, step, self.options.strength * self.bias(step.examples))

@@ -22,6 +22,7 @@ class GroupDRO(Intervention):
         """The step size of the groups' weights."""
 
     whole_batch = True
+    multi_label = True
     log_q: Tensor
     """(groups,)"""
 

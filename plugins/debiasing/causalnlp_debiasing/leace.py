@@ -22,6 +22,7 @@ class Leace(Refitting):
         fit_on: Literal["dev", "train"] = "dev"
         """Rows in which the attribute goes with the label would have the label erased too."""
 
+    multi_label = True
     mean: Tensor
     """(width,)"""
     removed: Tensor

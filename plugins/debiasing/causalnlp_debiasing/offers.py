@@ -38,7 +38,7 @@ def product_of_experts(shortcut: Shortcut) -> Keys | None:
 
 
 def dfr(shortcut: Shortcut) -> Keys | None:
-    if shortcut.fewest_dev_rows < _FEWEST_TO_REFIT:
+    if shortcut.fewest_dev_rows < _FEWEST_TO_REFIT or shortcut.task.multi_label:
         return None
     return {
         "description": "It is trained as the plain model is, and its last layer is then fitted "
