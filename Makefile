@@ -8,6 +8,8 @@ TORCH := 2.13.0
 
 demo: $(VENV)/installed
 	$(BIN)/causalnlp analyse examples/reviews.csv --rating stars --date date --by product --out runs/findings
+	$(BIN)/causalnlp audit examples/comments.csv
+	$(BIN)/causalnlp debias examples/comments.csv --confounder source --out runs/debiased
 	$(BIN)/causalnlp compare diner senta bert data=sample --preset small
 
 test: $(VENV)/installed
@@ -51,6 +53,8 @@ site: $(VENV)/installed
 
 # Days on two cores. It can be stopped and started again.
 results: $(VENV)/installed
+	$(BIN)/python -m benchmarks.debiasing --save
+	$(BIN)/python -m benchmarks.edits --save
 	$(BIN)/python -m benchmarks.results
 
 cuda: $(VENV)/installed

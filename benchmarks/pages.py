@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import fmean, stdev
 
 import causalnlp
-from benchmarks import ablation, adapting, records, tables
+from benchmarks import ablation, adapting, debiasing, records, tables
 from benchmarks.claims import CLAIMS
 from benchmarks.verdicts import polar, verdicts
 from causalnlp import Registry, Run
@@ -180,6 +180,8 @@ _KINDS: dict[str, Callable[..., str]] = {
     "slices": _worst_slices,
     "adapted": lambda file, score: adapting.table(RESULTS / file, score),
     "measured": lambda form, record: getattr(tables, form)(records.load(record)),
+    "methods": debiasing.methods_table,
+    "debiased": debiasing.debias_table,
     "extraction": _extraction,
     "ablation": lambda: ablation.table(records.read_lines(ablation.SCORES)) + "\n",
     "verdicts": lambda group: verdicts(RESULTS, CLAIMS[group]),

@@ -107,6 +107,8 @@ class StandIns:
             ("backbone", "word_vectors"): {"vectors": self.vectors},
             ("backbone", "language_model"): {"model": self.t5},
             ("intervention", "adversarial"): small | {"column": "aspect"},
+            ("intervention", "backdoor"): {"column": "aspect"},
+            ("intervention", "propensity_weighting"): {"column": "aspect"},
             ("intervention", "edits"): {"file": self.edits},
             ("intervention", "leace"): {"column": "aspect"},
             ("intervention", "td_lstm"): small,
