@@ -80,7 +80,8 @@ def _gather_wheels(python: str, platform: str) -> None:
 def _gather_encoder() -> None:
     from causalnlp.backbones import pretrained
 
-    config, tokenizer = pretrained.config_and_tokenizer(_ENCODER, None)
+    config = pretrained.encoder_config(_ENCODER, None)
+    tokenizer = pretrained.fast_tokenizer(_ENCODER, None)
     with pretrained.quietly():
         encoder = pretrained.pretrained_encoder(_ENCODER, None, config, pooler=False)
         encoder.half().save_pretrained(FOLDER / "encoder")

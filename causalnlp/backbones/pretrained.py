@@ -28,6 +28,14 @@ _NEEDED_FILES = (
     ("tokenizer.json", "vocab.txt", "merges.txt"),
     ("model.safetensors", "pytorch_model.bin"),
 )
+LOADING: dict[str, Any] = {
+    "dtype": torch.float32,
+    "output_loading_info": True,
+    "ignore_mismatched_sizes": True,  # they are then in the report
+    "trust_remote_code": False,
+    "use_kernels": False,  # or training on a GPU would fetch kernels from the Hub
+}
+"""The arguments of `from_pretrained` for a model's weights."""
 
 
 def hub_commit(model: str, revision: str | None = None) -> str | None:
@@ -46,7 +54,7 @@ def hub_commit(model: str, revision: str | None = None) -> str | None:
     return None
 
 
-def config_and_tokenizer(model: str, commit: str | None) -> tuple[Any, Any]:
+def encoder_config(model: str, commit: str | None) -> Any:
     with loading_model(model, commit) as source:
         config = AutoConfig.from_pretrained(source, revision=commit, trust_remote_code=False)
         known = MODEL_FOR_MASKED_LM_MAPPING_NAMES.keys() | MODEL_FOR_CAUSAL_LM_MAPPING_NAMES.keys()
@@ -58,6 +66,11 @@ def config_and_tokenizer(model: str, commit: str | None) -> tuple[Any, Any]:
             )
         if is_decoder(config):
             config.use_cache = False
+    return config
+
+
+def fast_tokenizer(model: str, commit: str | None) -> Any:
+    with loading_model(model, commit) as source:
         tokenizer = AutoTokenizer.from_pretrained(source, revision=commit, trust_remote_code=False)
     if not tokenizer.is_fast:
         raise UserError(
@@ -67,7 +80,7 @@ def config_and_tokenizer(model: str, commit: str | None) -> tuple[Any, Any]:
     # Without its files, transformers builds a tokenizer that knows only its special tokens.
     if len(tokenizer) <= len(tokenizer.all_special_ids):
         raise UserError(f"'{model}' has no fast tokenizer: its tokenizer.json is missing.")
-    return config, tokenizer
+    return tokenizer
 
 
 def is_decoder(config: Any) -> bool:
@@ -89,16 +102,9 @@ def lowest_parameters(encoder: Any, depth: int, layers: int) -> list[torch.nn.Pa
 def pretrained_encoder(model: str, commit: str | None, config: Any, *, pooler: bool) -> Any:
     with loading_model(model, commit) as source:
         encoder, report = AutoModel.from_pretrained(
-            source,
-            revision=commit,
-            config=config,
-            dtype=torch.float32,
-            output_loading_info=True,
-            ignore_mismatched_sizes=True,  # they are then in the report
-            use_kernels=False,  # or training on a GPU would fetch kernels from the Hub
+            source, revision=commit, config=config, **LOADING
         )
-    unread = [*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])]
-    if missing := sorted(key for key in unread if pooler or "pooler" not in key):
+    if missing := [key for key in unread_weights(report) if pooler or "pooler" not in key]:
         only_pooler = all("pooler" in key for key in missing)
         advice = "Set pooling=first." if only_pooler else "Its files are damaged or do not match."
         raise UserError(
@@ -106,6 +112,11 @@ def pretrained_encoder(model: str, commit: str | None, config: Any, *, pooler: b
             f"{advice}"
         )
     return encoder if pooler else _without_pooler(encoder)
+
+
+def unread_weights(report: Any) -> list[str]:
+    """Return the weights that the report of `from_pretrained` says were left random."""
+    return sorted([*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])])
 
 
 def empty_encoder(config: Any, *, pooler: bool) -> Any:

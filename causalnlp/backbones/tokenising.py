@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ log = logging.getLogger(__name__)
 Pieces = NDArray[np.int32]
 """One tokenised example: a row for each token, with the columns below."""
 ID, TYPE, SEGMENT, START, END, SPAN = range(6)
+Side = Literal["left", "right"]
 
 
 def tokenise(
@@ -24,26 +25,39 @@ def tokenise(
     typed: bool,
     limit: int,
     cut: set[int],
+    *,
+    spaces_emoji: bool = True,
+    cut_side: Side | None = None,
 ) -> list[Pieces]:
     """Tokenise one field or a pair of fields with a `tokenizers.Tokenizer`.
 
+    Further fields are joined to the second, each on a line of its own.
+
     `typed` says whether the model takes token type ids. An example with more than `limit` tokens is
-    truncated, and its hash is added to `cut`. Emoji are read with spaces around them, and the
-    offsets are those in the example's own text.
+    truncated, and its hash is added to `cut`. It is cut around its span, or if it has none and
+    `cut_side` is given, as transformers would cut it. With `spaces_emoji`, emoji are read with
+    spaces around them. The offsets are always those in the example's own text.
     """
     tokenizer.no_truncation()
     tokenizer.no_padding()
     tokenizer.encode_special_tokens = True  # a "[SEP]" in a user's text is text
-    texts = [tuple(space_emoji(e.fields[field]) for field in fields) for e in examples]
+    spaced = space_emoji if spaces_emoji else str
+    texts = [tuple(spaced(e.fields[field]) for field in fields) for e in examples]
+    texts = [own if len(own) <= 2 else (own[0], "\n".join(own[1:])) for own in texts]
     encodings = tokenizer.encode_batch([each if len(each) > 1 else each[0] for each in texts])
     result = []
-    for example, encoding in zip(examples, encodings, strict=True):
+    for example, own, encoding in zip(examples, texts, encodings, strict=True):
+        if len(encoding) > limit:
+            cut.add(hash(tuple(example.fields.values())))
+            if cut_side and not example.span:
+                tokenizer.enable_truncation(limit, direction=cut_side)
+                encoding = tokenizer.encode(*own)
         pieces = np.zeros((len(encoding), 6), np.int32)
         pieces[:, ID] = encoding.ids
         pieces[:, TYPE] = encoding.type_ids if typed else 0
         pieces[:, SEGMENT] = [-1 if index is None else index for index in encoding.sequence_ids]
-        pieces[:, START : END + 1] = encoding.offsets
-        for segment, field in enumerate(fields):
+        pieces[:, START : END + 1] = np.reshape(encoding.offsets, (-1, 2))
+        for segment, field in enumerate(fields[:2] if spaces_emoji else ()):
             if spaces := missing_spaces(example.fields[field]):
                 added, rows = spaces + np.arange(len(spaces)), pieces[:, SEGMENT] == segment
                 offsets = pieces[rows, START : END + 1]
@@ -54,10 +68,8 @@ def tokenise(
                 & (pieces[:, START] < span.end)
                 & (pieces[:, END] > span.start)
             )
-        if len(pieces) > limit:
-            cut.add(hash(tuple(example.fields.values())))
-            pieces = window(pieces, limit)
-        result.append(pieces)
+        result.append(window(pieces, limit) if len(pieces) > limit else pieces)
+    tokenizer.no_truncation()
     return result
 
 

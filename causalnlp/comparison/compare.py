@@ -1,31 +1,31 @@
 """The entry point `causalnlp.compare`. It needs no torch if every row is a finished run."""
 
+import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+from causalnlp.comparison.bare_models import in_one_spelling, scored_model
 from causalnlp.comparison.comparison_table import Comparison
-from causalnlp.comparison.rescoring import (
-    needs_training,
-    rescored,
-    scored_model,
-    without_bare_models,
-)
+from causalnlp.comparison.rescoring import needs_training, rescored, without_bare_models
 from causalnlp.comparison.row_scores import summarise
 from causalnlp.data.slice_columns import slice_columns
 from causalnlp.errors import UserError, did_you_mean
 from causalnlp.output.layout import is_finished
-from causalnlp.output.model_files import holds_model
 from causalnlp.output.progress import Progress
-from causalnlp.recipes.layers import Overrides, override_layer, with_rows_of
-from causalnlp.recipes.model_names import is_model_name, named_folder
+from causalnlp.recipes.layers import Overrides, override_layer, with_fields, with_rows_of
+from causalnlp.recipes.model_names import holds_any_model, is_model_name, named_folder
 from causalnlp.recipes.resolving import RecipeSource, recipe_name
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.finished_run import Run
 
+if TYPE_CHECKING:
+    from causalnlp.inference.load_classifier import AnyModel
+
 
 def compare(
-    rows: Sequence[RecipeSource | Run],
+    rows: "Sequence[RecipeSource | Run | AnyModel]",
     overrides: Overrides | None = None,
     *,
     preset: str | None = None,
@@ -38,6 +38,7 @@ def compare(
     slices: str | Sequence[str] = (),
     jobs: int | None = None,
     ray: str | None = None,
+    fields: str | Sequence[str] | None = None,
 ) -> Comparison:
     """Compare the test scores of recipes and finished runs, training the runs that are missing.
 
@@ -45,8 +46,8 @@ def compare(
 
     Args:
         rows: The models to compare. Each is a recipe (a name, a path or a dict), a `Run`, a run's
-            folder, a folder of `seed-N` runs, or a model that `load` takes. Such a model is scored
-            on `data.test`, or else on the test set of the dataset that `data` names.
+            folder, a folder of `seed-N` runs, or a model that `load` takes or has returned. Such a
+            model is scored on `data.test`, or else on the test set that `data` names.
         overrides: Recipe keys to change, as `{"train.epochs": 3}` or `["train.epochs=3"]`. Finished
             runs take `data.test`, `data.tests` and `data.slices`, and are scored on those.
         preset: The name of a preset, such as `"small"`, which is applied before the overrides.
@@ -59,6 +60,7 @@ def compare(
         slices: Columns to break the scores down by, as `data.slices` does.
         jobs: How many runs to train at once, each with its own GPU or its share of the cores.
         ray: The address of a Ray cluster to train on, or `"local"` to start one.
+        fields: The columns that hold the texts, in order. By default, they are found in the data.
 
     Returns:
         The table, with each row's mean scores and its paired difference from the reference. If
@@ -80,13 +82,13 @@ def compare(
         raise UserError("compare takes a list of recipes or run folders.")
     check_counts(seeds=seeds, jobs=jobs)
     sources = _name_rows([row.folder if isinstance(row, Run) else row for row in rows], registry)
-    given = {str(source): name for name, source in sources.items()}
+    given = {str(source): name for name, source in sources.items() if not _is_object(source)}
     reference = list(sources)[-1] if reference is None else given.get(reference, reference)
     if reference not in sources:
         raise UserError(
             f"the reference '{reference}' is not a row. {did_you_mean(reference, sources)}"
         )
-    layer = override_layer(overrides)
+    layer = with_fields(override_layer(overrides), fields)
     if columns := slice_columns(slices):
         layer["data"] = (layer.get("data") or {}) | {"slices": columns}
     folders = {
@@ -94,25 +96,29 @@ def compare(
         for name, source in sources.items()
         if (folder := _folder(source, registry))
     }
-    recipes = {name: source for name, source in sources.items() if name not in folders}
-    only_models = all(map(holds_model, folders.values()))
+    models = {name: source for name, source in sources.items() if _is_object(source)}
+    recipes = {name: source for name, source in sources.items() if name not in folders | models}
+    models |= {name: sources[name] for name, folder in folders.items() if holds_any_model(folder)}
+    only_models = folders.keys() <= models.keys()
     if not recipes and (needs_training(layer, only_models=only_models) or preset or seeds > 1):
         raise UserError(
             "every row is a finished run: no preset or seeds can apply, and of the overrides only "
             "data.test, data.tests and data.slices."
         )
-    runs, registries = {}, {row.folder: row.registry for row in rows if isinstance(row, Run)}
+    runs: dict[str, list[Run]] = {}
+    registries = {row.folder: row.registry for row in rows if isinstance(row, Run)}
     for name, folder in folders.items():
         own, shown = registries.get(folder) or registry, Progress(progress, name)
-        if holds_model(folder):
-            runs[name] = [scored_model(folder, layer, registry, shown)]
-        else:
+        if name not in models:
             runs[name] = [
                 rescored(run, layer, own, shown, lenient=bool(recipes))
                 for run in _open_runs(folder, own)
             ]
             if not all(run.metrics["test"] or run.metrics["dev"] for run in runs[name]):
                 raise UserError(f"{folder} was scored on no test set. Give one as data.test=FILE.")
+    task = next((found[0].recipe["task"] for found in runs.values()), None)
+    for name, model in models.items():
+        runs[name] = [scored_model(model, layer, task, registry, Progress(progress, name))]
     if recipes:
         from causalnlp.comparison.missing_runs import Training, Wanted
 
@@ -129,7 +135,7 @@ def compare(
         wanted = {name: Wanted(s, with_rows_of(s, layer), name) for name, s in recipes.items()}
         finished = [run for found in without_bare_models(runs).values() for run in found]
         runs |= training.train(training.slots(wanted), finished)[0]
-    return summarise({name: runs[name] for name in sources}, reference)
+    return summarise(in_one_spelling({name: runs[name] for name in sources}), reference)
 
 
 def check_counts(**counts: int | None) -> None:
@@ -139,9 +145,14 @@ def check_counts(**counts: int | None) -> None:
             raise UserError(f"{name} must be at least 1, not {count}.")
 
 
-def _folder(source: RecipeSource, registry: Registry) -> Path | None:
+def _is_object(source: object) -> bool:
+    """Return whether a row is a model in memory, such as a function."""
+    return not isinstance(source, str | os.PathLike | Mapping)
+
+
+def _folder(source: Any, registry: Registry) -> Path | None:
     """Return the folder or the model's name that a row gives, or None if it names a recipe."""
-    if isinstance(source, Mapping) or source in registry.names("recipe"):
+    if isinstance(source, Mapping) or _is_object(source) or source in registry.names("recipe"):
         return None
     path = Path(source).expanduser()
     is_folder = path.is_dir() or (len(path.parts) > 1 and not path.suffix and not path.exists())
@@ -155,10 +166,14 @@ def _open_runs(folder: Path, registry: Registry) -> list[Run]:
     return sorted(runs, key=lambda run: run.recipe["seed"])
 
 
-def _name_rows(sources: Sequence[RecipeSource], registry: Registry) -> dict[str, RecipeSource]:
-    """Key each row by its short name or, if two share that name, by its path as it was given."""
+def _name_rows(sources: Sequence[Any], registry: Registry) -> dict[str, Any]:
+    """Key each row by its short name or, if two share that name, by its path or its number."""
 
-    def short(source: RecipeSource) -> str:
+    def short(source: Any) -> str:
+        if _is_object(source):
+            from causalnlp.inference.function_classifier import name_of
+
+            return name_of(source)
         if (folder := _folder(source, registry)) is None:
             return recipe_name(source, registry)
         if is_model_name(folder, registry):
@@ -167,9 +182,10 @@ def _name_rows(sources: Sequence[RecipeSource], registry: Registry) -> dict[str,
         return folder.parent.name if folder.name.startswith("seed-") else folder.name
 
     counts = Counter(map(short, sources))
-    named: dict[str, RecipeSource] = {}
-    for source in sources:
-        name = short(source) if counts[short(source)] == 1 else str(source)
+    named: dict[str, Any] = {}
+    for number, source in enumerate(sources, 1):
+        if counts[name := short(source)] > 1:
+            name = f"{name} (row {number})" if _is_object(source) else str(source)
         if name in named:
             raise UserError(f"{source} is given twice.")
         named[name] = source

@@ -1,4 +1,4 @@
-"""Scoring a comparison's finished runs and stored models on other rows, or by other slices."""
+"""Scoring a comparison's finished runs on other rows, or by other slices."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,9 +9,9 @@ from causalnlp.data.data_options import SPLITS, Scoring
 from causalnlp.data.downloads import no_downloads
 from causalnlp.data.example import Example
 from causalnlp.data.slice_columns import with_slices
-from causalnlp.data.sources import source_name
-from causalnlp.data.splits import labelled_hash, load_splits, named_source, read_test_set
+from causalnlp.data.splits import labelled_hash, load_splits
 from causalnlp.errors import UserError
+from causalnlp.evaluation.predictions import Evaluation
 from causalnlp.evaluation.scores import Outcome, Scores, slice_scores
 from causalnlp.output.layout import MODEL
 from causalnlp.output.progress import Progress, without_warnings
@@ -34,19 +34,24 @@ class _Rescored(Run):
         return self.rows[split] if split in self.rows else super().outcomes_on(split)
 
 
-class _ScoredModel(_Rescored):
+@dataclass(frozen=True, repr=False)
+class ScoredModel(_Rescored):
     """A model without a run: it has test scores, but no recipe or record of its training."""
+
+    evaluations: Mapping[str, Evaluation] = field(default_factory=dict)
+    temperature: float = 1.0
 
 
 def without_bare_models(rows: Mapping[str, Sequence[Run]]) -> dict[str, Sequence[Run]]:
     """Leave out the table's rows that were given as a model, and so have no training record."""
-    return {name: runs for name, runs in rows.items() if not isinstance(runs[0], _ScoredModel)}
+    return {name: runs for name, runs in rows.items() if not isinstance(runs[0], ScoredModel)}
 
 
 def needs_training(overrides: Layer, *, only_models: bool) -> bool:
     """Return whether some override cannot apply to finished runs, or to stored models alone."""
     data = overrides.get("data", {})
-    if overrides.keys() - {"data", "device"} or not isinstance(data, dict):
+    allowed = {"data", "device", "task"} if only_models else {"data", "device"}
+    if overrides.keys() - allowed or not isinstance(data, dict):
         return True
     names_test_set = {"name"} if only_models else set()
     return not (data.keys() - names_test_set).isdisjoint(_FOR_TRAINING)
@@ -59,7 +64,7 @@ def rescored(
 
     If `lenient`, a run without a model keeps its own test scores.
     """
-    data = _scoring(overrides, registry)
+    data = scoring_keys(overrides, registry)
     if (data.test or data.tests) and not (lenient and not (run.folder / MODEL).is_dir()):
         from causalnlp.runs.scorer import Scorer
 
@@ -84,37 +89,8 @@ def rescored(
     return _with_scores(run, split, scores | slice_scores(outcomes), outcomes)
 
 
-def scored_model(folder: Path, overrides: Layer, registry: Registry, progress: Progress) -> Run:
-    """Score a trained or an exported model on the overrides' test sets, as if it were a run."""
-    from causalnlp.inference.load_classifier import load
-
-    data = _scoring(overrides, registry)
-    if (test := data.test or (overrides.get("data") or {}).get("name")) is None:
-        raise UserError(f"{progress.title} is a model without a run. Give data.test=FILE.")
-    model, in_memory = (
-        load(folder, device=overrides.get("device", "auto"), registry=registry),
-        rows_in_memory(overrides),
-    )
-    scores, outcomes = {}, {}
-    for name, given in {"test": test, **data.tests}.items():
-        given = in_memory.get(name if name == "test" else f"tests.{name}", given)
-        source, options = named_source(given, data, registry)
-        rows = read_test_set(
-            source, model.task, registry, options, model.labels, marked=model.finds_mentions
-        )
-        rows = with_slices(rows, data.slices, source_name(source), required=name == "test")
-        evaluation, own = model.score_examples(rows, progress)
-        scores[name], outcomes[name] = (
-            own | {"data_hash": labelled_hash(rows)},
-            evaluation.outcomes(),
-        )
-    metrics: dict[str, Any] = {"test": scores.pop("test"), "dev": None, "tests": scores}
-    hashes = {"train": None, "test": metrics["test"].pop("data_hash")}
-    metrics |= {"data_hashes": hashes, "baselines": None, "overlap": {}}
-    return _ScoredModel(folder, {"seed": None, "data": {"test": test}}, metrics, registry, outcomes)
-
-
-def _scoring(overrides: Layer, registry: Registry) -> Scoring:
+def scoring_keys(overrides: Layer, registry: Registry) -> Scoring:
+    """Return the overrides' keys under `data` that apply to a model which is trained already."""
     given = overrides.get("data") or {}
     data = validate(Scoring, {k: v for k, v in given.items() if k not in _FOR_TRAINING}, "data")
     data.readers(registry)

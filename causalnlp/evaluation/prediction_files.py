@@ -1,4 +1,4 @@
-"""Scoring anybody's predictions from a file."""
+"""Scoring anybody's predictions from a file or from rows in memory."""
 
 import json
 from collections.abc import Collection, Mapping, Sequence
@@ -6,16 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from causalnlp.data.cell_values import as_list
 from causalnlp.data.cells import COMMON, Cells, Columns
 from causalnlp.data.group_column import GroupColumn
 from causalnlp.data.label_column import LabelColumn, warn_of_unused_keys
-from causalnlp.data.labels import CONFLICT, label_key, spelling_of
+from causalnlp.data.labels import CONFLICT, LabelSet, label_key, label_names, respelt, spelling_of
 from causalnlp.data.readers.json_files import split_id
 from causalnlp.data.readers.reader import Request, Row, column_key, opened
 from causalnlp.data.reading_notes import BadRow, BadRows, Notes, warn
 from causalnlp.data.slice_columns import slice_columns, slice_values
-from causalnlp.data.sources import Reading, read_rows
+from causalnlp.data.sources import Reading, Source, read_rows, source_name
 from causalnlp.errors import UserError, did_you_mean, parsing, reading
+from causalnlp.evaluation.label_set_tables import probability_labels, with_label_sets
 from causalnlp.evaluation.scores import NO_ANSWER, Outcome, Scores, full_scores, slice_scores
 from causalnlp.output.layout import PREDICTIONS, is_run_file
 from causalnlp.recipes.layers import Overrides, reading_options
@@ -26,7 +28,7 @@ OTHER_ANSWERS = "(not a label)"
 
 
 def score(
-    file: str | Path,
+    file: Source,
     pred: str = "prediction",
     *,
     options: Overrides | None = None,
@@ -36,7 +38,8 @@ def score(
     """Score anybody's predictions against their true labels.
 
     Args:
-        file: A table with a column `label` and one of predictions, or a run folder.
+        file: A table with a column `label` and one of predictions, or a run folder. The table may
+            be a file, dicts, a dict of columns, a DataFrame or a Hugging Face dataset.
         pred: The column of predictions.
         options: How to read the file, as in `["data.skip_bad=true"]`.
         slices: Columns to break the accuracy down by.
@@ -52,41 +55,61 @@ def score(
         ```python
         scores = causalnlp.score("answers.csv", pred="my_model")
         print(scores["accuracy"], scores["intervals"]["accuracy"])
+        causalnlp.score({"label": ["spam", "ham"], "prediction": ["spam", "spam"]})
         ```
     """
-    path, how = Path(file).expanduser(), reading_options(options)
-    outcomes = read_outcomes(path, pred, registry or Registry(), how, slice_columns(slices))
+    how = reading_options(options)
+    outcomes = read_outcomes(_table(file), pred, registry or Registry(), how, slice_columns(slices))
     return full_scores(outcomes) | slice_scores(outcomes)
 
 
+def _table(source: Source) -> Source:
+    """Return the file of predictions that a path stands for, or a dict of columns as rows."""
+    if isinstance(source, str | Path):
+        path = Path(source).expanduser()
+        return _plain_or_packed(path / PREDICTIONS if path.is_dir() else path)
+    if not isinstance(source, Mapping) or hasattr(source, "column_names"):  # as a DatasetDict has
+        return source
+    columns = {name: own for name, given in source.items() if (own := as_list(given)) is not None}
+    if len(columns) < len(source):
+        return source
+    if len(set(map(len, columns.values()))) > 1:
+        lengths = ", ".join(f"{name} has {len(own)}" for name, own in columns.items())
+        raise UserError(f"the input's columns differ in length: {lengths}.")
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
 def read_outcomes(
-    path: Path,
+    source: Source,
     pred: str,
     registry: Registry,
     options: Reading | None = None,
     slices: Sequence[str] = (),
 ) -> list[Outcome]:
     """Return the label and the prediction of each row of a table that is to be scored."""
-    options = options or Reading()
-    path = _plain_or_packed(path / PREDICTIONS if path.is_dir() else path)
+    options, name = options or Reading(), source_name(source)
     # A table of predictions may call its true labels what the task's own data calls them.
     aliases = [a for task in registry.entries("task") for a in task.part.aliases.get("label", ())]
     names = {**COMMON, "label": [*COMMON["label"], *aliases], "prediction": ()}
-    columns = Columns(str(path), names, options.columns | {"prediction": pred})
-    notes, bad, groups = Notes(), BadRows(str(path)), GroupColumn(str(path))
-    labels = LabelColumn(str(path), options.labels, notes, skip_bad=options.skip_bad)
+    columns = Columns(name, names, options.columns | {"prediction": pred}, {"label": ["labels"]})
+    notes, bad, groups = Notes(), BadRows(name), GroupColumn(name)
     required = [columns.keys("label"), columns.keys("prediction")]
     request = Request(columns=columns.keys(), required=required, notes=notes)
+    read = list(read_rows(source, registry, options, request))
+    rows, multi_label = with_label_sets(read, columns, options.labels)
+    labels = LabelColumn(
+        name, options.labels, notes, skip_bad=options.skip_bad, multi_label=multi_label
+    )
     outcomes: list[Outcome] = []
     sliced_rows: list[Mapping[str, Any]] = []
     model_labels: set[str] = set()
     # Rows with the label `conflict` are usually left out. If a run has any, it meant to keep them.
-    keep_conflict = options.keep_conflict or is_run_file(path)
-    for number, row in enumerate(read_rows(path, registry, options, request), 1):
+    keep_conflict = options.keep_conflict or (isinstance(source, Path) and is_run_file(source))
+    for number, row in enumerate(rows, 1):
         if number == 1 and not row.problem:
-            _require_column(row, pred, path)
+            _require_column(row, pred, name)
         if not model_labels and not outcomes:
-            model_labels = _model_labels(row)
+            model_labels = set(map(label_key, probability_labels(row)))
             labels.known |= model_labels
             keep_conflict = keep_conflict or CONFLICT in model_labels
         try:
@@ -105,17 +128,17 @@ def read_outcomes(
             sliced_rows.append(row.values)
     bad.refuse_or_skip(notes, skip=options.skip_bad, any_good=bool(outcomes))
     labels.check()
-    notes.warn(str(path))
+    notes.warn(name)
     if not outcomes:
-        raise UserError(f"{path}: there are no rows.")
-    warn_of_unused_keys(str(path), options.labels, labels.used_keys)
+        raise UserError(f"{name}: there are no rows.")
+    warn_of_unused_keys(name, options.labels, labels.used_keys)
     if slices:
-        values = slice_values(sliced_rows, slices, str(path))
+        values = slice_values(sliced_rows, slices, name)
         outcomes = [replace(o, slices=own) for o, own in zip(outcomes, values, strict=True)]
-    outcomes = [outcome for outcome in outcomes if outcome.label not in labels.left_out]
+    outcomes = [o for o in outcomes if labels.left_out.keys().isdisjoint(label_names(o.label))]
     if groups.name_if_not_ars():
         outcomes = [replace(outcome, group=None) for outcome in outcomes]
-    return _with_groups(_respelt(outcomes, model_labels, path))
+    return _with_groups(_respelt(outcomes, model_labels, name))
 
 
 def run_outcomes(
@@ -127,6 +150,8 @@ def run_outcomes(
         lines = [line for line in stream.read().splitlines() if line.strip()]
         rows = json.loads(b"[" + b",".join(lines) + b"]")
         values = slice_values(rows, slices, str(file))
+        for row in (row for row in rows if isinstance(row["label"], list)):
+            row["label"], row[column] = LabelSet(row["label"]), LabelSet(row[column])
         return [
             Outcome(r["id"], r.get("group"), r.get("variant"), r["label"], r[column], own)
             for r, own in zip(rows, values, strict=True)
@@ -139,10 +164,10 @@ def _plain_or_packed(file: Path) -> Path:
     return packed if packed.exists() and not file.exists() else file
 
 
-def _require_column(row: Row, pred: str, path: Path) -> None:
+def _require_column(row: Row, pred: str, name: str) -> None:
     if column_key(pred) not in map(column_key, row.values):
         raise UserError(
-            f"{path} has no column '{pred}'. Name the column of predictions with --pred. "
+            f"{name} has no column '{pred}'. Name the column of predictions with --pred. "
             f"{did_you_mean(pred, row.values)}"
         )
 
@@ -154,19 +179,13 @@ def _outcome(cells: Cells, number: int, label: str, labels: LabelColumn) -> Outc
         group=cells.name("group"),
         variant=variant and variant.lower(),
         label=label,
-        prediction=labels.rename(cells.required("prediction").strip()),
+        prediction=labels.read_set(cells, "prediction")
+        if isinstance(label, LabelSet)
+        else labels.rename(cells.required("prediction").strip()),
     )
 
 
-def _model_labels(row: Row) -> set[str]:
-    """Return the model's labels, each as its `label_key`, from a result row's probabilities."""
-    if isinstance(probabilities := row.values.get("probabilities"), dict):
-        return {label_key(str(label)) for label in probabilities}
-    parts = (str(column).partition("probability_") for column in row.values)
-    return {label_key(label) for before, _, label in parts if label and not before}
-
-
-def _respelt(outcomes: list[Outcome], model_labels: Collection[str], path: Path) -> list[Outcome]:
+def _respelt(outcomes: list[Outcome], model_labels: Collection[str], name: str) -> list[Outcome]:
     """Return the outcomes with one spelling for each label, and one class for all other answers."""
     gold = spelling_of(outcome.label for outcome in outcomes)
     said = spelling_of(outcome.prediction for outcome in outcomes)
@@ -179,9 +198,9 @@ def _respelt(outcomes: list[Outcome], model_labels: Collection[str], path: Path)
         if len(unknown) > 1:
             names |= dict.fromkeys(unknown, OTHER_ANSWERS)
             message += f". Unknown ones count as one wrong class, {OTHER_ANSWERS}"
-        warn(str(path), f"predicted, but never a true label: {message}")
+        warn(name, f"predicted, but never a true label: {message}")
     return [
-        replace(o, label=names[label_key(o.label)], prediction=names[label_key(o.prediction)])
+        replace(o, label=respelt(o.label, names), prediction=respelt(o.prediction, names))
         for o in outcomes
     ]
 

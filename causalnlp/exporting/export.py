@@ -14,18 +14,18 @@ from causalnlp.data.dataset import stand_in_rows
 from causalnlp.data.example import Example
 from causalnlp.data.parser import Parser
 from causalnlp.data.sources import Reading, Source
-from causalnlp.data.tasks import Task
+from causalnlp.data.tasks import Task, task_parts
 from causalnlp.errors import UserError, needing_extra
-from causalnlp.evaluation.predictions import BATCH, Logits, softmax
+from causalnlp.evaluation.predictions import BATCH, Logits, probabilities
 from causalnlp.exporting.tracing import needed_encoders, trace
 from causalnlp.inference.classifier import Classifier
 from causalnlp.inference.exported_classifier import ExportedClassifier, Manifest
 from causalnlp.inference.trained_classifier import TrainedClassifier
 from causalnlp.output.files import write_json
-from causalnlp.output.layout import CARD, EXPORTS, model_folder
+from causalnlp.output.layout import CARD, EXPORTS
 from causalnlp.output.model_files import GRAPH, MANIFEST, clear_export, graph_checksums
 from causalnlp.recipes.layers import Overrides, reading_options
-from causalnlp.recipes.model_names import named_folder
+from causalnlp.recipes.model_names import named_folder, own_model_folder
 from causalnlp.registration.registry import Registry
 
 _CHECKED_ROWS = 2000
@@ -83,7 +83,10 @@ def export(
 
         from causalnlp.exporting.quantising import quantise
     registry, run = registry or Registry(), Path(run).expanduser()
-    source, weights = model_folder(named_folder(run, registry)), "int8" if int8 else "float32"
+    source, weights = (
+        own_model_folder(named_folder(run, registry), run),
+        "int8" if int8 else "float32",
+    )
     default = run / EXPORTS[weights] if run.exists() else Path(f"{run.name}-{EXPORTS[weights]}")
     folder = default if out is None else Path(out).expanduser()
     _check_target(folder, overwrite)
@@ -99,7 +102,7 @@ def export(
         weights=weights,
         encoders=[encoder for encoder, _ in encoders],
         imitates=sorted(model.imitated_perturbations()),
-        needs=registry.providers([("task", model.architecture.task)]),
+        needs=registry.providers(task_parts(model.architecture.task)),
         finds_mentions=trained.finds_mentions,
         categories=model.categories,
         language=model.language,
@@ -137,7 +140,8 @@ def export(
                 file.replace(folder / file.name)
     except OSError as error:
         raise UserError(f"cannot write {folder} ({error.strerror}).") from None
-    sizes = {"torch": _megabytes(source), "onnx": _megabytes(folder)}
+    whole = sum(tensor.nbytes for tensor in model.parameters()) / 1e6  # an adapter's file is less
+    sizes = {"torch": max(_megabytes(source), whole), "onnx": _megabytes(folder)}
     return {"folder": str(folder), "weights": weights, **found, "megabytes": sizes}
 
 
@@ -177,18 +181,24 @@ def compare(
     """Return how far the two agree on some examples, and their speeds."""
     expected, torch_rate = _timed_logits(trained, examples)
     actual, onnx_rate = _timed_logits(exported, examples)
-    same = (expected.argmax(axis=1) == actual.argmax(axis=1)) & ~np.isnan(actual).any(axis=1)
-    agreement = float(same.mean())
+    if multi_label := trained.task.multi_label:
+        same = ((expected > 0) == (actual > 0)).all(axis=1)
+    else:
+        same = expected.argmax(axis=1) == actual.argmax(axis=1)
+    agreement = float((same & ~np.isnan(actual).any(axis=1)).mean())
     if trained.finds_mentions:
         texts = list(dict.fromkeys(e.fields[trained.task.document] for e in examples))
         ours, theirs = _mentions(trained, texts), _mentions(exported, texts)
         if ours or theirs:
             agreement = min(agreement, 2 * len(ours & theirs) / (len(ours) + len(theirs)))
-    differences = softmax(expected, trained.temperature) - softmax(actual, trained.temperature)
+    before, after = (
+        probabilities(logits, trained.temperature, multi_label=multi_label)
+        for logits in (expected, actual)
+    )
     return {
         "examples": len(examples),
         "agreement": 100 * agreement,
-        "largest_difference": float(np.abs(differences).max()),
+        "largest_difference": float(np.abs(before - after).max()),
         "rows_per_second": {"torch": torch_rate, "onnx": onnx_rate},
     }
 

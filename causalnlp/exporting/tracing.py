@@ -5,26 +5,27 @@ import logging
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stderr
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 import torch
 from torch import Tensor, nn
 
-from causalnlp.backbones import tokenising
 from causalnlp.backbones.backbone import Backbone, Encoded, Tokens
-from causalnlp.backbones.transformer import TransformerBackbone
+from causalnlp.backbones.pretrained_backbone import PretrainedBackbone
 from causalnlp.data.example import Example
 from causalnlp.errors import UserError
 from causalnlp.inference.exported_classifier import TAGS, Encoder, graph_inputs
 from causalnlp.model.network import Model
 
-Encoders = Sequence[tuple[Encoder, TransformerBackbone]]
+Encoders = Sequence[tuple[Encoder, PretrainedBackbone]]
 
 
 @torch.no_grad()
 def needed_encoders(model: Model, examples: Sequence[Example]) -> Encoders:
     """Return the backbones that a prediction calls, also in models that interventions hold."""
+    _refuse_reading_texts(model, examples)
     called: dict[nn.Module, None] = {}
     with ExitStack() as hooks:
         for each in (module for module in model.modules() if isinstance(module, Backbone)):
@@ -32,17 +33,38 @@ def needed_encoders(model: Model, examples: Sequence[Example]) -> Encoders:
         model.predict(examples)
     found = []
     for number, backbone in enumerate(called, 1):
-        if not isinstance(backbone, TransformerBackbone):
-            raise UserError("only a model with the backbone 'transformer' can be exported.")
+        if not isinstance(backbone, PretrainedBackbone):
+            raise UserError(
+                "only a model with the backbone 'transformer' or 'classifier' can be exported."
+            )
         encoder = Encoder(
             fields=list(backbone.fields),
             suffix=f"_{number}" if number > 1 else "",
             max_length=backbone.max_length,
             pad_id=backbone.pad_id,
             typed=backbone.typed,
+            spaces_emoji=backbone.spaces_emoji,
+            cut_side=backbone.cut_side,
         )
         found.append((encoder, backbone))
     return found
+
+
+def _refuse_reading_texts(model: Model, examples: Sequence[Example]) -> None:
+    """Refuse a model whose `prediction` needs the texts, since a graph gets only their tokens."""
+
+    def refuse(*_: object) -> NoReturn:
+        raise UserError(
+            f"this model cannot be exported: '{name}' reads or rewrites each text when it "
+            "predicts, and an ONNX graph gets only the tokens. `predict` and `serve` take the "
+            "model as it is."
+        )
+
+    unreadable = type("Unreadable", (Sequence,), {"__getitem__": refuse, "__len__": refuse})()
+    outputs = replace(model(examples), examples=unreadable, run=refuse)
+    for number, intervention in enumerate(model.get_interventions()):
+        name = model.architecture.interventions[number].name
+        intervention.prediction(outputs.fused, outputs)
 
 
 def trace(model: Model, encoders: Encoders, examples: Sequence[Example]) -> Any:
@@ -51,8 +73,7 @@ def trace(model: Model, encoders: Encoders, examples: Sequence[Example]) -> Any:
 
     inputs, shapes = {}, {}
     for encoder, backbone in encoders:
-        core, limit = backbone.tokenizer.backend_tokenizer, encoder.max_length
-        read = tokenising.tokenise(core, examples, encoder.fields, encoder.typed, limit, set())
+        read = encoder.tokenise(backbone.tokenizer.backend_tokenizer, examples, set())
         for name, value in graph_inputs(encoder, read).items():
             inputs[name] = torch.from_numpy(value)
             shapes[name] = {0: "examples", 1: f"tokens{encoder.suffix}"}
@@ -103,11 +124,16 @@ class _Predictor(nn.Module):
             tags = finder.tags(encoded[finder.branch])
         else:
             logits = model.predict([])
-        return logits, (logits / model.temperature).softmax(dim=-1), *tags
+        scaled = logits / model.temperature
+        return (
+            logits,
+            scaled.sigmoid() if model.graph.task.multi_label else scaled.softmax(-1),
+            *tags,
+        )
 
 
 def _encode(
-    backbone: TransformerBackbone,
+    backbone: PretrainedBackbone,
     given: Mapping[str, Tensor],
     suffix: str,
     examples: Sequence[Example],
@@ -117,10 +143,10 @@ def _encode(
 ) -> Encoded:
     names = ("input_ids", "token_type_ids", "attention_mask", "segment", "start", "end", "span")
     ids, types, mask, segment, start, end, span = (given[name + suffix] for name in names)
-    states = backbone.padded_states(ids, types, mask, layers or backbone.depth)
+    feature, states = backbone.padded_pass(ids, types, mask > 0, layers or backbone.depth)
     offsets = torch.stack([start, end], dim=-1)
     output = Tokens(states=states, mask=mask > 0, segment=segment, offsets=offsets, span=span > 0)
-    return Encoded(backbone.feature(states, mask > 0), output if tokens else None)
+    return Encoded(feature, output if tokens else None)
 
 
 @contextmanager

@@ -1,9 +1,9 @@
-"""What a trained model and an exported one both do. Nothing here needs torch."""
+"""What every model does, whatever its kind. Nothing here needs torch."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +16,9 @@ from causalnlp.data.label_sheets import check_output
 from causalnlp.data.parser import Parser
 from causalnlp.data.readers.reader import Row
 from causalnlp.data.slice_columns import slice_columns, with_slices
-from causalnlp.data.sources import Source, source_name
+from causalnlp.data.sources import Reading, Source, source_name
 from causalnlp.data.splits import read_test_set
-from causalnlp.data.tasks import Task
+from causalnlp.data.tasks import Task, TaskSpec
 from causalnlp.errors import UserError
 from causalnlp.evaluation.calibration import calibration_errors
 from causalnlp.evaluation.mention_decoding import Tagged, find_mentions
@@ -57,13 +57,13 @@ from causalnlp.registration.registry import Registry
 
 @dataclass(eq=False, repr=False)
 class Classifier(ABC):
-    """A trained or an exported model, ready to predict. `causalnlp.load` makes one.
+    """A model of any kind, ready to predict. `causalnlp.load` makes one.
 
     It can be pickled, to send it to a worker that has this package. The pickle holds the model's
-    files and the registry.
+    files, or its function, and the registry.
 
     Attributes:
-        task: The task, which names the fields that a row needs.
+        task: The task, which names the fields that a row needs. See also `task_for`.
         labels: The labels' names, in the order of the logits.
         temperature: What the logits are divided by, to give calibrated probabilities.
     """
@@ -79,14 +79,36 @@ class Classifier(ABC):
     """The fixed aspects that it answers for such a text, if it was trained on those."""
     language: str | None = None
     """`en` for a model that is known to read English only."""
+    name: str = field(default="model", kw_only=True)
+    """What a comparison calls it."""
     _cuts: Sequence[set[int]] = ()
     """For each encoder, the hashes of the inputs that it has truncated: see `Backbone.cut`."""
 
     @property
     def required_fields(self) -> list[str]:
         """The fields that every row must have. A model that supplies its own aspects needs none."""
-        supplied = self.task.mention if self.finds_mentions or self.categories else None
-        return [name for name in self.task.fields if not supplied or name != supplied[0]]
+        return self._required(self.task)
+
+    def task_for(
+        self,
+        source: Source,
+        reading: Reading,
+        *,
+        default: TaskSpec | None = None,
+        labelled: bool = True,
+    ) -> tuple[Task, Source]:
+        """Find the task by which the model reads some rows. One that was trained here has its own.
+
+        Args:
+            source: A file or rows.
+            reading: How to read it.
+            default: The task for a model that was loaded without one. If None, the rows decide.
+            labelled: Whether the rows' labels will be read.
+
+        Returns:
+            The task, and the source to read, since some can be read only once.
+        """
+        return self.task, source
 
     def predict(
         self,
@@ -182,11 +204,12 @@ class Classifier(ABC):
             raise UserError(f"predict_frame takes a DataFrame, not a {type(frame).__name__}.")
         asked = self.questions(frame, options, keep_going=keep_going, **fields)
         found = asked.parser.columns.of(Row("its columns", dict.fromkeys(frame.columns))).found
-        asked.all_may_be_bad = self.task.document in found  # as in a small part of a large table
-        names_aspects = self.task.mention and self.task.mention[0] in found
+        task = asked.parser.task
+        asked.all_may_be_bad = task.document in found  # as in a small part of a large table
+        names_aspects = task.mention and task.mention[0] in found
         replaced = [name for name in found if names_aspects and found[name] == name]
         results = results_of(self.answer(asked))
-        return result_frame(frame, results, self.task, self.labels, replaced, asked.keep_going)
+        return result_frame(frame, results, task, self.labels, replaced, asked.keep_going)
 
     def write(
         self,
@@ -237,19 +260,21 @@ class Classifier(ABC):
             The scores that `causalnlp.score` gives, and `calibration_error`.
         """
         reading, finds = reading_options(options), self.finds_mentions
-        read = read_test_set(source, self.task, self._registry, reading, self.labels, marked=finds)
+        task, source = self.task_for(source, reading)
+        read = read_test_set(source, task, self._registry, reading, self.labels, marked=finds)
         examples = with_slices(read, slice_columns(slices), source_name(source))
         evaluation, scores = self.score_examples(examples, Progress(progress))
         return scores | {"calibration_error": calibration_errors(evaluation, self.temperature)}
 
     def score_examples(
-        self, examples: Sequence[Example], progress: Progress
+        self, examples: Sequence[Example], progress: Progress, labels: Sequence[str] | None = None
     ) -> tuple[Evaluation, Scores]:
         """Score the model on examples that have been read already.
 
         Args:
             examples: The examples, of which at least one has a label.
             progress: Where to report progress.
+            labels: The examples' names for the model's labels, if they differ from its own.
 
         Returns:
             The model's logits for the labelled examples, and its scores.
@@ -257,7 +282,7 @@ class Classifier(ABC):
         evaluation = predict_split(
             examples,
             self.task.document,
-            lambda rows: Evaluation(rows, self.labels, self.logits(rows, progress)),
+            lambda rows: Evaluation(rows, labels or self.labels, self.logits(rows, progress)),
             self._tag if self.finds_mentions else None,
         )
         warn_of_cut(*self._cuts)
@@ -285,11 +310,15 @@ class Classifier(ABC):
             An iterable of questions, each with its `kind`, its row's `number` and its `example`.
         """
         reading = reading_options(options)
-        rows, wanted = rows_and_terms(source, fields, self.task, self.required_fields)
+        if source is None or fields:
+            task = self._task_with(fields, as_terms=source is not None)
+        else:
+            task, source = self.task_for(source, reading, labelled=False)
+        rows, wanted = rows_and_terms(source, fields, task, self._required(task))
         if wanted:  # the rows' own aspects and places are then not read
             unread = dict.fromkeys([*fields, *PLACE])
             reading = reading.model_copy(update={"columns": reading.columns | unread})
-        parser = Parser(rows, self.task, self._registry, reading, "test", "unread")
+        parser = Parser(rows, task, self._registry, reading, "test", "unread")
         keep_going = keep_going or reading.skip_bad
         return RowQuestions(parser, self.finds_mentions, self.categories, wanted, keep_going)
 
@@ -315,7 +344,9 @@ class Classifier(ABC):
         Returns:
             The `prediction` and `probabilities`, those of each of the `branches`, those before and
             after each of the `interventions`, the effect of leaving out each of the `words`, and
-            each word's `shapley` share of the probability.
+            each word's `shapley` share of the probability. Each branch also has its `logits`, and
+            `effects` has the causal effects on each label that interventions compute, such as
+            `TIE`. A model that was not trained here has no branches or interventions.
         """
 
     @abstractmethod
@@ -352,18 +383,34 @@ class Classifier(ABC):
             replies.append(Reply(question, results))
         return replies
 
+    def _task_with(self, names: Collection[str], *, as_terms: bool) -> Task:
+        """Return the task for a call that gives these fields, or these terms to look for."""
+        return self.task
+
+    def _required(self, task: Task) -> list[str]:
+        supplied = task.mention if self.finds_mentions or self.categories else None
+        return [name for name in task.fields if not supplied or name != supplied[0]]
+
+    def _one_example(self, fields: Mapping[str, Any]) -> tuple[Task, Example]:
+        """Read the arguments of `explain`."""
+        questions = self.questions(**fields)
+        asked = list(questions)
+        if len(asked) != 1 or (example := asked[0].example) is None or asked[0].kind == "find":
+            raise UserError("explain takes one value for each field.")
+        return questions.parser.task, example
+
     def _answers(self, logits: Logits) -> list[Answer]:
-        return answers(logits, self.labels, self.temperature)
+        return answers(logits, self.labels, self.temperature, multi_label=self.task.multi_label)
 
     def _with_warnings(self, batch: Sequence[Question]) -> Iterator[Question]:
         """Yield the questions that the model has just read, with a warning where one is due."""
         cut, document = set[int]().union(*self._cuts), self.task.document
         for own in self._cuts:
             own.clear()
-        texts = {q.example.fields[document] for q in batch if q.example}
+        texts = {q.example.fields[document] for q in batch if q.example and self.language}
         foreign = {text for text in texts if self.language and other_language(text, self.language)}
         for question in batch:
-            if question.example and question.example.fields[document] in foreign:
+            if foreign and question.example and question.example.fields[document] in foreign:
                 question = question.warned(OTHER_LANGUAGE)
             yield question.warned(TEXT_CUT) if cut and question.input_hash in cut else question
 

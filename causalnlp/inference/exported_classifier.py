@@ -12,6 +12,7 @@ from pydantic import PositiveFloat, PositiveInt
 
 from causalnlp.backbones import tokenising
 from causalnlp.data.example import Example
+from causalnlp.data.tasks import CheckedSpec, get_task
 from causalnlp.errors import UserError, needing_extra, parsing, prefixing_errors
 from causalnlp.evaluation.mention_decoding import Tagged, by_text
 from causalnlp.evaluation.predictions import Logits
@@ -53,15 +54,26 @@ class Encoder(Options):
     pad_id: int
     typed: bool
     """Whether the tokenizer's type ids are used."""
+    spaces_emoji: bool = True
+    cut_side: tokenising.Side | None = None
+    """This and `spaces_emoji` are arguments of `tokenise`."""
 
     @property
     def tokenizer(self) -> str:
         return f"tokenizer{self.suffix}.json"
 
+    def tokenise(
+        self, tokenizer: Any, examples: Sequence[Example], cut: set[int]
+    ) -> list[tokenising.Pieces]:
+        return tokenising.tokenise(
+            tokenizer, examples, self.fields, self.typed, self.max_length, cut,
+            spaces_emoji=self.spaces_emoji, cut_side=self.cut_side,
+        )  # fmt: skip
+
 
 class Manifest(Options):
     format_version: int = FORMAT_VERSION
-    task: str
+    task: CheckedSpec
     labels: list[str]
     temperature: PositiveFloat
     weights: str
@@ -88,7 +100,7 @@ class ExportedClassifier(StoredClassifier):
         with prefixing_errors(f"{folder / MANIFEST} is damaged"):
             about = validate(Manifest, values)
         registry.require(about.needs)
-        task = registry.get("task", about.task)
+        task = get_task(about.task, registry)
         super().__init__(
             task,
             tuple(about.labels),
@@ -138,10 +150,7 @@ class ExportedClassifier(StoredClassifier):
         self, examples: Sequence[Example], outputs: Sequence[str], cut: set[int]
     ) -> Iterator[tuple[list[int], dict[str, Any], list[Any]]]:
         """Yield the positions, inputs and outputs of each run of examples of similar length."""
-        read = [
-            tokenising.tokenise(tokenizer, examples, e.fields, e.typed, e.max_length, cut)
-            for e, tokenizer in self._encoders
-        ]
+        read = [e.tokenise(tokenizer, examples, cut) for e, tokenizer in self._encoders]
         names = [each.name for each in self._session.get_inputs()]
 
         def run(rows: list[int]) -> tuple[list[int], dict[str, Any], list[Any]]:

@@ -12,13 +12,14 @@ from causalnlp.registration.registry import Registry
 
 
 class StoredClassifier(Classifier):
-    """A classifier that is built from `(folder, device, registry)`, and calls `_remember`."""
+    """A classifier, built from `(folder, device, registry, *more)`, that calls `_remember`."""
 
     _files: dict[str, bytes] | None = None
     """After unpickling there is no folder, so the bytes are kept for any further pickle."""
 
-    def _remember(self, folder: Path, device: str) -> None:
+    def _remember(self, folder: Path, device: str, *more: object) -> None:
         self._folder, self._stamps, self._device = folder.absolute(), _stamps(folder), device
+        self._more = more
 
     def __reduce__(self) -> tuple[Any, ...]:
         if (files := self._files) is None:
@@ -29,7 +30,7 @@ class StoredClassifier(Classifier):
                 )
             with reading(self._folder):
                 files = {name: (self._folder / name).read_bytes() for name in self._stamps}
-        arguments = (type(self), files, self._device, self._registry)
+        arguments = (type(self), files, self._device, self._registry, *self._more)
         return _unpack, arguments, {"temperature": self.temperature}
 
 
@@ -39,11 +40,13 @@ def _stamps(folder: Path) -> dict[str, tuple[int, int]]:
     return {name: (stat.st_size, stat.st_mtime_ns) for name, stat in stats.items()}
 
 
-def _unpack(kind: Any, files: dict[str, bytes], device: str, registry: Registry) -> Classifier:
+def _unpack(
+    kind: Any, files: dict[str, bytes], device: str, registry: Registry, *more: object
+) -> Classifier:
     with tempfile.TemporaryDirectory(prefix="causalnlp-", ignore_cleanup_errors=True) as folder:
         for name, content in files.items():
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, name).write_bytes(content)
-        classifier = kind(Path(folder), device, registry)
+        classifier = kind(Path(folder), device, registry, *more)
     classifier._files = files
     return classifier

@@ -11,10 +11,10 @@ from typing import Any
 
 from causalnlp.errors import UserError, reading
 from causalnlp.migrations import read_stored
-from causalnlp.output.layout import CARD, DESCRIPTION, model_folder
+from causalnlp.output.layout import CARD, DESCRIPTION
 from causalnlp.output.model_files import EXPORTED, MANIFEST, TRAINED, model_files
 from causalnlp.recipes import yaml_text
-from causalnlp.recipes.model_names import REPOSITORY, hub_patterns, named_folder
+from causalnlp.recipes.model_names import REPOSITORY, hub_patterns, named_folder, own_model_folder
 from causalnlp.recipes.portable import portable
 from causalnlp.recipes.schema import Architecture
 from causalnlp.registration.components import validate
@@ -72,7 +72,7 @@ def push(
     if not re.fullmatch(REPOSITORY, name, re.ASCII):
         raise UserError(f"'{name}' is not a name for the Hub. Give it as owner/name.")
     registry = registry or Registry()
-    files = _files_to_send(named_folder(run, registry), name, texts, registry)
+    files = _files_to_send(run, name, texts, registry)
     api = HfApi()
     try:
         api.create_repo(name, private=not public, exist_ok=overwrite)
@@ -91,11 +91,11 @@ def push(
 
 
 def _files_to_send(
-    folder: Path, name: str, texts: bool, registry: Registry
+    run: str | Path, name: str, texts: bool, registry: Registry
 ) -> dict[str, Path | bytes]:
-    rewritten = {}
+    folder, rewritten = named_folder(run, registry), {}
     if not (folder / MANIFEST).is_file():  # an export has only pretrained tokenizers, and no paths
-        folder = model_folder(folder)
+        folder = own_model_folder(folder, run)
         description = read_stored("model", folder / DESCRIPTION, registry)
         if not texts and (backbones := _backbones_with_text(description, registry)):
             raise UserError(

@@ -85,7 +85,8 @@ def result_frame(
     import pandas
 
     types = {task.mention[0]: "string", "start": "Int64", "end": "Int64"} if task.mention else {}
-    types |= {"prediction": "string"} | {f"probability_{label}": "float64" for label in labels}
+    types |= {"prediction": "object" if task.multi_label else "string"}
+    types |= {f"probability_{label}": "float64" for label in labels}
     types |= {"error": "string"} if with_errors else {}
 
     by_row: list[list[dict[str, Any]]] = [[] for _ in range(len(frame))]
@@ -100,7 +101,7 @@ def result_frame(
     kept = frame.drop(columns=[name for name in replaced if name in types])
     names = list(without_clashes(types, dict.fromkeys(kept.columns)))
     ours = {
-        name: pandas.array([result.get(name) for _, result in results], dtype=kind)
+        name: pandas.Series([result.get(name) for _, result in results], dtype=kind).array
         for name, kind in types.items()
     }
     return kept.set_axis(names, axis="columns").take([row for row, _ in results]).assign(**ours)

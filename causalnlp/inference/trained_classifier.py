@@ -8,7 +8,6 @@ from causalnlp.backbones.backbone import Backbone
 from causalnlp.data.example import Example
 from causalnlp.devices.hardware import Hardware
 from causalnlp.diagnosis.explaining import explain
-from causalnlp.errors import UserError
 from causalnlp.evaluation.evaluator import evaluate, tag
 from causalnlp.evaluation.mention_decoding import Tagged
 from causalnlp.evaluation.predictions import Logits
@@ -41,9 +40,7 @@ class TrainedClassifier(StoredClassifier):
         )
 
     def explain(self, **fields: str | int) -> dict[str, Any]:
-        asked = list(self.questions(**dict[str, Any](fields)))
-        if len(asked) != 1 or (example := asked[0].example) is None or asked[0].kind == "find":
-            raise UserError("explain takes one value for each field.")
+        _, example = self._one_example(fields)
         with self._hardware.computing("Use device=cpu."):
             found = explain(self.model, example)
         self.model.warn_of_cut_inputs()

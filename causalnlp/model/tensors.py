@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import torch
-import xxhash
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
+from causalnlp.backbones.checksum import checksum
 from causalnlp.errors import UserError, reading
 from causalnlp.output.files import atomically
 
@@ -27,7 +27,7 @@ def weights(module: nn.Module) -> dict[str, Tensor]:
 def write(path: Path, tensors: Mapping[str, Tensor], notes: dict[str, str] | None = None) -> None:
     """Write the tensors atomically, with `notes` and their checksums as the file's metadata."""
     content = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
-    checksums = json.dumps({name: _checksum(tensor) for name, tensor in content.items()})
+    checksums = json.dumps({name: checksum(tensor) for name, tensor in content.items()})
     with atomically(path) as partial:
         partial.touch()
         mode = partial.stat().st_mode
@@ -59,14 +59,9 @@ def checked(file: Any, path: Path, names: Iterable[str]) -> Iterator[tuple[str, 
         raise UserError(f"{path} is damaged: its checksums cannot be read.") from None
     for name in names:
         tensor = file.get_tensor(name)
-        if checksums and checksums.get(name) != _checksum(tensor):
+        if checksums and checksums.get(name) != checksum(tensor):
             raise UserError(f"{path} is damaged: {name} is not what was saved.")
         yield name, tensor
-
-
-def _checksum(tensor: Tensor) -> str:
-    content = tensor.reshape(-1).view(torch.uint8).numpy().data if tensor.numel() else b""
-    return xxhash.xxh3_64_hexdigest(content)
 
 
 @torch.no_grad()

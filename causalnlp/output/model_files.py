@@ -15,10 +15,17 @@ log = logging.getLogger(__name__)
 MANIFEST = "export.json"
 GRAPH = "model.onnx"
 WEIGHTS = "model.safetensors"
+CONFIG, WEIGHTS_INDEX = "config.json", f"{WEIGHTS}.index.json"
+"""These two are in a folder that transformers wrote."""
 
 TRAINED = (DESCRIPTION, CARD, WEIGHTS, "backbone-*/**/*", "*/backbone-*/**/*")
 """Glob patterns. The last is for models that an intervention holds."""
 EXPORTED = (MANIFEST, CARD, GRAPH, f"{GRAPH}.data", "tokenizer*.json")
+TRANSFORMERS = (
+    *(CONFIG, WEIGHTS_INDEX, "tokenizer*.json", "special_tokens_map.json", "added_tokens.json"),
+    *("vocab.*", "merges.txt", "bpe.codes", "tokenizer.model", "s*.model"),
+)
+"""A transformers model's files, apart from its weights."""
 
 
 def holds_model(folder: Path) -> bool:
@@ -28,7 +35,9 @@ def holds_model(folder: Path) -> bool:
 
 def model_files(folder: Path) -> dict[str, Path]:
     """Return a model's own files by their names within its folder, and nothing else in there."""
-    patterns = EXPORTED if (folder / MANIFEST).is_file() else TRAINED
+    patterns: tuple[str, ...] = (*TRANSFORMERS, "model*.safetensors")
+    if holds_model(folder):
+        patterns = EXPORTED if (folder / MANIFEST).is_file() else TRAINED
     files = sorted(file for pattern in patterns for file in folder.glob(pattern) if file.is_file())
     return {file.relative_to(folder).as_posix(): file for file in files}
 

@@ -6,8 +6,18 @@ from pathlib import Path
 
 from causalnlp.data.hub_cache import hub_snapshot
 from causalnlp.errors import UserError
-from causalnlp.output.layout import DESCRIPTION
-from causalnlp.output.model_files import EXPORTED, GRAPH, MANIFEST, TRAINED, WEIGHTS, holds_model
+from causalnlp.output.layout import DESCRIPTION, model_folder
+from causalnlp.output.model_files import (
+    CONFIG,
+    EXPORTED,
+    GRAPH,
+    MANIFEST,
+    TRAINED,
+    TRANSFORMERS,
+    WEIGHTS,
+    holds_model,
+)
+from causalnlp.recipes import classifier_files
 from causalnlp.registration.registry import Registry
 
 REPOSITORY = r"(?P<repository>(?P<owner>\w[\w.-]*)/\w[\w.-]*)"
@@ -23,23 +33,38 @@ def named_folder(name: str | Path, registry: Registry) -> Path:
     """
     if not is_model_name(name, registry):
         return Path(name).expanduser()
-    on_the_hub = _hub_name(name)
-    return _download(*on_the_hub) if on_the_hub else Path(registry.get("model", str(name)))
+    on_the_hub = hub_name(name)
+    return downloaded(*on_the_hub) if on_the_hub else Path(registry.get("model", str(name)))
 
 
 def is_model_name(name: str | Path, registry: Registry) -> bool:
     """Return whether a name is that of a shipped model or has the form of one on the Hub."""
     is_shipped = str(name) in registry.names("model") and not Path(name).exists()
-    return is_shipped or _hub_name(name) is not None
+    return is_shipped or hub_name(name) is not None
+
+
+def holds_any_model(folder: Path) -> bool:
+    """Return whether a folder holds a trained model, an export or a transformers model."""
+    return holds_model(folder) or classifier_files.holds_transformers_model(folder)
+
+
+def own_model_folder(folder: Path, name: object) -> Path:
+    """Return the model's folder, for a command that takes only models that were trained here."""
+    if classifier_files.holds_transformers_model(folder):
+        raise UserError(
+            f"{name} is a transformers model, and this takes a run of causalnlp. To make one from "
+            f"a classifier, train it further with init={name}."
+        )
+    return model_folder(folder)
 
 
 def pinned(name: str) -> str:
     """Return a Hub model's name with its commit, which needs no network again. Others stay."""
-    on_the_hub = _hub_name(name)
-    return f"{name.partition('@')[0]}@{_download(*on_the_hub).name}" if on_the_hub else name
+    on_the_hub = hub_name(name)
+    return f"{name.partition('@')[0]}@{downloaded(*on_the_hub).name}" if on_the_hub else name
 
 
-def _hub_name(name: str | Path) -> tuple[str, str | None] | None:
+def hub_name(name: str | Path) -> tuple[str, str | None] | None:
     """Return the repository and revision in `[hf://]owner/name[@revision]`, or None for a path.
 
     Without `hf://`, a name is a path if its first part is `runs` or a folder that exists.
@@ -57,13 +82,15 @@ def hub_patterns(globs: Iterable[str]) -> list[str]:
     return [pattern.replace("**/", "") for pattern in globs]
 
 
-def _download(repository: str, revision: str | None) -> Path:
+def downloaded(repository: str, revision: str | None) -> Path:
     """Return a model's folder in the Hub's cache. `hub_snapshot` says when the Hub is asked."""
-    folder = hub_snapshot(repository, revision, [DESCRIPTION, MANIFEST], holds_model)
+    folder = hub_snapshot(repository, revision, [DESCRIPTION, MANIFEST, CONFIG], holds_any_model)
+    if classifier_files.holds_transformers_model(folder):
+        return _with_classifier(repository, folder)
     if not holds_model(folder):
         raise UserError(
-            f"{repository} on the Hub is not a causalnlp model: it has no {DESCRIPTION} or "
-            f"{MANIFEST}. To train on an encoder, give backbone.model={repository}."
+            f"{repository} on the Hub is neither a causalnlp model nor a transformers sequence "
+            f"classifier: it has no {DESCRIPTION}, {MANIFEST} or {CONFIG}."
         )
     files, weights = (EXPORTED, GRAPH) if (folder / MANIFEST).is_file() else (TRAINED, WEIGHTS)
     # The weights come last, so a cached folder that has them is whole.
@@ -72,3 +99,11 @@ def _download(repository: str, revision: str | None) -> Path:
             repository, folder.name, hub_patterns(globs), lambda own: (own / weights).is_file()
         )
     return folder
+
+
+def _with_classifier(repository: str, folder: Path) -> Path:
+    """Download the rest of a classifier, once its configuration shows that it is one."""
+    classifier_files.classifier_config(folder, repository)
+    hub_snapshot(repository, folder.name, TRANSFORMERS, classifier_files.has_weights)
+    weights = [n for n in classifier_files.weight_names(folder) if n.endswith(".safetensors")]
+    return hub_snapshot(repository, folder.name, weights, classifier_files.has_weights)

@@ -30,6 +30,7 @@ def model_card(
         "# Model card",
         markdown.literal(f"Task: {task.description} {recipe.description}"),
         indent(f'import causalnlp\ncausalnlp.load("THIS_FOLDER").predict({fields})', "    "),
+        *_encoders(recipe, metrics),
         "## Data and labels",
         _data(recipe, splits),
         "## Scores",
@@ -39,6 +40,14 @@ def model_card(
         markdown.literal(f"Trained with {versions}."),
     ]
     return "\n\n".join(part.rstrip() for part in parts) + "\n"
+
+
+def _encoders(recipe: Recipe, metrics: Mapping[str, Any]) -> list[str]:
+    """Name the model on the Hub that an adapter was trained on."""
+    options = recipe.backbone.options
+    if not (options.get("lora") and (commit := metrics["revisions"].get(options.get("model")))):
+        return []
+    return [markdown.literal(f"It is an adapter on {options['model']}, at the commit {commit}.")]
 
 
 def _data(recipe: Recipe, splits: Splits) -> str:

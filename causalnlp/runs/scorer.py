@@ -9,6 +9,7 @@ from causalnlp.data.example import Example
 from causalnlp.data.slice_columns import with_slices
 from causalnlp.data.sources import Source, source_name
 from causalnlp.data.splits import labelled_hash, named_source, read_test_set
+from causalnlp.data.tasks import get_task
 from causalnlp.inference.classifier import Classifier
 from causalnlp.output.files import write_json
 from causalnlp.output.layout import METRICS, predictions_file
@@ -34,7 +35,7 @@ class Scorer:
     def read(self, given: Source, data: Scoring) -> list[Example]:
         """Read a test set as the run's model needs it, with `data`'s slices or the run's own."""
         recipe, labels = validate(Recipe, self.run.recipe), self.run.metrics["labels"]
-        task, marked = self.registry.get("task", recipe.task), finds_mentions(recipe, self.registry)
+        task, marked = get_task(recipe.task, self.registry), finds_mentions(recipe, self.registry)
         source, options = named_source(given, data, self.registry)
         rows = read_test_set(source, task, self.registry, options, labels, marked=marked)
         slices = data.slices or recipe.data.slices

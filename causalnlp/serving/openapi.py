@@ -57,6 +57,7 @@ def _result(model: Classifier) -> Schema:
     fields = {"row": _ROW_NUMBER} | _mention(model, {"type": ["string", "null"]})
     probabilities = _object({label: {"type": "number"} for label in model.labels})
     prediction = _TEXT | {"examples": list(model.labels)}
+    prediction = _list(prediction) if model.task.multi_label else prediction
     return _object(fields | {"prediction": prediction, "probabilities": probabilities})
 
 

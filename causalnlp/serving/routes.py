@@ -70,7 +70,9 @@ def create_app(
             row = {"row": error.number} if isinstance(error, RefusedRow) else {}
             return _json(error.status_code, {"detail": error.detail, **row}, error.headers)
         for result in body["results"]:
-            metrics.predictions.labels(result["prediction"]).inc()
+            said = result["prediction"]
+            for label in said if model.task.multi_label else [said]:
+                metrics.predictions.labels(label).inc()
         for warning in body["warnings"]:
             metrics.warnings.labels(warning["code"]).inc()
         metrics.requests.labels(200).inc()

@@ -11,6 +11,7 @@ from causalnlp.registration.command_flags import AsJson, Device, Plugins, Readin
 from causalnlp.registration.registry import Registry
 from causalnlp.serving.request_limits import Limits
 from causalnlp_cli.arguments import AnyModel, RunFolder
+from causalnlp_cli.model_flags import ModelFields, ModelLabels
 
 
 def serve(
@@ -30,6 +31,8 @@ def serve(
     max_queue: Annotated[
         int, typer.Option(min=1, help="Requests that may wait. More get 503.")
     ] = Limits.max_queue,
+    fields: ModelFields = None,
+    labels: ModelLabels = None,
     device: Device = "auto",
     plugins: Plugins = None,
 ) -> None:
@@ -38,10 +41,19 @@ def serve(
     POST /predict takes JSON rows. There are also /health, /metrics and /docs. If CAUSALNLP_API_KEY
     is set, requests need it as a bearer token.
     """
-    from causalnlp.serving import server
-
-    limits = Limits(max_bytes, max_rows, max_queue)
-    server.serve(model, host, port, allow_host or (), limits, device, Registry(plugins or ()))
+    causalnlp.serve(
+        model,
+        host=host,
+        port=port,
+        allow_hosts=allow_host or (),
+        max_bytes=max_bytes,
+        max_rows=max_rows,
+        max_queue=max_queue,
+        device=device,
+        registry=Registry(plugins or ()),
+        fields=fields,
+        labels=labels,
+    )
 
 
 def push(

@@ -7,13 +7,20 @@ from rich.console import Console
 from rich.text import Text
 
 import causalnlp
+from causalnlp.data.labels import LabelSet
 from causalnlp.errors import UserError
 from causalnlp.output.terminal import show, show_json, show_table, without_controls
 from causalnlp.registration.command_flags import AsJson, Device, Plugins
 from causalnlp.registration.registry import Registry
 from causalnlp_cli.arguments import RunFolder, split_fields
+from causalnlp_cli.model_flags import ModelFields, ModelLabels
 
 _SHOWN_WORDS, _SHOWN_CHARACTERS = 8, 40
+_EFFECTS = {
+    "TE": "the total effect (Eq. 2)",
+    "NDE": "a natural direct effect (Eq. 3, 4)",
+    "TIE": "the total indirect effect (Eq. 5)",
+}
 
 
 def explain(
@@ -26,6 +33,8 @@ def explain(
     ] = None,
     text: str | None = None,
     aspect: str | None = None,
+    columns: ModelFields = None,
+    labels: ModelLabels = None,
     device: Device = "auto",
     plugins: Plugins = None,
     as_json: AsJson = False,
@@ -35,17 +44,19 @@ def explain(
     fields |= {k: v for k, v in (("text", text), ("aspect", aspect)) if v is not None}
     if rest or not fields:
         raise UserError("give each field once, in quotes, as in --text 'Cold soup' --aspect soup.")
-    found = causalnlp.load(run, device=device, registry=Registry(plugins or ())).explain(**fields)
+    registry = Registry(plugins or ())
+    model = causalnlp.load(run, device=device, registry=registry, fields=columns, labels=labels)
+    found = model.explain(**fields)
     if as_json:
         show_json(found)
         return
-    steps = _branches(found)
+    steps = _branches(found) if len(found["branches"]) > 1 else {}  # or it would be repeated
     for part in found["interventions"]:
         steps |= {
             f"{when} {part['name']}": part[when] for when in ("before", "after") if part[when]
         }
     lines = [
-        [step, said["prediction"], *(f"{100 * p:.1f}" for p in said["probabilities"].values())]
+        [step, _prediction(said), *(f"{100 * p:.1f}" for p in said["probabilities"].values())]
         for step, said in (steps | {"prediction": found}).items()
     ]
     show_table([["", "says", *found["probabilities"]], *lines])
@@ -53,6 +64,9 @@ def explain(
     if 0 < len(trained_in) < len(found["interventions"]):
         show(f"Part of the trained model, so without a before and after: {', '.join(trained_in)}")
     show()
+    if len(found["branches"]) > 1 or found["effects"]:
+        _show_logits(found)
+        show()
     for field in dict.fromkeys(word["field"] for word in found["words"]):
         Console(soft_wrap=True).print(_coloured(found, field))
     if found["words"]:
@@ -60,10 +74,13 @@ def explain(
         _show_words(found)
 
 
+def _prediction(said: dict[str, Any]) -> str:
+    label = said["prediction"]
+    return label if isinstance(label, str) else LabelSet(label)
+
+
 def _branches(found: dict[str, Any]) -> dict[str, Any]:
     """Return what each branch says, under a title that names what it reads."""
-    if len(found["branches"]) == 1:
-        return {}  # the other lines would repeat it
     every_input, titled = list(found["branch_inputs"].values()), {}
     for name, said in found["branches"].items():
         inputs = found["branch_inputs"][name]
@@ -72,8 +89,20 @@ def _branches(found: dict[str, Any]) -> dict[str, Any]:
     return titled
 
 
+def _show_logits(found: dict[str, Any]) -> None:
+    """Print each branch's logits, and under them the causal effects that follow from those."""
+    rows = {title: said["logits"] for title, said in _branches(found).items()}
+    for name, effect in found["effects"].items():
+        kind = _EFFECTS.get(name.partition("_")[0])
+        rows[f"{name}, {kind}" if kind else name] = effect
+    lines = [[title, *(f"{value:+.2f}" for value in row.values())] for title, row in rows.items()]
+    show_table([["logits", *found["probabilities"]], *lines])
+    if "TIE" in found["effects"]:
+        show("TIE is TE less each NDE. The equations are those of Wu et al. 2024.")
+
+
 def _show_words(found: dict[str, Any]) -> None:
-    shapley, label = found["shapley"], found["prediction"]
+    shapley, label = found["shapley"], max(found["probabilities"], key=found["probabilities"].get)
     remaining = {(w["field"], w["start"], w["end"]): w["probability"] for w in found["words"]}
     cells = [["word", f"points it adds to {label}", "standard error", "% without it"]]
     for part in sorted(shapley["parts"], key=lambda part: -abs(part["value"]))[:_SHOWN_WORDS]:

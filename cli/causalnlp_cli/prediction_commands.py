@@ -20,6 +20,7 @@ from causalnlp.registration.command_flags import AsJson, Device, Plugins, Readin
 from causalnlp.registration.registry import Registry
 from causalnlp_cli import display
 from causalnlp_cli.arguments import AnyModel, Slices, split_fields
+from causalnlp_cli.model_flags import ModelFields, ModelLabels
 
 
 def evaluate(
@@ -27,6 +28,8 @@ def evaluate(
     file: Annotated[Path, typer.Argument(help="Labelled rows.")],
     options: ReadingWords = None,
     slices: Slices = None,
+    fields: ModelFields = None,
+    labels: ModelLabels = None,
     device: Device = "auto",
     plugins: Plugins = None,
     as_json: AsJson = False,
@@ -34,9 +37,8 @@ def evaluate(
     """Score a trained model on other labelled data."""
     registry = Registry(plugins or ())
     _check_source(file, options, registry)
-    scores = causalnlp.load(run, device=device, registry=registry).evaluate(
-        file, options, slices=_columns(slices), progress=True
-    )
+    model = causalnlp.load(run, device=device, registry=registry, fields=fields, labels=labels)
+    scores = model.evaluate(file, options, slices=_columns(slices), progress=True)
     (show_json if as_json else display.show_scores)(scores)
 
 
@@ -75,6 +77,8 @@ def predict(
     keep_going: Annotated[
         bool, typer.Option("--keep-going", help="Give a bad row an error entry, and go on.")
     ] = False,
+    columns: ModelFields = None,
+    labels: ModelLabels = None,
     device: Device = "auto",
     plugins: Plugins = None,
 ) -> None:
@@ -98,7 +102,9 @@ def predict(
         _check_source(Path(source), options, registry)
     if out:
         check_output(out.expanduser(), source, registry)
-    classifier = causalnlp.load(run, device=device, registry=registry)
+    classifier = causalnlp.load(
+        run, device=device, registry=registry, fields=columns, labels=labels
+    )
     if out:
         classifier.write(source, options, out=out, keep_going=keep_going, **fields)
         show(f"The results are in {out}", file=sys.stderr)

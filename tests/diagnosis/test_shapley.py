@@ -5,8 +5,9 @@ from pytest import approx
 
 from causalnlp import Example
 from causalnlp.data.tasks import ASPECT_SENTIMENT
-from causalnlp.diagnosis import explaining, shapley
+from causalnlp.diagnosis import shapley
 from causalnlp.diagnosis.removable_words import parts, removable_words, with_space_before, without
+from causalnlp.diagnosis.word_effects import WordEffects
 from tests import tiny
 
 
@@ -58,9 +59,10 @@ def test_a_long_text_is_explained_in_few_parts_the_same_way_each_time(classifier
     model, words, sizes = classifier.model, removable_words(example, ASPECT_SENTIMENT), []
     predict = model.predict
     monkeypatch.setattr(model, "predict", lambda batch: sizes.append(len(batch)) or predict(batch))
-    found = explaining._shapley(model, example, words, 0)
+    effects = WordEffects(classifier.logits, ASPECT_SENTIMENT, classifier.labels, model.temperature)
+    found = effects.shapley(example, words, 0)
     assert not found["exact"] and len(found["parts"]) == 20 + 15 + 7 and sum(sizes) <= 256
-    assert found == explaining._shapley(model, example, words, 0)
+    assert found == effects.shapley(example, words, 0)
     (whole,) = classifier.predict(**example.fields)
     total = found["baseline"] + sum(part["value"] for part in found["parts"])
     assert total == approx(whole["probabilities"][classifier.labels[0]], abs=1e-5)

@@ -41,7 +41,9 @@ function listed(result) {
     .sort((a, b) => b[1] - a[1])
     .slice(0, 5)
     .map(([label, share]) => `${label} ${Math.round(100 * share)}%`);
-  item.append(coloured(result.prediction, result.prediction));
+  const labels = [result.prediction].flat(); // a row may have several, or none
+  item.append(...labels.map((label) => coloured(label, label)));
+  if (!labels.length) item.append(element("strong", "(none)"));
   item.append(element("span", shares.join(", "), "note"));
   return item;
 }
