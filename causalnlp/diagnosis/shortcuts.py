@@ -93,8 +93,8 @@ class _Search:
             if rank > _LISTED_WORDS and (failing == _LISTED_WORDS or not self.others):
                 break
             holders = counts[field].holders[:, [term]].toarray()[:, 0] > 0
-            found = {"word": counts[field].term(term), "field": field}
-            found |= self._link(holders, label, rank)
+            named = {"word": counts[field].term(int(term)), "field": field}
+            found = named | self._link(holders, label, rank)
             if rank <= _LISTED_WORDS or found["holds"] is False:
                 listed.append(found)
             failing += found["holds"] is False
@@ -153,7 +153,7 @@ class _Search:
                 for name, (_, place) in self.others.items()
             }
             telling.append({"name": field, "accuracy": alone[field]} | _verdicts(against))
-        telling.sort(key=lambda found: -found["accuracy"])
+        telling.sort(key=lambda found: -alone[str(found["name"])])
         return {"probed": len(rows), "majority": majority, "alone": alone, "fields": telling}
 
     def _link(self, holders: np.ndarray, label: int, rank: int = 1) -> Finding:
@@ -170,7 +170,9 @@ class _Search:
         spellings, ranges = spelling_of(distinct), Ranges(cells[self.own])
         value_of = {cell: ranges(spellings[label_key(cell)]) for cell in distinct}
         sizes = Counter(value_of[cells[row]] for row in self.rows.unrelated)
-        return _numbered([v if sizes[v] >= MIN_ROWS else _RARE for v in map(value_of.get, cells)])
+        return _numbered(
+            [v if sizes[v] >= MIN_ROWS else _RARE for v in (value_of[c] for c in cells)]
+        )
 
     def _lacking(self, cells: Sequence[str]) -> list[str]:
         """Name the other sets that do not have a column."""

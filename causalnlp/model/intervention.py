@@ -18,6 +18,7 @@ from causalnlp.registration.components import Component, Options
 
 
 def _no_model(examples: Sequence[Example]) -> "Outputs":
+    """Stand for `run` in outputs that a test has made."""
     raise ValueError("these outputs were not made by a model, so there is none to run.")
 
 

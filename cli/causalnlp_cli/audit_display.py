@@ -9,7 +9,8 @@ from causalnlp.output.terminal import show, show_table
 _SHOWN = 10
 _VERDICTS = {True: "holds", False: "does not hold", None: "unclear"}
 
-Report = Finding = Mapping[str, Any]
+Report = Mapping[str, Any]
+Finding = Mapping[str, Any]
 
 
 def show_audit(report: Report) -> None:

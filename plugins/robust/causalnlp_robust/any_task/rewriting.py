@@ -16,5 +16,10 @@ class TextPerturbation(Perturbation):
 
     def touches_mention(self, example: Example, field: str, start: int, end: int) -> bool:
         """Tell whether some characters of a field overlap a mention, or lie inside one."""
-        places = [*filter(None, [example.span]), *(example.marks.mentions if example.marks else ())]
-        return field == self.document and any(p.start < end and start < p.end for p in places)
+        places = [
+            (each.start, each.end) for each in (example.marks.mentions if example.marks else ())
+        ]
+        places += [(example.span.start, example.span.end)] if example.span else []
+        return field == self.document and any(
+            first < end and start < last for first, last in places
+        )
