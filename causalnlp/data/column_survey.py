@@ -1,6 +1,7 @@
 """A survey of a source's columns, which tells those of the text and of the label."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import Any
@@ -16,7 +17,12 @@ from causalnlp.errors import UserError
 
 FIRST_ROWS = 1000
 
-_LABEL_NAME = re.compile(r"\blabels?\b|^(class|classes|targets?|y|gold|verdict|ground truth)$")
+_LABEL_NAME = re.compile(
+    r"\b(labels?|sentiment|polarity)$"
+    r"|^(label|class|classes|targets?|y|gold|verdict|ground truth)( (id|index|name))?$"
+)
+_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}")
+_FEW_ROWS = 20  # in which no label need repeat
 _NO_LABEL_NAME = re.compile(
     r"\b(source|origin|site|platform|channel|domain|department|dataset|split|fold|batch|lang"
     r"|language|country|region|city|location|author|user|username|annotator|worker|name|gender|sex"
@@ -35,7 +41,7 @@ class ColumnSurvey:
     def __init__(self, source: str, rows: Iterable[Row]) -> None:
         self._source, self._rows = source, 0
         self.first: dict[str, list[Any]] = {}
-        self._distinct: dict[str, set[Any]] = {}
+        self._distinct: dict[str, Counter[Any]] = {}
         with suppress(UserError):
             for row in (row for row in rows if not row.problem):
                 self._rows += 1
@@ -44,14 +50,14 @@ class ColumnSurvey:
 
     def _add(self, name: str, cell: Any) -> None:
         if name not in self.first:
-            self.first[name], self._distinct[name] = [], set()
+            self.first[name], self._distinct[name] = [], Counter()
         if self._rows <= FIRST_ROWS:
             self.first[name].append(cell)
         if len(distinct := self._distinct[name]) <= input_limits.LABELS and not is_empty(cell):
             if is_scalar(cell):
-                distinct.add(cell)
+                distinct[cell] += 1
             elif (items := as_list(cell)) is not None and all(map(is_scalar, items)):
-                distinct.add(tuple(items))
+                distinct[tuple(items)] += 1
 
     def named(self, names: Iterable[str]) -> str | None:
         """Return the column with the first of some names that any has, however it is spelt."""
@@ -79,19 +85,17 @@ class ColumnSurvey:
 
     def label(self, taken: Collection[str | None]) -> str | None:
         """Return the one column that holds the labels, if any does. Several are an error."""
-        free = [name for name in self.first if name not in taken and self._distinct[name]]
+        free = [name for name in self.first if name not in taken and not self._holds_dates(name)]
         unexplained = [name for name in free if not _NO_LABEL_NAME.search(name_in_words(name))]
-        called = list(filter(_is_called_label, free))
         found = (
-            [name for name in called if name in unexplained]
-            or called
+            list(filter(_is_called_label, free))
             or [
                 name
                 for name in unexplained
                 if len(self._distinct[name]) > 1 and self._repeats(name)
             ]
             or [name for name in unexplained if self._holds_numbers(name)][:1]  # it gets a message
-            or unexplained[: len(unexplained) == 1]
+            or (unexplained if self._rows < _FEW_ROWS else [])
         )
         if len(found) > 1:
             raise UserError(
@@ -102,8 +106,7 @@ class ColumnSurvey:
 
     def lists_labels(self, column: str, known: Collection[str]) -> bool:
         """Return whether a column gives several labels to a row. `known` cells are one label."""
-        keys = set(map(label_key, known))
-        return lists_several(c for c in self._distinct[column] if label_key(str(c)) not in keys)
+        return lists_several(self._distinct[column], known)
 
     def longest(self, columns: Iterable[str]) -> str:
         """Return the column whose first cells have the most characters."""
@@ -115,6 +118,10 @@ class ColumnSurvey:
         few = len(distinct) <= min(max(self._rows // 2, 2), input_limits.LABELS)
         return few or all(listed(cell) is not None for cell in distinct)
 
+    def _holds_dates(self, name: str) -> bool:
+        """Return whether a column has nothing but dates, as an empty one has too."""
+        return all(_DATE.match(str(cell)) for cell in self._distinct[name])
+
     def _holds_numbers(self, name: str) -> bool:
         return all(is_number(str(cell)) for cell in self._distinct[name])
 
@@ -122,7 +129,9 @@ class ColumnSurvey:
         keys = {name: {label_key(str(cell)) for cell in self._distinct[name]} for name in columns}
         if len(binary := [name for name in columns if keys[name] <= YES_OR_NO.keys()]) > 1:
             return f" For a yes or no for each, give data.columns.label={','.join(binary)}."
-        return f" If each is an aspect, give 'data.aspects=[{','.join(columns)}]'."
+        if set.intersection(*keys.values()):
+            return f" If each is an aspect, give 'data.aspects=[{','.join(columns)}]'."
+        return ""
 
 
 def _is_called_label(name: str) -> bool:

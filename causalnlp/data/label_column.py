@@ -27,10 +27,12 @@ _MOST_FRACTIONS = 15  # different ones, which is more than half or quarter stars
 _MOST_NUMBERS = 20  # different whole ones, unless they number the classes
 _AMOUNT = re.compile(r"\b(score|rating|price|count|amount|value|percent|age|year|length|total)s?\b")
 _NAME_IT = "If it is a label, name it in data.labels."
-_SEVERAL = "lists several labels, and an example takes one. Give each its own row or column."
-_HOLDS_A_LIST = (
-    "holds a list, and an example takes one label. Give each label its own row or column."
+_TAKES_ONE = (
+    "an example takes one label. Give each its own row or column. Without aspects, a model that is "
+    "trained with task.multi_label=true takes several."
 )
+_SEVERAL = f"lists several labels, and {_TAKES_ONE}"
+_HOLDS_A_LIST = f"holds a list, and {_TAKES_ONE}"
 
 
 class LabelColumn:

@@ -1,7 +1,7 @@
 """Reading several labels from one row: from a list in a cell, or from a yes-or-no column each."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from causalnlp.data.cell_values import as_list, is_scalar, parse_literal, split_cell
@@ -27,23 +27,27 @@ def listed(cell: Any) -> list[str] | None:
     return [cell_text(item) for item in items if str(item).strip()]
 
 
-def lists_several(cells: Iterable[Any]) -> bool:
-    """Return whether the distinct cells of a label column give any number of labels to a row.
+def lists_several(cells: Mapping[Any, int], known: Iterable[str]) -> bool:
+    """Return whether a label column, as each cell's count, gives any number of labels to a row.
 
     A list says so unless it has one item. `insult, threat` says so if each of its parts is in
-    another cell too, since `Food, drink` may be the name of one label.
+    another cell too, since `Food, drink` may be the name of one label. Such cells in under one
+    row of a hundred are more likely mistakes. A `known` cell is one label.
     """
-    parts = []
-    for cell in cells:
+    keys, parts = set(map(label_key, known)), []
+    for cell, count in cells.items():
+        if label_key(str(cell)) in keys:
+            continue
         if (names := listed(cell)) is not None:
             if len(names) != 1:
                 return True
         elif isinstance(cell, str):
-            parts.append(set(map(label_key, split_cell(cell))))
-    seen = Counter(name for own in parts for name in own)
+            parts.append((set(map(label_key, split_cell(cell))), count))
+    seen = Counter(name for own, _ in parts for name in own)
     # Some languages write a fraction as 4,5.
-    is_number = all(len(own) <= 2 and all(map(str.isdecimal, own)) for own in parts)
-    return not is_number and any(len(own) > 1 and min(map(seen.get, own)) > 1 for own in parts)
+    is_number = all(len(own) <= 2 and all(map(str.isdecimal, own)) for own, _ in parts)
+    lists = sum(count for own, count in parts if len(own) > 1 and all(seen[x] > 1 for x in own))
+    return not is_number and 100 * lists >= max(sum(cells.values()), 1)
 
 
 def with_label_lists(rows: Iterable[Row], column: str, names: Sequence[str]) -> Iterator[Row]:

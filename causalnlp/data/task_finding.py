@@ -2,7 +2,7 @@
 
 import io
 import sys
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -23,7 +23,7 @@ from causalnlp.data.tasks import (
     TEXT_TASK,
     Task,
     TaskSpec,
-    checked_spec,
+    checked_declaration,
     field_names,
     get_task,
 )
@@ -67,7 +67,7 @@ def find_task(
     spec, options = {"fields": field_names(fields)} if fields else task, options or Reading()
     if isinstance(spec, Mapping):
         spec = _ONE_TEXT | dict(spec)
-        if get_task(spec, registry).fields == ASPECT_SENTIMENT.fields and len(spec) == 1:
+        if set(get_task(spec, registry).fields) == set(ASPECT_SENTIMENT.fields) and len(spec) == 1:
             spec = DEFAULT_TASK
     if isinstance(spec, str) and spec != TEXT_TASK:
         return get_task(spec, registry), source
@@ -89,7 +89,7 @@ def find_task(
     return get_task(TEXT_TASK if found == _ONE_TEXT else found, registry), source
 
 
-def _rereadable(source: Source) -> tuple[Source, Any]:
+def _rereadable(source: Source) -> tuple[Source, Callable[[], object]]:
     """Return a source that can be read again, and a function to call before each reading."""
     if isinstance(source, str | Path) and Path(source) == STANDARD_INPUT:
         kept = io.BufferedReader(io.BytesIO(sys.stdin.buffer.read()))
@@ -136,7 +136,7 @@ def _rows(
     if _is_pipe(source):
         return
     own = [task.part for task in registry.entries("task")] if spec is None else []
-    texts = [*TEXT_NAMES, *(spec["fields"] if isinstance(spec, Mapping) else ())]
+    texts = [*TEXT_NAMES, *(_all_names(get_task(spec, registry)) if spec else ())]
     texts += [name for task in own if not task.mention for name in _all_names(task)]
     named = field_names([column for column in options.columns.values() if column])
     required = [{*map(column_key, [*names, *named])} for names in (texts, _LABEL_NAMES)]
@@ -180,22 +180,21 @@ class _Guess:
         not_labels: Collection[str],
     ) -> None:
         self._source, self._survey, self._options, self._given = source, survey, options, given
-        self._stored: dict[str, str] = dict(given.get("columns", {}))
+        self._stored: dict[str, str] = checked_declaration(given).get("columns", {})
         chosen = field_names([column for column in options.columns.values() if column])
         others = [*chosen, *not_labels, *getattr(options, "slices", ())]
         self._taken = {survey.named([name]) for name in others}
 
     def declaration(self, *, labelled: bool, warns: bool) -> TaskSpec:
         """Return the declaration. With `warns`, a column of texts that is not read is named."""
-        survey, found = self._survey, dict(checked_spec(self._given))  # type: ignore[arg-type]
+        survey, found = self._survey, checked_declaration(self._given)
         label = self._known("label", _LABEL_NAMES)
         self._taken.add(label)
         fields = {name: self._field(name, len(found["fields"]) == 1) for name in found["fields"]}
         self._taken.update(fields.values())
         chosen = self._options.columns.get("label", self._stored.get("label")) or ""
-        has_columns = label is None and "," in chosen and all(
-            survey.named([name]) for name in field_names(chosen)
-        )  # fmt: skip
+        has_columns = label is None and "," in chosen  # a yes or no for each label
+        has_columns = has_columns and survey.named(field_names(chosen)) is not None
         if has_columns:
             self._stored["label"] = chosen
         elif label is None and "label" not in self._options.columns:
@@ -209,7 +208,7 @@ class _Guess:
         if warns and (unread := survey.texts({*self._taken, label})) and (text := fields["text"]):
             advice = f"To read it too, give --fields {text},{unread[0]}"
             warn(self._source, f"'{unread[0]}' holds texts as well, and is not read. {advice}")
-        return checked_spec(found | {"columns": self._stored})
+        return checked_declaration(found | {"columns": self._stored})
 
     def _known(self, name: str, usual: Sequence[str]) -> str | None:
         """Return the column that the user chose for a field or the label, or that has its name."""

@@ -93,6 +93,11 @@ def checked_spec(spec: Any) -> TaskSpec:
         return spec
     if not isinstance(spec, Mapping):
         raise UserError("task takes a task's name, or its fields, as in {fields: [claim, text]}.")
+    return checked_declaration(spec)
+
+
+def checked_declaration(spec: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a declaration without the keys that have their defaults."""
     return validate(Declaration, spec, "task").model_dump(mode="json", exclude_defaults=True)
 
 

@@ -1,11 +1,12 @@
 """Recognising a table of predictions in which a row may have several labels."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
+from typing import Any
 
 from causalnlp.data.cell_values import is_scalar
 from causalnlp.data.cells import Columns
 from causalnlp.data.label_lists import listed, lists_several, with_label_lists
-from causalnlp.data.labels import label_key
 from causalnlp.data.readers.reader import Row, column_key
 from causalnlp.data.tasks import field_names
 
@@ -29,10 +30,13 @@ def with_label_sets(
         if "label" not in first and labels and present >= set(map(column_key, labels)):
             rows = list(with_label_lists(rows, "label", labels))
         return rows, True
-    keys = {*map(label_key, known), *map(label_key, probability_labels(first.row))}
     values = (cells.value("label") for cells in good)
-    distinct = {value if is_scalar(value) else tuple(listed(value) or "?") for value in values}
-    return rows, lists_several(cell for cell in distinct if label_key(str(cell)) not in keys)
+    counts = Counter(value if is_scalar(value) else _hashable(value) for value in values)
+    return rows, lists_several(counts, [*known, *probability_labels(first.row)])
+
+
+def _hashable(cell: Any) -> tuple[str, ...] | None:
+    return None if (names := listed(cell)) is None else tuple(names)
 
 
 def probability_labels(row: Row) -> list[str]:

@@ -17,6 +17,7 @@ HEADLINE = ("accuracy", "macro_f1", "ars")
 TITLES = {
     "accuracy": "accuracy",
     "macro_f1": "macro-F1",
+    "micro_f1": "micro-F1",
     "ars": "ARS",
     "worst_slice": "worst slice",
     "gap": "gap",
@@ -184,14 +185,19 @@ def _percent(part: float, whole: float) -> float:
     return float(100 * part / whole) if whole else 0.0
 
 
-def single_answers(outcomes: Sequence[Outcome]) -> Sequence[Outcome]:
-    """Return the outcomes, or where rows have several labels a yes or no for each true label.
+def _true_labels(outcomes: Sequence[Outcome]) -> list[str]:
+    return sorted({name for label in {o.label for o in outcomes} for name in label_names(label)})
 
-    The label of such an outcome is `insult: yes` or `insult: no`. Those of one row share a group.
+
+def single_answers(outcomes: Sequence[Outcome], names: Sequence[str] = ()) -> Sequence[Outcome]:
+    """Return the outcomes, or where rows have several labels a yes or no for each of `names`.
+
+    The default is every true label. The label of such an outcome is `insult: yes` or `insult: no`,
+    and those of one row share a group.
     """
     if not (outcomes and isinstance(outcomes[0].label, LabelSet)):
         return outcomes
-    names = sorted({name for outcome in outcomes for name in label_names(outcome.label)})
+    names = names or _true_labels(outcomes)
 
     def answer(name: str, labels: str) -> str:
         return f"{name}: {'yes' if name in label_names(labels) else 'no'}"
@@ -211,14 +217,14 @@ def single_answers(outcomes: Sequence[Outcome]) -> Sequence[Outcome]:
 def slice_scores(outcomes: Sequence[Outcome]) -> Scores:
     """Return `slices`, `slice_gaps` and `worst_slice`, or nothing if the rows have no slices."""
     rows: dict[str, dict[str, list[Outcome]]] = {}
-    outcomes = single_answers(outcomes) if any(each.slices for each in outcomes) else ()
     for outcome in outcomes:
         for column, value in outcome.slices.items():
             rows.setdefault(column, {}).setdefault(value, []).append(outcome)
     if not rows:
         return {}
+    names = _true_labels(outcomes)
     slices = {
-        column: {value: _with_labels(values[value]) for value in sorted(values)}
+        column: {value: _with_labels(values[value], names) for value in sorted(values)}
         for column, values in rows.items()
     }
     pairs = [
@@ -227,17 +233,20 @@ def slice_scores(outcomes: Sequence[Outcome]) -> Scores:
         for value, own in values.items()
         for label, scores in own["labels"].items()
     ]
+    if not pairs:  # no row has any label
+        return {}
     worst = min(pairs, key=lambda pair: (pair["accuracy"], -pair["examples"]))
+    overall = _accuracy(single_answers(outcomes))["accuracy"]
     return {
         "slices": slices,
         "slice_gaps": {column: _gap(values) for column, values in slices.items()},
-        "worst_slice": worst | {"gap": _accuracy(outcomes)["accuracy"] - worst["accuracy"]},
+        "worst_slice": worst | {"gap": overall - worst["accuracy"]},
     }
 
 
-def _with_labels(rows: Sequence[Outcome]) -> Scores:
+def _with_labels(rows: Sequence[Outcome], names: Sequence[str]) -> Scores:
     by_label: dict[str, list[Outcome]] = {}
-    for row in rows:
+    for row in single_answers(rows, names):
         by_label.setdefault(row.label, []).append(row)
     return _accuracy(rows) | {"labels": {k: _accuracy(by_label[k]) for k in sorted(by_label)}}
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import causalnlp
+from causalnlp.data.label_column import is_number
 from causalnlp.data.tasks import get_task
 from causalnlp.output.terminal import show, show_json, show_table
 from causalnlp.registration.command_flags import AsJson, Plugins, ReadingWords
@@ -31,7 +32,10 @@ def inspect(
         show_json(found)
         return
     used = (name if name == to else f"{name} from '{to}'" for name, to in found["columns"].items())
-    labels = ", ".join(f"{count} {label}" for label, count in found["labels"].items())
+    labels = ", ".join(
+        f"{count} '{label}'" if is_number(label) else f"{count} {label}"
+        for label, count in found["labels"].items()
+    )
     its_task = get_task(found["task"], registry)
     lines = [
         f"Format: {found['format']}",
