@@ -5,7 +5,6 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
-from causalnlp.data.splits import Splits
 from causalnlp.debiasing.choice import PLAIN
 from causalnlp.debiasing.shortcut import Shortcut
 from causalnlp.errors import UserError
@@ -16,7 +15,7 @@ from causalnlp.recipes.layers import Layer, overlay, override_layer
 from causalnlp.recipes.resolving import load_recipe
 from causalnlp.recipes.schema import Recipe
 from causalnlp.registration.registry import Registry
-from causalnlp.runs.plan import make_plan
+from causalnlp.runs.plan import make_plan, recipe_splits
 
 log = logging.getLogger(__name__)
 
@@ -66,12 +65,11 @@ def with_enough_steps(recipe: Recipe, rows: int, overrides: Layer) -> Recipe:
     return recipe.model_copy(update={"train": longer})
 
 
-def find_candidates(
-    plain: Recipe, shortcut: Shortcut, splits: Splits, registry: Registry
-) -> Candidates:
+def find_candidates(plain: Recipe, shortcut: Shortcut, registry: Registry) -> Candidates:
     """Ask the plugins for methods, and keep those that can be trained on these rows."""
     recipes, defaults, left_out = {}, [], {}
     with without_warnings():
+        splits = recipe_splits(plain, registry, {})
         make_plan("the plain model", None, plain, splits, registry)
     for name in dict.fromkeys(registry.names("debiaser")):
         if name == PLAIN or Path(name).name != name:

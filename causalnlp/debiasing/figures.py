@@ -6,6 +6,7 @@ from functools import partial
 from statistics import fmean
 from typing import Any
 
+from causalnlp.comparison.comparison_table import Comparison
 from causalnlp.comparison.paired_differences import (
     accuracy_difference,
     mean_slice_difference,
@@ -28,6 +29,16 @@ def dev_figures(runs: Mapping[str, Sequence[Run]]) -> list[Figure]:
         | dict(zip(("worst_slice", "accuracy"), dev_score(own), strict=True))
         | {"runs": [str(run.folder) for run in own]}
         for name, own in runs.items()
+    ]
+
+
+def model_warnings(table: Comparison, name: str) -> list[str]:
+    """Return each sign that a model is of no use, or that its scores are too high."""
+    (row,) = (row for row in table.rows if row["name"] == name)
+    return row["warnings"] + [
+        f"{count} {split} rows have a text that is in the training rows too."
+        for split, count in table.runs[name][0].metrics["overlap"].items()
+        if count
     ]
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,8 +12,8 @@ from causalnlp.data.example import Example
 from causalnlp.data.holding_out import fold_numbers
 from causalnlp.data.labels import label_key
 from causalnlp.data.readers.reader import column_key
-from causalnlp.data.slice_columns import cell_text, with_slices
-from causalnlp.data.tasks import Task
+from causalnlp.data.slice_columns import cell_text, slice_columns, with_slices
+from causalnlp.data.tasks import Task, field_names
 from causalnlp.errors import UserError, did_you_mean
 
 Rows = dict[str, list[Example]]
@@ -41,6 +41,35 @@ class Shortcut:
     """The field to look for the `words` in. Without words, this field alone is the shortcut."""
     fewest_dev_rows: int = 0
     """How many dev rows the smallest pair of a value and a label has."""
+    is_proposed: bool = False
+    """Whether the audit proposed it, and the user did not name it."""
+
+    @classmethod
+    def named(
+        cls,
+        task: Task,
+        confounder: str | Sequence[str] = (),
+        words: str | Sequence[str] = (),
+        field: str | None = None,
+    ) -> Self:
+        """Make a shortcut from the arguments of `debias`.
+
+        Args:
+            task: The rows' task.
+            confounder: Columns, as a list or with commas.
+            words: Words or phrases, as a list or with commas.
+            field: A field of the task.
+
+        Returns:
+            The shortcut.
+
+        Raises:
+            UserError: If the field is unknown or is the only one, or if a word is empty.
+        """
+        if not all(phrases := field_names(words)):
+            raise UserError("one of the words is empty. Commas stand between words.")
+        columns = tuple(slice_columns(confounder))
+        return cls(task=task, columns=columns, words=tuple(phrases), field=field)
 
     def __post_init__(self) -> None:
         fields = self.task.fields
@@ -61,10 +90,10 @@ class Shortcut:
         """Convert the shortcut to what `debias --json` prints of it.
 
         Returns:
-            A dict with the keys `columns`, `words`, `field` and `description`.
+            A dict with the keys `columns`, `words`, `field`, `description` and `proposed`.
         """
         given = {"columns": list(self.columns), "words": list(self.words), "field": self.field}
-        return given | {"description": str(self)}
+        return given | {"description": str(self), "proposed": self.is_proposed}
 
     def __str__(self) -> str:
         parts = [f"the column '{column}'" for column in self.columns]
