@@ -57,6 +57,7 @@ def audit(
         ```
     """
     registry, reading = registry or Registry(), reading_options(options)
+    against = [against] if isinstance(against, str | Path) else against
     others = {_title(other, number): other for number, other in enumerate(against, 1)}
     given = str(source) if isinstance(source, str | Path) else "FILE"
     data, flags = f"data.train={given}", _task_flags(task, fields)

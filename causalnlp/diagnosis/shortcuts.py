@@ -260,7 +260,7 @@ def _proposal(found: Mapping[str, Any], task: Task) -> dict[str, Any] | None:
 
 
 def _words_like(word: Finding, words: Sequence[Finding]) -> list[str]:
-    """Return a word or, if it fails elsewhere, the failing words that point to its label as surely."""
+    """Return a word or, if it fails elsewhere, all such words that give its label as surely."""
     if word["holds"] is not False:
         return [word["word"]]
     least = word["share"] - (word["share"] - word["overall"]) / 3

@@ -41,7 +41,7 @@ def _titles(files: Sequence[str]) -> list[str]:
 def _show_fields(report: Report) -> None:
     others = list(report["leaked"]) if report["fields"] else []
     cells = [["cross-validated, from", "accuracy", *_titles(others)]]
-    against = {field["name"]: field["against"] for field in report["fields"]}
+    against: dict[str, Finding] = {field["name"]: field["against"] for field in report["fields"]}
     there = next(iter(against.values()), {}).values()
     cells.append(["the majority class", *(f"{each['majority']:.1f}" for each in (report, *there))])
     for field, score in report["alone"].items():
