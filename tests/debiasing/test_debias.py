@@ -12,6 +12,7 @@ import causalnlp
 from causalnlp import UserError
 from causalnlp.output.writers import write_rows
 from tests import tiny
+from tests.tiny_classifiers import write_classifier
 
 
 def planted(count, agreeing=0.9, right=0.8):
@@ -193,6 +194,21 @@ def test_rows_may_have_several_labels(debias):
         **{"kind: no": 3, "kind: yes": 27, "short: no": 3, "short: yes": 27}
     }
     assert (len(done.figures["slices"]), done.figures["left_out"]) == (8, {})
+
+
+def test_it_starts_from_a_transformers_classifier_with_its_head():
+    start = write_classifier(Path("theirs"), labels=("good", "bad"))
+    rows, overrides = exact(50, 50, 50, 60), {"init": start, "train.epochs": 0}
+    done = causalnlp.debias(rows, overrides, confounder="shop", progress=False)
+    assert (list(done.comparison.runs)[-2:], done.figures["left_out"]) == (["dfr", "plain"], {})
+    plain = done.comparison.runs["plain"][0].load()
+    ours, theirs = (model.predict(rows) for model in (plain, causalnlp.load(start)))
+    assert [row["prediction"] for row in ours] == [row["prediction"] for row in theirs]
+
+
+def test_a_warning_about_the_data_comes_once(debias, caplog):
+    debias(exact(30, 0, 10, 30), confounder="shop", seeds=2)
+    assert caplog.text.count("'North' never occurs with the label 'bad'") == 1
 
 
 def test_a_plugin_offers_a_method_and_one_that_cannot_apply_is_left_out(debias):
