@@ -98,7 +98,8 @@ class LabelColumn:
             if not is_whole and (_MISSING.fullmatch(text.strip()) or text.lstrip().startswith("[")):
                 raise cells.error(f"'{cells.found[name]}' is '{text[:40]}', and no list of labels.")
             if not names and name == "label":
-                self._notes.add("repaired", "no label is given", cells.row.where, "it has none")
+                where = cells.row.where
+                self._notes.add("repaired", "the label is empty", where, "read as an empty list")
         return LabelSet(map(self.rename, names))
 
     def _read_one(self, cells: Cells) -> str:

@@ -115,7 +115,7 @@ def load_splits(
         # Often only the rows to choose and test on say which slice they are in.
         required = bool(data.slices) and split == last
         examples = with_labels(with_slices(examples, slices, name, required=required), labels, name)
-        splits[split] += with_marks(examples, task.mention) if marked else examples
+        splits[split] += with_marks(examples, task.mention) if marked and task.mention else examples
     folds = data.fold_count(len(splits["train"]))
     if wanted := [] if folds else data.held_out():
         splits |= hold_out(

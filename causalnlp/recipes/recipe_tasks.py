@@ -77,7 +77,7 @@ def with_task_fields(layer: Layer, task: Task) -> Layer:
 
     def filled(value: Any, others: list[str]) -> Any:
         if isinstance(value, Mapping):
-            result = {}
+            result: Layer = {}
             for key, inner in value.items():
                 if key == _OTHER:
                     result |= {field: filled(inner, [field]) for field in others}

@@ -20,8 +20,8 @@ def show_scores(scores: Mapping[str, Any], title: str = "score") -> None:
             size = f"{scores['groups']} groups" if name == "ars" else f"{scores['examples']} rows"
             cells.append([TITLES[name], f"{scores[name]:.2f}", interval, size])
     for name, value in scores.items():
-        if isinstance(value, float) and name not in HEADLINE:  # a plugin's metric
-            cells.append([name, f"{value:.2f}", "", ""])
+        if isinstance(value, float) and name not in HEADLINE:  # such as a plugin's metric
+            cells.append([TITLES.get(name, name), f"{value:.2f}", "", ""])
     for kind, score, title in (("variants", "accuracy", "accuracy on"), ("classes", "f1", "F1 of")):
         for name, part in scores[kind].items():
             cells.append([f"{title} {name}", f"{part[score]:.2f}", "", f"{part['examples']} rows"])
