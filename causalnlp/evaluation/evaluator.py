@@ -90,6 +90,7 @@ def tag(model: Model, hardware: Hardware, texts: Sequence[str]) -> list[Tagged]:
     with torch.no_grad(), hardware.computing("Lower backbone.max_length, or use device=cpu."):
         encoded = backbone(examples, tokens=True)
         assert encoded.tokens is not None
-        arrays = (encoded.tokens.segment >= 0, encoded.tokens.offsets, *finder.tags(encoded))
+        tags = (*finder.tags(encoded), *(finder.statement_tags(encoded) or ()))
+        arrays = (encoded.tokens.segment >= 0, encoded.tokens.offsets, *tags)
     backbone.cut.intersection_update(cut)  # the rest of a long text is read in the next window
     return by_text(*(array.cpu().numpy() for array in arrays))

@@ -1,4 +1,4 @@
-"""From a finder's token tags to mentions, in texts of any length. Nothing here needs torch."""
+"""From a finder's token tags to mentions and statements, in texts of any length, without torch."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -9,6 +9,11 @@ from numpy.typing import NDArray
 
 from causalnlp.data.word_edges import at_word_edges
 from causalnlp.evaluation.predictions import BATCH, Found
+from causalnlp.evaluation.statement_decoding import (
+    FoundStatement,
+    StatementTokens,
+    decode_statements,
+)
 
 OUTSIDE, FIRST, LATER = range(3)
 _WINDOW_CHARACTERS = 4000  # more than a backbone reads, and little enough to tokenise often
@@ -22,6 +27,8 @@ class Tagged(NamedTuple):
     places: NDArray[Any]
     labels: NDArray[Any]
     unnamed: NDArray[Any]
+    statements: tuple[NDArray[Any], ...] = ()
+    """Its `StatementTags`, if the finder has those."""
 
 
 Tagger = Callable[[list[str]], list[Tagged]]
@@ -30,21 +37,37 @@ Tagger = Callable[[list[str]], list[Tagged]]
 
 def by_text(real: NDArray[Any], *arrays: NDArray[Any]) -> list[Tagged]:
     """Split a padded batch's offsets and tags into texts. `real` is true at the texts' tokens."""
-    offsets, places, labels, unnamed = arrays
+    offsets, places, labels, unnamed, *statements = arrays
     return [
-        Tagged(offsets[row, own], places[row, own], labels[row, own], unnamed[row])
+        Tagged(
+            offsets[row, own],
+            places[row, own],
+            labels[row, own],
+            unnamed[row],
+            tuple(each[row, own] for each in statements),
+        )
         for row, own in enumerate(real)
     ]
 
 
 def find_mentions(texts: Sequence[str], tag: Tagger) -> list[list[Found]]:
-    """Return each text's mentions in order, and last an unnamed one if it has any.
+    """Return each text's mentions in order, and last an unnamed one if it has any."""
+    return find_all(texts, tag, statements=False)[0]
+
+
+def find_all(
+    texts: Sequence[str], tag: Tagger, *, statements: bool
+) -> tuple[list[list[Found]], list[list[FoundStatement]]]:
+    """Return each text's mentions, and with `statements` those too, from one pass.
 
     A text that the backbone cannot read at once is read in windows that overlap by a quarter.
-    Each mention comes from the window in which it lies farther from the edge.
+    Each mention, and each token of a statement, comes from the window in which it lies farther
+    from the edge.
     """
     found: list[list[Found]] = [[] for _ in texts]
     unnamed: dict[int, NDArray[Any]] = {}
+    stated: list[list[FoundStatement]] = [[] for _ in texts]
+    parts: dict[int, list[StatementTokens]] = {}  # of the unfinished texts, one for each window
     # For each unfinished text: where its next window starts, and from where its mentions count.
     waiting = [(number, 0, 0) for number in range(len(texts))]
     while waiting:
@@ -56,6 +79,10 @@ def find_mentions(texts: Sequence[str], tag: Tagger) -> list[list[Found]]:
             for begin, end, logits in _mentions(window, tags):
                 if first <= start + begin and begin < limit:
                     own.append(Found(start + begin, start + end, logits))
+            if statements and tags.statements:
+                _add_tokens(parts.setdefault(number, []), tags, start, limit)
+                if not advance:
+                    stated[number] = _statements(text, parts.pop(number))
             if advance:
                 taken = own[-1].end if own else None
                 waiting.append((number, start + advance, max(start + limit, taken or 0)))
@@ -63,7 +90,20 @@ def find_mentions(texts: Sequence[str], tag: Tagger) -> list[list[Found]]:
                 unnamed[number] = tags.unnamed
     for number, logits in unnamed.items():
         found[number].append(Found(None, None, logits[1:]))
-    return found
+    return found, stated
+
+
+def _add_tokens(parts: list[StatementTokens], tags: Tagged, start: int, limit: int) -> None:
+    """Add a window's tokens that start before its `limit`, and after those of earlier windows."""
+    done = next((int(part.offsets[-1, 0]) for part in reversed(parts) if len(part.offsets)), -1)
+    own = (start + tags.offsets[:, 0] > done) & (tags.offsets[:, 0] < limit)
+    arrays = (start + tags.offsets, tags.labels, *tags.statements)
+    parts.append(StatementTokens(*(each if own.all() else each[own] for each in arrays)))
+
+
+def _statements(text: str, parts: Sequence[StatementTokens]) -> list[FoundStatement]:
+    tokens = StatementTokens(*map(np.concatenate, zip(*parts, strict=True)))
+    return decode_statements(text, tokens, _word_starts(text, tokens.offsets))
 
 
 def _lead(unnamed: NDArray[Any]) -> float:
