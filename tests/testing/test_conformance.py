@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 
 import pydantic
@@ -11,6 +12,7 @@ import torch
 from causalnlp import Finder, Fusion, Intervention, Registry, UserError, hookimpl, testing
 from tests import tiny
 from tests.tiny import REGISTRY
+from tests.tiny_classifiers import write_classifier
 
 CHOSEN = {"inputs": ["text"], "column": "source", "temperature": 0.5}
 OURS = [
@@ -39,6 +41,8 @@ def test_every_registered_part_conforms(kind, entry, stand_ins):
     options = stand_ins.options(kind, entry.name) | options
     if entry.name == "dfr":
         options["column"] = ["label", "source"]
+    if (kind, entry.name) == ("backbone", "classifier"):
+        options["model"] = str(write_classifier(Path("classifier"), labels=tiny.LABELS))
     finds = issubclass(entry.part, Finder) if kind == "intervention" else False
     overrides = {"branches.fused.inputs": ["text"]} if finds else None
     report = testing.check(kind, entry.name, options, overrides=overrides, registry=REGISTRY)
