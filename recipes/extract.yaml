@@ -1,5 +1,6 @@
 # causalnlp run extract
 description: BERT that finds a review's aspects and judges them, in one pass.
+task: aspect_sentiment
 data: laptop_xml
 backbone: {name: transformer, model: google-bert/bert-base-uncased, max_length: 256}
 branches:

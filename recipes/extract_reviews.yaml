@@ -1,5 +1,5 @@
 # causalnlp run extract_reviews
-description: An adapter on a small encoder, trained on openly licensed reviews. It gave reviews_en.
+description: A small adapter, trained on openly licensed reviews. It gave reviews_en_terms.
 extends: extract
 data: {name: dmaste, pool: {mams: 1}}
 backbone:

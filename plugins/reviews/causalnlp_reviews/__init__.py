@@ -1,4 +1,4 @@
-"""Reviews: finding their aspects, the shipped model that does so, and `analyse`."""
+"""Reviews: finding their aspects and statements, the shipped models that do so, and `analyse`."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -48,7 +48,26 @@ def register_interventions(register: Register) -> None:
 
 @hookimpl
 def register_added_options(register: Register) -> None:
-    register("intervention.aspect_tagger", {"complete": None})
+    register(
+        "intervention.aspect_tagger",
+        {"complete": None, "statements": False, "statement_weight": 1.0, "term_weight": 0.5},
+    )
+
+
+@hookimpl
+def register_readers(register: Register) -> None:
+    from causalnlp_reviews.statements.labelled_lines import StatementsReader
+
+    register("statements", StatementsReader)
+
+
+@hookimpl
+def register_datasets(register: Register) -> None:
+    from causalnlp_reviews.statements import datasets
+
+    register("written_reviews", datasets.Written())
+    register("amazon_statements", datasets.AmazonStatements())
+    register("mams_themes", datasets.MamsThemes())
 
 
 @hookimpl
@@ -61,10 +80,11 @@ def register_metrics(register: Register) -> None:
 
 @hookimpl
 def register_models(register: Register) -> None:
-    register("reviews_en", Path(__file__).parent / "reviews_en")
+    for description in sorted(Path(__file__).parent.glob("reviews_*/model.json")):
+        register(description.parent.name, description.parent)
 
 
 @hookimpl
 def register_recipes(register: Register) -> None:
-    for name, path in shipped_recipes("adapt", "extract*").items():
+    for name, path in shipped_recipes("adapt", "extract*", "statements*").items():
         register(name, path)

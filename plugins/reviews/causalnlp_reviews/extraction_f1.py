@@ -1,6 +1,7 @@
 """F1 of the aspects that a model finds, by exact span. Unnamed aspects are not scored."""
 
 from causalnlp import Predictions
+from causalnlp_reviews.statements.stated_texts import is_statement
 
 
 def term_f1(predictions: Predictions) -> float | None:
@@ -14,7 +15,7 @@ def pair_f1(predictions: Predictions) -> float | None:
 
 
 def _f1(predictions: Predictions, *, with_labels: bool) -> float | None:
-    if not predictions.texts:
+    if not predictions.texts or any(map(is_statement, predictions.examples)):
         return None
     hits = total = 0
     for true, found in predictions.texts:

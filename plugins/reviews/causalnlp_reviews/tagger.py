@@ -1,5 +1,6 @@
-"""A tagger that finds a review's aspects, and judges each from its own tokens."""
+"""A tagger that finds a review's aspects, and its statements too, and judges each."""
 
+import logging
 from collections import Counter
 from collections.abc import Callable, Sequence
 from copy import deepcopy
@@ -20,12 +21,25 @@ from causalnlp import (
     Marks,
     Model,
     Preparation,
+    StatementTags,
     Step,
     Tags,
     UserError,
 )
+from causalnlp_reviews.statements.head import StatementHead, drift
+from causalnlp_reviews.statements.matching import REQUEST
+from causalnlp_reviews.statements.stated_texts import (
+    by_field,
+    is_statement,
+    separated,
+    stated,
+    varied,
+)
+
+log = logging.getLogger("causalnlp.reviews")
 
 _UNKNOWN = -100  # a target that cross_entropy ignores
+_AllTags = tuple[Tags, StatementTags | None]
 
 
 class AspectTagger(Finder):
@@ -45,6 +59,12 @@ class AspectTagger(Finder):
 
         If they do not, what is unmarked keeps the tags that the starting model gives it.
         """
+        statements: bool = False
+        """Whether to read statements too: where they start, their label and their topic."""
+        statement_weight: NonNegativeFloat = 1.0
+        """The weight of the statements' loss."""
+        term_weight: NonNegativeFloat = 0.5
+        """The weight of what a statement learns from its aspects, where a labelled one has 1."""
 
     unnamed_shift: Tensor
     """(1 + labels,): rules unnamed aspects out, if the training set marks none."""
@@ -56,11 +76,20 @@ class AspectTagger(Finder):
         self.classifier = nn.Linear(self.width, labels)
         self.unnamed = nn.Linear(self.width, 1 + labels)
         self.register_buffer("unnamed_shift", torch.zeros(1 + labels))
-        self._tags_at_start: Callable[[Sequence[Example]], Tags] | None = None
+        self.statement_head = None
+        if options.statements:
+            self.statement_head = StatementHead(graph, self.branch, options.term_weight)
+            self.statement_flags = (REQUEST,)
+        self._tags_at_start: Callable[[Sequence[Example]], _AllTags] | None = None
 
     def check(self, examples: Sequence[Example]) -> None:
         if not any(_marks(example).mentions for example in examples):
             raise UserError("no aspect stands in its text. For categories, use a recipe like bert.")
+        if self.statement_head is None and all(map(is_statement, examples)):
+            raise UserError(
+                "every row is a statement, and this model reads only aspects. Continue one that "
+                "reads statements, or train the recipe statements."
+            )
 
     def prepare(self, preparation: Preparation) -> None:
         complete = self.options.complete
@@ -69,6 +98,10 @@ class AspectTagger(Finder):
         self.partial_marks = preparation.continued and not complete
         if self.partial_marks:
             self._tags_at_start = partial(_tags_of, deepcopy(preparation.model).freeze())
+        if self.statement_head is not None:
+            if not (self.partial_marks or any(map(is_statement, preparation.examples))):
+                log.warning("aspect_tagger: no row is a statement, so it learns none from them.")
+            self.statement_head.learn_themes(preparation.examples)
         if any(_marks(example).unnamed for example in preparation.examples):
             self.unnamed_shift.zero_()
         elif self._tags_at_start is None:
@@ -76,11 +109,24 @@ class AspectTagger(Finder):
             self.unnamed_shift[1:] = -1e4
 
     def examples(self, examples: Sequence[Example], random: Random) -> Sequence[Example]:
-        """Keep one of each text's rows. Its aspect is the one that rewrites will be about."""
+        """Keep one of each text's rows. Its aspect is the one that rewrites will be about.
+
+        A text's labelled statements become one example of their own.
+        """
+        document = self.graph.task.document
         by_text: dict[str, list[Example]] = {}
         for example in examples:
-            by_text.setdefault(example.fields[self.graph.task.document], []).append(example)
-        return [random.choice(rows) for rows in by_text.values()]
+            by_text.setdefault(example.fields[document], []).append(example)
+        parts = [separated(rows, document) for rows in by_text.values()]
+        kept = [random.choice(rows) for rows, _ in parts if rows]
+        if self.statement_head is None:
+            return kept
+        return kept + varied([whole for _, whole in parts if whole], document, random)
+
+    def batches(
+        self, batches: Sequence[Sequence[Example]], random: Random
+    ) -> Sequence[Sequence[Example]]:
+        return batches if self.statement_head is None else by_field(batches, random)
 
     def head(self, encoded: Encoded, examples: Sequence[Example]) -> Tensor:
         """Classify the mean state of the aspect's tokens, or of all if it is not in the text."""
@@ -95,8 +141,15 @@ class AspectTagger(Finder):
         unnamed = self.unnamed(states[:, 0]).float() + self.unnamed_shift
         return Tags(self.tagger(states).float(), self.classifier(states).float(), unnamed)
 
+    def statement_tags(self, encoded: Encoded) -> StatementTags | None:
+        assert encoded.tokens is not None
+        return None if self.statement_head is None else self.statement_head(encoded.tokens.states)
+
     def loss(self, losses: Tensor, step: Step) -> Tensor:
-        """tag_weight Σ_tokens CE(tag) + Σ_aspects CE(label) + CE(unnamed), in place of one CE."""
+        """tag_weight Σ_tokens CE(tag) + Σ_aspects CE(label) + CE(unnamed), in place of one CE.
+
+        The statements' loss is added to that.
+        """
         encoded = step.outputs.encoded[self.branch]
         tokens, tags = encoded.tokens, self.tags(encoded)
         assert tokens is not None
@@ -110,11 +163,14 @@ class AspectTagger(Finder):
         places = torch.where(first.any(dim=1), 1, 2 * inside.any(dim=1))
         overall = torch.tensor([self._unnamed_target(each) for each in marks])
         overall = overall.to(losses.device, non_blocking=True)
+        statements_at_start = None
         if self._tags_at_start is None:
-            tagging = _cross_entropy(tags.places, places.masked_fill(~real, _UNKNOWN))
+            unmarked = torch.tensor([stated(example) is not None for example in step.examples])
+            unknown = ~real | unmarked.to(losses.device, non_blocking=True)[:, None]
+            tagging = _cross_entropy(tags.places, places.masked_fill(unknown, _UNKNOWN))
             unnamed = _cross_entropy(tags.unnamed[:, None], overall[:, None])
         else:
-            start = self._tags_at_start(step.examples)
+            start, statements_at_start = self._tags_at_start(step.examples)
             tagging = (_marked_or_kept(tags.places, places, start.places) * real).sum(dim=1)
             unnamed = _marked_or_kept(tags.unnamed, overall, start.unnamed)
         sizes = inside.sum(dim=-1, keepdim=True)  # 0 for an aspect beyond what was read
@@ -122,7 +178,14 @@ class AspectTagger(Finder):
         judging = _cross_entropy(
             logits.float(), table[..., 2].masked_fill(sizes[..., 0] == 0, _UNKNOWN)
         )
-        return losses - step.cross_entropy + self.options.tag_weight * tagging + judging + unnamed
+        losses = losses - step.cross_entropy + self.options.tag_weight * tagging + judging + unnamed
+        if self.statement_head is None:
+            return losses
+        statements = self.statement_head(tokens.states)
+        own = self.statement_head.loss(step, statements, tags.labels)
+        if statements_at_start is not None:
+            own = own + drift(statements, statements_at_start, tokens, step.examples)
+        return losses + self.options.statement_weight * own
 
     def _mention_table(self, marks: Sequence[Marks]) -> Tensor:
         """Return (examples, aspects, 3): each aspect's start, end and label."""
@@ -154,9 +217,10 @@ def _cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def _tags_of(model: Model, examples: Sequence[Example]) -> Tags:
+def _tags_of(model: Model, examples: Sequence[Example]) -> _AllTags:
     assert model.finder is not None
-    return model.finder.tags(model.encode(examples)[model.finder.branch])
+    encoded = model.encode(examples)[model.finder.branch]
+    return model.finder.tags(encoded), model.finder.statement_tags(encoded)
 
 
 def _marked_or_kept(logits: Tensor, targets: Tensor, at_start: Tensor) -> Tensor:

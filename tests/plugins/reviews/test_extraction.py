@@ -125,7 +125,7 @@ def test_f1_is_by_exact_span():
         (Mention(0, 3, "a"), Mention(5, 8, "a"), Mention(10, 12, "a"), Mention(20, 22, "a"))
     )
     texts = [(true, found), (Marks((), ("a",)), Marks((Mention(0, 1, "a"),), ("a",)))]
-    predictions = SimpleNamespace(texts=texts)
+    predictions = SimpleNamespace(texts=texts, examples=())
     assert term_f1(predictions) == approx(100 * 2 * 3 / (4 + 5))
     assert pair_f1(predictions) == approx(100 * 2 * 1 / (3 + 4))
     assert term_f1(SimpleNamespace(texts=[])) is None

@@ -12,6 +12,7 @@ import ftfy
 
 from causalnlp import Registry, Row, Task, UserError
 from causalnlp.toolkit import (
+    TEXT_NAMES,
     BadRow,
     BadRows,
     Columns,
@@ -22,13 +23,14 @@ from causalnlp.toolkit import (
     did_you_mean,
     is_empty,
     label_key,
+    mean_words,
     spelling_of,
 )
 from causalnlp_reviews.analysis.bad_cells import Cell
 from causalnlp_reviews.analysis.dates import DateOrder, read_dates
 from causalnlp_reviews.analysis.ratings import Ratings, Scale, read_ratings
 from causalnlp_reviews.analysis.repeats import without_repeats
-from causalnlp_reviews.analysis.text_column import USUAL_NAMES, find_text_column, mean_words
+from causalnlp_reviews.analysis.text_column import find_text_column
 
 log = logging.getLogger("causalnlp.reviews")
 
@@ -89,7 +91,7 @@ def read_reviews(
     """`named` has the user's column, or None, for `text`, `rating`, `date` and `by`."""
     given = {field: column for field, column in named.items() if column is not None}
     fields = tuple({"text": None} | given)
-    task = Task(description="Reviews.", fields=fields, aliases={"text": USUAL_NAMES})
+    task = Task(description="Reviews.", fields=fields, aliases={"text": TEXT_NAMES})
     options = options.model_copy(update={"columns": options.columns | given})
     parser = Parser(source, task, registry, options, labels="unread")
     rows = list(parser.rows())
