@@ -1,4 +1,4 @@
-"""Tiny transformers sequence classifiers with random weights, and what transformers says of them."""
+"""Tiny sequence classifiers with random weights, and what transformers says of them."""
 
 from pathlib import Path
 

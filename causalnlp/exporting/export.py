@@ -104,6 +104,7 @@ def export(
         imitates=sorted(model.imitated_perturbations()),
         needs=registry.providers(task_parts(model.architecture.task)),
         finds_mentions=trained.finds_mentions,
+        statement_flags=None if (flags := trained.statement_flags) is None else list(flags),
         categories=model.categories,
         language=model.language,
         checksums={},
@@ -204,10 +205,13 @@ def compare(
 
 
 def _mentions(classifier: Classifier, texts: list[str]) -> set[tuple[object, ...]]:
-    """Return each mention that a model finds: its text's number, its place and its label."""
-    replies = classifier.answer(classifier.questions(texts))
-    found = (result for reply in replies for result in reply.results)
-    return {(q.number, q.example and q.example.span, said and said.prediction) for q, said in found}
+    """Return each mention and statement that a model finds: its text, place, label and flags."""
+    return {
+        (number, kind, found.start, found.end, found.prediction, found.flags)
+        for number, reading in enumerate(classifier.read(texts))
+        for kind, passages in enumerate(reading)
+        for found in passages
+    }
 
 
 def _timed_logits(classifier: Classifier, examples: Sequence[Example]) -> tuple[Logits, float]:

@@ -16,7 +16,7 @@ from causalnlp.backbones.backbone import Backbone, Encoded, Tokens
 from causalnlp.backbones.pretrained_backbone import PretrainedBackbone
 from causalnlp.data.example import Example
 from causalnlp.errors import UserError
-from causalnlp.inference.exported_classifier import TAGS, Encoder, graph_inputs
+from causalnlp.inference.exported_classifier import STATEMENT_TAGS, TAGS, Encoder, graph_inputs
 from causalnlp.model.network import Model
 
 Encoders = Sequence[tuple[Encoder, PretrainedBackbone]]
@@ -77,14 +77,16 @@ def trace(model: Model, encoders: Encoders, examples: Sequence[Example]) -> Any:
         for name, value in graph_inputs(encoder, read).items():
             inputs[name] = torch.from_numpy(value)
             shapes[name] = {0: "examples", 1: f"tokens{encoder.suffix}"}
-    predictor = _Predictor(model).eval()
+    predictor, tags = _Predictor(model).eval(), tuple[str, ...]()
+    if model.finder:
+        tags = TAGS if model.finder.statement_flags is None else TAGS + STATEMENT_TAGS
     try:
         with predictor.reading_graph_inputs(encoders), _quiet():
             program = torch.onnx.export(
                 predictor,
                 kwargs={"inputs": inputs},
                 input_names=list(inputs),
-                output_names=["logits", "probabilities", *(TAGS if model.finder else ())],
+                output_names=["logits", "probabilities", *tags],
                 dynamic_shapes={"inputs": shapes},
                 verbose=False,
             )
@@ -121,7 +123,8 @@ class _Predictor(nn.Module):
         if finder := model.finder:
             encoded = model.encode([])  # once, for both the logits and the tags
             logits = model.final_logits(model.classify(encoded, []))
-            tags = finder.tags(encoded[finder.branch])
+            own = encoded[finder.branch]
+            tags = (*finder.tags(own), *(finder.statement_tags(own) or ()))
         else:
             logits = model.predict([])
         scaled = logits / model.temperature

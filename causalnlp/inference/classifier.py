@@ -4,10 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from causalnlp.backbones.tokenising import warn_of_cut
 from causalnlp.data.cells import PLACE
@@ -21,10 +23,11 @@ from causalnlp.data.splits import read_test_set
 from causalnlp.data.tasks import Task, TaskSpec
 from causalnlp.errors import UserError
 from causalnlp.evaluation.calibration import calibration_errors
-from causalnlp.evaluation.mention_decoding import Tagged, find_mentions
-from causalnlp.evaluation.predictions import Answer, Evaluation, Logits, answers
+from causalnlp.evaluation.mention_decoding import Tagged, find_all
+from causalnlp.evaluation.predictions import BATCH, Answer, Evaluation, Logits, answers
 from causalnlp.evaluation.scores import Scores
 from causalnlp.evaluation.split_scoring import predict_split, score_test_set
+from causalnlp.evaluation.statement_decoding import direction
 from causalnlp.inference.language_check import other_language
 from causalnlp.inference.result_rows import (
     Answered,
@@ -42,6 +45,7 @@ from causalnlp.inference.row_questions import (
     batches,
     rows_and_terms,
 )
+from causalnlp.inference.text_readings import Passage, TextReading
 from causalnlp.output.progress import Progress
 from causalnlp.output.writers import (
     is_table,
@@ -83,6 +87,8 @@ class Classifier(ABC):
     """What a comparison calls it."""
     _cuts: Sequence[set[int]] = ()
     """For each encoder, the hashes of the inputs that it has truncated: see `Backbone.cut`."""
+    statement_flags: Sequence[str] | None = None
+    """If it reads statements, what one may be beside its label, such as `request`. Else None."""
 
     @property
     def required_fields(self) -> list[str]:
@@ -117,6 +123,7 @@ class Classifier(ABC):
         /,
         *,
         keep_going: bool = False,
+        statements: bool = False,
         **fields: Any,
     ) -> list[Result]:
         """Predict a label for each aspect of each row.
@@ -125,6 +132,7 @@ class Classifier(ABC):
             source: A file, dicts, texts, a DataFrame or a Hugging Face dataset.
             options: How to read it, as in `["data.columns.text=Comment"]`.
             keep_going: Whether a bad row gets an `error` in place of a prediction.
+            statements: Whether to give a result for each statement, in place of each aspect.
             **fields: Without a source, the task's fields. Lists, Series and arrays give a row for
                 every combination of their values. With a source, `aspect` holds terms to look
                 for in its texts, and each mention gets a result. One of the model's `categories`
@@ -135,6 +143,7 @@ class Classifier(ABC):
             alone, a model that `finds_mentions` adds `row`, `aspect`, `start` and `end` for each
             aspect that it finds, and one with `categories` answers each of those. A result that
             is in doubt also has `warnings`: `aspect_not_in_text`, `text_cut` or `other_language`.
+            A statement's result has `row`, `statement`, `start`, `end` and the `statement_flags`.
 
         Example:
             ```python
@@ -143,7 +152,9 @@ class Classifier(ABC):
             model.predict("reviews.csv", aspect=["service"])
             ```
         """
-        return list(self.stream(source, options, keep_going=keep_going, **fields))
+        return list(
+            self.stream(source, options, keep_going=keep_going, statements=statements, **fields)
+        )
 
     def stream(
         self,
@@ -152,6 +163,7 @@ class Classifier(ABC):
         /,
         *,
         keep_going: bool = False,
+        statements: bool = False,
         **fields: Any,
     ) -> Iterator[Result]:
         """Predict as `predict` does, with only one batch in memory at a time.
@@ -160,12 +172,15 @@ class Classifier(ABC):
             source: A file or rows, which may be endless.
             options: How to read it.
             keep_going: Whether a bad row gets an `error` in place of a prediction.
+            statements: Whether to give a result for each statement, in place of each aspect.
             **fields: As for `predict`.
 
         Returns:
             An iterator over the results.
         """
-        asked = self.questions(source, options, keep_going=keep_going, **fields)
+        asked = self.questions(
+            source, options, keep_going=keep_going, statements=statements, **fields
+        )
         return self._results(asked, asked.keep_going)
 
     def predict_frame(
@@ -175,6 +190,7 @@ class Classifier(ABC):
         /,
         *,
         keep_going: bool = False,
+        statements: bool = False,
         **fields: Any,
     ) -> Any:
         """Predict for a pandas DataFrame, and return a new one that keeps its index.
@@ -186,6 +202,7 @@ class Classifier(ABC):
             frame: The rows.
             options: How to read it, as in `["data.columns.text=Comment"]`.
             keep_going: Whether a bad row gets an `error` in place of a prediction.
+            statements: Whether to give a result for each statement, in place of each aspect.
             **fields: `aspect` may hold terms to look for in the texts, as for `predict`.
 
         Returns:
@@ -202,14 +219,17 @@ class Classifier(ABC):
 
         if not isinstance(frame, pandas.DataFrame):
             raise UserError(f"predict_frame takes a DataFrame, not a {type(frame).__name__}.")
-        asked = self.questions(frame, options, keep_going=keep_going, **fields)
+        asked = self.questions(
+            frame, options, keep_going=keep_going, statements=statements, **fields
+        )
         found = asked.parser.columns.of(Row("its columns", dict.fromkeys(frame.columns))).found
         task = asked.parser.task
         asked.all_may_be_bad = task.document in found  # as in a small part of a large table
         names_aspects = task.mention and task.mention[0] in found
         replaced = [name for name in found if names_aspects and found[name] == name]
         results = results_of(self.answer(asked))
-        return result_frame(frame, results, task, self.labels, replaced, asked.keep_going)
+        flags = self.statement_flags if statements else None
+        return result_frame(frame, results, task, self.labels, replaced, asked.keep_going, flags)
 
     def write(
         self,
@@ -219,6 +239,7 @@ class Classifier(ABC):
         *,
         out: str | Path,
         keep_going: bool = False,
+        statements: bool = False,
         **fields: Any,
     ) -> None:
         """Predict as `predict` does, into a file that appears only when it is whole.
@@ -229,11 +250,14 @@ class Classifier(ABC):
             out: A `.jsonl`, `.csv`, `.xlsx` or `.parquet` file. A table has a column
                 `probability_LABEL` for each label.
             keep_going: Whether a bad row gets an `error` in place of a prediction.
+            statements: Whether to give a result for each statement, in place of each aspect.
             **fields: As for `predict`.
         """
         path = Path(out).expanduser()
         check_output(path, source, self._registry)
-        read = self.questions(source, options, keep_going=keep_going, **fields)
+        read = self.questions(
+            source, options, keep_going=keep_going, statements=statements, **fields
+        )
         asked: Iterable[Question] = read
         with ExitStack() as stack:
             if is_workbook(path):
@@ -296,6 +320,7 @@ class Classifier(ABC):
         /,
         *,
         keep_going: bool = False,
+        statements: bool = False,
         **fields: Any,
     ) -> RowQuestions:
         """Read rows as questions for `answer`. This is the first half of `predict`.
@@ -304,6 +329,7 @@ class Classifier(ABC):
             source: A file or rows.
             options: How to read it.
             keep_going: Whether a bad row gives a question of the kind `error`, and does not raise.
+            statements: Whether to give a result for each statement, in place of each aspect.
             **fields: As for `predict`.
 
         Returns:
@@ -315,12 +341,71 @@ class Classifier(ABC):
         else:
             task, source = self.task_for(source, reading, labelled=False)
         rows, wanted = rows_and_terms(source, fields, task, self._required(task))
+        if statements:
+            self.require_statements()
+            if set(fields) - {self.task.document}:
+                raise UserError("statements are read from texts alone. Give no other field.")
         if wanted:  # the rows' own aspects and places are then not read
             unread = dict.fromkeys([*fields, *PLACE])
             reading = reading.model_copy(update={"columns": reading.columns | unread})
         parser = Parser(rows, task, self._registry, reading, "test", "unread")
         keep_going = keep_going or reading.skip_bad
-        return RowQuestions(parser, self.finds_mentions, self.categories, wanted, keep_going)
+        finds, categories = self.finds_mentions, self.categories
+        return RowQuestions(parser, finds, categories, wanted, keep_going, statements=statements)
+
+    def require_statements(self) -> None:
+        """Check that the model reads statements.
+
+        Raises:
+            UserError: If it does not.
+        """
+        if self.statement_flags is None:
+            raise UserError("this model was not trained to read statements.")
+
+    def read(self, texts: Sequence[str], *, statements: bool = True) -> list[TextReading]:
+        """Find and judge the mentions and the statements of some texts, in one pass over each.
+
+        Args:
+            texts: Texts of any length.
+            statements: Whether to read the statements, if the model has those.
+
+        Returns:
+            What was found in each text.
+
+        Raises:
+            UserError: If the model finds no mentions.
+        """
+        if not self.finds_mentions:
+            raise UserError("this model was not trained to find anything in a text.")
+        mentions, stated = find_all(texts, self._tag, statements=statements)
+        logits = np.array([found.logits for own in (*mentions, *stated) for found in own])
+        said, names = iter(self._answers(logits) if len(logits) else ()), self.statement_flags or ()
+        readings = [
+            TextReading([Passage(start, end, *next(said)) for start, end, _ in own], [])
+            for own in mentions
+        ]
+        for reading, own in zip(readings, stated, strict=True):
+            for start, end, _, flags, vector in own:
+                passage = Passage(start, end, *next(said), tuple(compress(names, flags)), vector)
+                reading.statements.append(passage)
+        return readings
+
+    def embed(self, texts: Sequence[str]) -> NDArray[Any]:
+        """Give each short text, such as a name, the vector that it has as a statement by itself.
+
+        Args:
+            texts: One or more texts.
+
+        Returns:
+            The vectors (texts, width), each of length 1.
+
+        Raises:
+            UserError: If the model reads no statements.
+        """
+        self.require_statements()
+        parts = (list(texts[start : start + BATCH]) for start in range(0, len(texts), BATCH))
+        tagged = (tags for part in parts for tags in self._tag(part))
+        return np.array([direction(tags.statements[-1]) for tags in tagged])
 
     def answer(self, questions: Iterable[Question]) -> Iterator[Reply]:
         """Answer questions in batches, and log nothing. Every prediction is made here.
@@ -363,20 +448,26 @@ class Classifier(ABC):
 
     def _answer_batch(self, batch: Sequence[Question]) -> list[Reply]:
         given = [q.example for q in batch if q.example and q.kind == "classify"]
-        texts = [
-            q.example.fields[self.task.document] for q in batch if q.example and q.kind == "find"
-        ]
-        mentions = find_mentions(texts, self._tag)
-        mention_logits = np.array([found.logits for own in mentions for found in own])
+        whole = [q for q in batch if q.kind in ("find", "statements")]
+        texts = [q.example.fields[self.task.document] for q in whole if q.example]
+        statements = any(q.kind == "statements" for q in whole)
+        readings, replies = iter(self.read(texts, statements=statements) if texts else ()), []
         of_given = iter(self._answers(self.logits(given)) if given else ())
-        of_mentions = iter(self._answers(mention_logits) if len(mention_logits) else ())
-        mentions_by_text, replies = iter(mentions), []
         for question in self._with_warnings(batch):
             results: list[Answered]
             if question.kind == "find":
                 results = [
-                    (question.about_mention(self.task, start, end), next(of_mentions))
-                    for start, end, _ in next(mentions_by_text)
+                    (question.about_mention(self.task, start, end), Answer(label, chances))
+                    for start, end, label, chances, *_ in next(readings).mentions
+                ]
+            elif question.kind == "statements":
+                flags = self.statement_flags or ()
+                results = [
+                    (
+                        question.about_statement(self.task, found, flags),
+                        Answer(found.prediction, found.probabilities),
+                    )
+                    for found in next(readings).statements
                 ]
             else:
                 results = [(question, next(of_given) if question.kind == "classify" else None)]

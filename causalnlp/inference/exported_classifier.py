@@ -35,6 +35,8 @@ COLUMNS = {
 
 TAGS = ("tag_places", "tag_labels", "tag_unnamed")
 """The graph's further outputs, for a model that finds mentions. See `Tags`."""
+STATEMENT_TAGS = ("statement_starts", "statement_flags", "statement_vectors")
+"""Those after them, for a model that reads statements. See `StatementTags`."""
 
 _TOKENS_AT_ONCE = 256
 _CPU = ["CPUExecutionProvider"]
@@ -83,6 +85,8 @@ class Manifest(Options):
     """The task's provider. No other plugin is needed."""
     finds_mentions: bool
     """Whether the graph has the outputs `TAGS`."""
+    statement_flags: list[str] | None
+    """The names of the statements' flags, if the graph has the outputs `STATEMENT_TAGS`."""
     categories: list[str]
     language: str | None
     checksums: dict[str, str]
@@ -111,6 +115,7 @@ class ExportedClassifier(StoredClassifier):
             about.categories,
             about.language,
             [set()],
+            statement_flags=about.statement_flags,
         )
         self._encoders = []
         for encoder in about.encoders:
@@ -140,7 +145,8 @@ class ExportedClassifier(StoredClassifier):
         empty, tagged = dict.fromkeys(self.task.fields, ""), dict[int, Tagged]()
         examples = [Example(fields=empty | {self.task.document: text}) for text in texts]
         suffix = next(e.suffix for e, _ in self._encoders if e.fields == [self.task.document])
-        for rows, inputs, outputs in self._run(examples, TAGS, set()):
+        names = TAGS if self.statement_flags is None else TAGS + STATEMENT_TAGS
+        for rows, inputs, outputs in self._run(examples, names, set()):
             offsets = np.stack([inputs[f"start{suffix}"], inputs[f"end{suffix}"]], axis=-1)
             own = by_text(inputs[f"segment{suffix}"] >= 0, offsets, *outputs)
             tagged.update(zip(rows, own, strict=True))

@@ -77,14 +77,19 @@ def result_frame(
     labels: Sequence[str],
     replaced: Collection[str],
     with_errors: bool,
+    statement_flags: Sequence[str] | None = None,
 ) -> Any:
     """Return the frame with a row for each result. A row that has no result is kept, once.
 
-    `replaced` names the frame's columns that were read as the aspect and its place.
+    `replaced` names the frame's columns that were read as the aspect and its place. With
+    `statement_flags`, the results are those of statements.
     """
     import pandas
 
     types = {task.mention[0]: "string", "start": "Int64", "end": "Int64"} if task.mention else {}
+    if statement_flags is not None:
+        types, replaced = {"statement": "string", "start": "Int64", "end": "Int64"}, ()
+        types |= dict.fromkeys(statement_flags, "boolean")
     types |= {"prediction": "object" if task.multi_label else "string"}
     types |= {f"probability_{label}": "float64" for label in labels}
     types |= {"error": "string"} if with_errors else {}

@@ -16,6 +16,7 @@ from causalnlp.data.spans import locate, mentions
 from causalnlp.data.tasks import Task
 from causalnlp.errors import UserError, did_you_mean
 from causalnlp.evaluation.predictions import BATCH
+from causalnlp.inference.text_readings import Passage
 
 ASPECT_NOT_IN_TEXT = "aspect_not_in_text"
 TEXT_CUT = "text_cut"
@@ -32,8 +33,8 @@ WARNINGS = {
 class Question(NamedTuple):
     """One thing that a row asks of a model."""
 
-    kind: Literal["classify", "find", "error"]
-    """To classify the example, to find the mentions in its text, or to report a bad row."""
+    kind: Literal["classify", "find", "statements", "error"]
+    """To classify the example, to find its text's mentions or statements, or to report an error."""
     number: int
     """The row's number in its source, counted from 1."""
     columns: Mapping[str, Any]
@@ -42,6 +43,8 @@ class Question(NamedTuple):
     error: str | None = None
     warnings: tuple[str, ...] = ()
     """Keys of `WARNINGS`."""
+    statement: Mapping[str, Any] | None = None
+    """If it is about a statement that was found: its text, its place and its flags."""
 
     @property
     def input_hash(self) -> int:
@@ -62,8 +65,19 @@ class Question(NamedTuple):
         columns = without_clashes(own, self.columns) | own
         return self._replace(kind="classify", columns=columns, example=example)
 
+    def about_statement(self, task: Task, found: Passage, flags: Sequence[str]) -> "Question":
+        """Return the question about a statement found in this text, by a model with those flags."""
+        assert self.example
+        said = self.example.fields[task.document][found.start : found.end]
+        statement = {"statement": said, "start": found.start, "end": found.end}
+        statement |= {flag: flag in found.flags for flag in flags}
+        own = {"row": self.number, **statement}
+        return self._replace(columns=without_clashes(own, self.columns) | own, statement=statement)
+
     def mention(self, task: Task) -> dict[str, Any]:
-        """Return the aspect with its `start` and `end`, each None if it has none."""
+        """Return the statement, or else the aspect with its `start` and `end`, or None for each."""
+        if self.statement:
+            return dict(self.statement)
         if not (task.mention and self.example):
             return {}
         inner = task.mention[0]
@@ -83,6 +97,7 @@ class RowQuestions:
             one of the `categories` is asked of every row, mentioned or not.
         keep_going: Whether a bad row gives a question of the kind `error`, and does not raise.
         all_may_be_bad: Whether that also holds for a source in which every row is bad.
+        statements: Whether each row asks for the statements of its text, whatever else it has.
     """
 
     parser: Parser
@@ -91,6 +106,7 @@ class RowQuestions:
     wanted: Sequence[str] = ()
     keep_going: bool = False
     all_may_be_bad: bool = False
+    statements: bool = False
 
     def __post_init__(self) -> None:
         self._aspect, self._text = self.parser.task.mention or ("", "")
@@ -122,6 +138,10 @@ class RowQuestions:
 
     def of_row(self, row: Row, number: int) -> list[Question]:
         """Return one row's questions, or raise `BadRow`."""
+        if self.statements:
+            text = self.parser.columns.of(row).required(self._text)
+            example = Example(fields={self._text: text, self._aspect: ""})
+            return [Question("statements", number, row.values, example)]
         if not self.wanted and (
             not (self.finds or self.categories) or self.parser.names_aspects(row)
         ):

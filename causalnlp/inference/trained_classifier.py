@@ -37,6 +37,7 @@ class TrainedClassifier(StoredClassifier):
             model.categories,
             model.language,
             [backbone.cut for backbone in backbones],
+            statement_flags=model.finder.statement_flags if model.finder else None,
         )
 
     def explain(self, **fields: str | int) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Finding a model by its name: a folder, a model that a plugin ships, or one on the Hub."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from causalnlp.data.hub_cache import hub_snapshot
@@ -84,7 +84,7 @@ def hub_patterns(globs: Iterable[str]) -> list[str]:
 
 def downloaded(repository: str, revision: str | None) -> Path:
     """Return a model's folder in the Hub's cache. `hub_snapshot` says when the Hub is asked."""
-    folder = hub_snapshot(repository, revision, [DESCRIPTION, MANIFEST, CONFIG], holds_any_model)
+    folder = _small_files(repository, revision, [DESCRIPTION, MANIFEST, CONFIG], holds_any_model)
     if classifier_files.holds_transformers_model(folder):
         return _with_classifier(repository, folder)
     if not holds_model(folder):
@@ -101,9 +101,19 @@ def downloaded(repository: str, revision: str | None) -> Path:
     return folder
 
 
+def _small_files(
+    repository: str, revision: str | None, names: Sequence[str], is_whole: Callable[[Path], bool]
+) -> Path:
+    """Download without a progress bar, which would be shown even for files in the cache."""
+    from huggingface_hub.utils import disable_progress_bars
+
+    with disable_progress_bars():
+        return hub_snapshot(repository, revision, names, is_whole)
+
+
 def _with_classifier(repository: str, folder: Path) -> Path:
     """Download the rest of a classifier, once its configuration shows that it is one."""
     classifier_files.classifier_config(folder, repository)
-    hub_snapshot(repository, folder.name, TRANSFORMERS, classifier_files.has_weights)
+    _small_files(repository, folder.name, TRANSFORMERS, classifier_files.has_weights)
     weights = [n for n in classifier_files.weight_names(folder) if n.endswith(".safetensors")]
     return hub_snapshot(repository, folder.name, weights, classifier_files.has_weights)

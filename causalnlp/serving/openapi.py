@@ -58,7 +58,12 @@ def _result(model: Classifier) -> Schema:
     probabilities = _object({label: {"type": "number"} for label in model.labels})
     prediction = _TEXT | {"examples": list(model.labels)}
     prediction = _list(prediction) if model.task.multi_label else prediction
-    return _object(fields | {"prediction": prediction, "probabilities": probabilities})
+    answer = {"prediction": prediction, "probabilities": probabilities}
+    if model.statement_flags is None:
+        return _object(fields | answer)
+    statement = {"row": _ROW_NUMBER, "statement": _TEXT, "start": _OFFSET, "end": _OFFSET}
+    flags = {flag: {"type": "boolean"} for flag in model.statement_flags}
+    return {"anyOf": [_object(fields | answer), _object(statement | flags | answer)]}
 
 
 def _object(fields: Schema, required: list[str] | None = None) -> Schema:

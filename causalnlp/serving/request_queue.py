@@ -31,6 +31,7 @@ Outcome = Body | HTTPException
 
 class _Waiting(NamedTuple):
     rows: Sequence[Any]
+    statements: bool
     outcome: asyncio.Future[Outcome]
 
 
@@ -44,11 +45,11 @@ class RequestQueue:
         self._task: asyncio.Task[None] | None = None
         self.waiting: deque[_Waiting] = deque()
 
-    async def predict(self, rows: Sequence[Any]) -> Body:
+    async def predict(self, rows: Sequence[Any], *, statements: bool = False) -> Body:
         """Return the body of a request's response, or raise `HTTPException`."""
         if len(self.waiting) >= self._max_queue:
             raise HTTPException(503, "the queue is full. Try again.", {"Retry-After": "1"})
-        request = _Waiting(rows, asyncio.get_running_loop().create_future())
+        request = _Waiting(rows, statements, asyncio.get_running_loop().create_future())
         self.waiting.append(request)
         if self._task is None or self._task.done():
             self._task = asyncio.create_task(self._empty_the_queue())
@@ -62,9 +63,8 @@ class RequestQueue:
         while self.waiting:
             await self._let_requests_arrive()
             batch = self._take_batch()
-            requests = [request.rows for request in batch]
-            self._on_batch(sum(map(len, requests)))
-            outcomes = await loop.run_in_executor(self._thread, self._outcomes, requests)
+            self._on_batch(sum(len(request.rows) for request in batch))
+            outcomes = await loop.run_in_executor(self._thread, self._outcomes, batch)
             for request, outcome in zip(batch, outcomes, strict=True):
                 if not request.outcome.cancelled():
                     request.outcome.set_result(outcome)
@@ -85,14 +85,14 @@ class RequestQueue:
             rows += len(batch[-1].rows)
         return batch
 
-    def _outcomes(self, requests: Sequence[Sequence[Any]]) -> list[Outcome]:
-        read = [self._read(rows) for rows in requests]
+    def _outcomes(self, requests: Sequence[_Waiting]) -> list[Outcome]:
+        read = [self._read(request) for request in requests]
         answered = iter(self._answer([asked for asked in read if isinstance(asked, list)]))
         return [next(answered) if isinstance(asked, list) else asked for asked in read]
 
-    def _read(self, rows: Sequence[Any]) -> list[Question] | HTTPException:
+    def _read(self, request: _Waiting) -> list[Question] | HTTPException:
         try:
-            return self._reader.read(rows)
+            return self._reader.read(request.rows, statements=request.statements)
         except HTTPException as error:
             return error
         except Exception as error:

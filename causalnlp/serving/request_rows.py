@@ -67,9 +67,14 @@ class RequestReader:
         self._task, self._required = model.task, model.required_fields
         self._aspect = model.task.mention[0] if model.task.mention else ""
         self._questions, self._max_aspects = model.questions(()), max_aspects
+        has_statements = model.statement_flags is not None
+        self._of_statements = model.questions((), statements=True) if has_statements else None
 
-    def read(self, rows: Sequence[Any]) -> list[Question]:
+    def read(self, rows: Sequence[Any], *, statements: bool = False) -> list[Question]:
         """Return the rows' questions, or raise `HTTPException`."""
+        questions = self._of_statements if statements else self._questions
+        if questions is None:
+            raise HTTPException(422, "this model was not trained to read statements.")
         asked, named = [], 0
         for number, values in enumerate(rows, 1):
             try:
@@ -77,7 +82,7 @@ class RequestReader:
                 if (named := named + len(row.values.get(self._aspect, ()))) > self._max_aspects:
                     problem = f"a request may name at most {self._max_aspects} {self._aspect}s."
                     raise HTTPException(413, problem)
-                asked += self._questions.of_row(row, number)
+                asked += questions.of_row(row, number)
             except BadRow as error:
                 raise RefusedRow(number, error.problem) from None
         return asked

@@ -60,11 +60,15 @@ def create_app(
     guards = [Depends(check_key)] if api_key else []
 
     @app.post("/predict", dependencies=guards, openapi_extra=describe_predict(model, limits))
-    async def predict(request: Request) -> Response:
-        """Predict for one row, a list of rows, or `{"rows": [...]}`."""
+    async def predict(request: Request, statements: bool = False) -> Response:
+        """Predict for one row, a list of rows, or `{"rows": [...]}`.
+
+        With `statements`, each statement of a text gets a result, in place of each aspect.
+        """
         start = time.perf_counter()
         try:
-            body = await queue.predict(await read_rows(request, model.task, limits))
+            rows = await read_rows(request, model.task, limits)
+            body = await queue.predict(rows, statements=statements)
         except HTTPException as error:
             metrics.requests.labels(error.status_code).inc()
             row = {"row": error.number} if isinstance(error, RefusedRow) else {}

@@ -71,6 +71,9 @@ def predict(
         list[str] | None,
         typer.Option(help="One or more aspects: of that text, or to look for in the file's texts."),
     ] = None,
+    statements: Annotated[
+        bool, typer.Option("--statements", help="Judge each statement, in place of each aspect.")
+    ] = False,
     out: Annotated[
         Path | None, typer.Option(help="A .jsonl, .csv, .xlsx or .parquet file to write.")
     ] = None,
@@ -106,10 +109,14 @@ def predict(
         run, device=device, registry=registry, fields=columns, labels=labels
     )
     if out:
-        classifier.write(source, options, out=out, keep_going=keep_going, **fields)
+        classifier.write(
+            source, options, out=out, keep_going=keep_going, statements=statements, **fields
+        )
         show(f"The results are in {out}", file=sys.stderr)
     else:
-        results = classifier.stream(source, options, keep_going=keep_going, **fields)
+        results = classifier.stream(
+            source, options, keep_going=keep_going, statements=statements, **fields
+        )
         sys.stdout.writelines(map(json_line, results))
 
 

@@ -135,7 +135,9 @@ def test_it_resumes_and_keeps_a_pretrained_weight_that_a_method_changed(train, h
 
 
 def test_a_held_model_is_stored_as_an_adapter_too(train, hub):
-    run = train("senta", ON_THE_HUB | {"train.epochs": 1})
+    run = train(
+        "senta", ON_THE_HUB | {"train.epochs": 1, "interventions.senta.alpha": "confounder"}
+    )
     assert json.loads(Path("run/model/model.json").read_text())["held"]
     assert not [name for name in stored_names("run") if "word_embeddings" in name]
     assert_answers_as_scored("run", run)

@@ -42,6 +42,7 @@ def in_place_of_the_hub(monkeypatch, tmp_path):
         monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        monkeypatch.setattr("transformers.utils.hub._hf_api", None)  # a client keeps its endpoint
         monkeypatch.setenv("HF_TOKEN", TOKEN)
         yield local
         local.shutdown()
@@ -60,7 +61,7 @@ class _Handler(BaseHTTPRequestHandler):
         if path == "/api/repos/create":
             return self.create(json.loads(body))
         if not (match := _API.fullmatch(path) or _FILE.fullmatch(path)):
-            return self.send(404, {})
+            return self.send(404, {}, {"X-Error-Code": "EntryNotFound"})
         name, action, revision, *file = match.groups()
         if name not in hub.history or (hub.private.get(name) and not known):
             return self.send(401, {}, {"X-Error-Code": "RepoNotFound"})
@@ -68,6 +69,8 @@ class _Handler(BaseHTTPRequestHandler):
         if (files := hub.history[name].get(commit)) is None:
             return self.send(404, {}, {"X-Error-Code": "RevisionNotFound"})
         tags = {each: sha1(content).hexdigest() for each, content in files.items()}
+        if action == "resolve" and file[0] not in files:
+            return self.send(404, {}, {"X-Error-Code": "EntryNotFound", "X-Repo-Commit": commit})
         if action == "resolve":
             return self.send(200, files[file[0]], {"X-Repo-Commit": commit, "ETag": tags[file[0]]})
         if action == "tree":

@@ -57,9 +57,12 @@ def test_before_any_step_the_run_is_the_classifier_and_then_it_learns(family):
 
 def test_a_head_that_has_a_plain_layer_starts_from_the_trained_one(folder, caplog):
     expected = their_probabilities(folder, zip(TEXTS))[:, 0]
-    run = continued(folder, interventions=[{"name": "nwgm", "column": "source", "layers": 1}])
+    run = continued(
+        folder,
+        interventions=[{"name": "nwgm", "column": "source", "layers": 1, "warmup_epochs": 0}],
+    )
     assert positive(run.folder) == approx(expected, abs=1e-5)
-    refit = [{"name": "dfr", "fit_on": "train", "columns": ["label", "source"]}]
+    refit = [{"name": "dfr", "fit_on": "train", "column": ["label", "source"]}]
     refitted = continued(folder, out="dfr", interventions=refit)
     assert positive(refitted.folder) != approx(expected, abs=1e-2)
     plain = continued(refitted.folder, out="plain")
