@@ -1,8 +1,9 @@
-"""Score a model that finds aspects, or ship it: `python -m benchmarks.reviews --help`."""
+"""Score a finder of aspects, ship it, or let it teach: `python -m benchmarks.reviews --help`."""
 
 import json
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -17,8 +18,16 @@ from causalnlp.output.files import write_json
 from causalnlp.output.layout import DESCRIPTION, MODEL
 from causalnlp_absa.datasets.cebab import CATEGORIES, Cebab
 from causalnlp_absa.datasets.dmaste import Dmaste
+from causalnlp_reviews.statements.datasets import (
+    DEPARTMENTS,
+    AmazonStatements,
+    amazon_reviews,
+    unsplit,
+)
+from causalnlp_reviews.statements.labelled_lines import Tagged, line_of
+from causalnlp_reviews.statements.matching import log_odds
 
-SHIPPED = Path(__file__).parents[1] / "plugins/reviews/causalnlp_reviews/reviews_en"
+PLUGIN = Path(__file__).parents[1] / "plugins/reviews/causalnlp_reviews"
 THEMES = {
     "food": ["meal", "dish", "taste", "dinner", "dessert", "menu", "portion"],
     "service": ["staff", "waiter"],
@@ -81,7 +90,7 @@ def edited_effects(reviews: list[dict[str, Any]]) -> dict[str, float]:
     return effects
 
 
-def effects(model: str, split: str) -> dict[str, Any]:
+def effects(model: str, split: str, themes: Mapping[str, Sequence[str]]) -> dict[str, Any]:
     """Return `analyse`'s naive and adjusted effects on CEBaB, and those of people's edits."""
     reviews = rated_reviews("dev")
     truth = edited_effects(reviews)
@@ -92,7 +101,7 @@ def effects(model: str, split: str) -> dict[str, Any]:
         reviews,
         text="description",
         rating="review_majority",
-        themes=THEMES,
+        themes=themes,
         model=model,
         progress=False,
     )
@@ -104,27 +113,55 @@ def effects(model: str, split: str) -> dict[str, Any]:
     return {"reviews": len(reviews), "edited": truth, **estimates}
 
 
-def ship(run: str) -> None:
-    """Write a run of `extract_reviews` into the package, as `reviews_en`."""
-    save_adapter(Path(run) / MODEL, SHIPPED, Registry())
-    description = json.loads((SHIPPED / DESCRIPTION).read_bytes())
-    write_json(SHIPPED / DESCRIPTION, description | {"language": "en"})
+def ship(run: str, name: str) -> None:
+    """Write a run into the package under a name, which says whether it reads English only."""
+    (folder := PLUGIN / name).mkdir(exist_ok=True)
+    save_adapter(Path(run) / MODEL, folder, Registry())
+    description = json.loads((folder / DESCRIPTION).read_bytes())
+    language = "en" if name.startswith("reviews_en") else None
+    write_json(folder / DESCRIPTION, description | {"language": language})
+
+
+def teach(model: str, file: Path, each: int) -> None:
+    """Have a model label so many unlabelled Amazon reviews of each department, for training on."""
+    classifier, rows = causalnlp.load(model), list(AmazonStatements().rows())
+    labelled, lines = {row["id"] for row in rows}, []
+    for department in DEPARTMENTS:
+        field = f"amazon {department}"
+        tags = (item["themes"] for row in rows if row["field"] == field for item in row["aspect"])
+        names = sorted({name for own in tags for name in own.split("; ") if name})
+        themes, reviews = classifier.embed(names), amazon_reviews(department).items()
+        texts = [unsplit(text) for n, text in reviews if f"{department}-{n}" not in labelled][:each]
+        for text, reading in zip(texts, classifier.read(texts), strict=True):
+            statements = []
+            for start, end, label, _, flags, vector in reading.statements:
+                odds = log_odds(themes @ vector)
+                sign = "?" if flags else {"positive": "+", "negative": "-"}.get(label, "0")
+                likely = odds >= (0 if sign == "0" else min(odds.max(), 0))  # a feeling needs one
+                statements.append(Tagged(text[start:end], tuple(compress(names, likely)), sign))
+            lines += [line_of(field, statements) + "\n"] if statements else []
+    file.write_text("".join(lines), "utf-8")
 
 
 def main() -> None:
     parser = records.argument_parser(__doc__)
-    parser.add_argument("action", choices=["dev", "test", "ship"], help="choose on dev only")
-    parser.add_argument("model", nargs="?", default="reviews_en")
+    parser.add_argument("action", choices=["dev", "test", "ship", "teach"], help="choose on dev")
+    parser.add_argument("model", nargs="?", default="reviews_en_terms")
+    parser.add_argument("--name", default="reviews_en", help="to ship the model under")
+    parser.add_argument("--out", type=Path, default=Path("taught.txt"), help="the file to teach in")
+    parser.add_argument("--each", type=int, default=2000, help="reviews of a department to teach")
     arguments = parser.parse_args()
     model, split = arguments.model, arguments.action
     logging.disable()
     if arguments.action == "ship":
-        ship(model)
-        return
-    figures = {"model": model, "training_texts": training_texts()}
-    results = {"scores": finding_scores(model, split), "effects": effects(model, split)}
-    record = records.new_record(f"reviews-{split}", {**figures, **results}, saved=arguments.save)
-    print(tables.finding(record), tables.effects(record), sep="\n")
+        ship(model, arguments.name)
+    elif arguments.action == "teach":
+        teach(model, arguments.out, arguments.each)
+    else:
+        figures = {"model": model, "training_texts": training_texts()}
+        results = {"scores": finding_scores(model, split), "effects": effects(model, split, THEMES)}
+        record = records.new_record(f"reviews-{split}", figures | results, saved=arguments.save)
+        print(tables.finding(record), tables.effects(record), sep="\n")
 
 
 if __name__ == "__main__":

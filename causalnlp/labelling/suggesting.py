@@ -9,10 +9,12 @@ from typing import Any
 from causalnlp.data.label_sheets import is_corrected
 from causalnlp.data.sources import Source, source_name
 from causalnlp.errors import UserError
+from causalnlp.evaluation.predictions import Answer
 from causalnlp.inference.classifier import Classifier
+from causalnlp.inference.language_check import other_language
 from causalnlp.inference.load_classifier import load
-from causalnlp.inference.result_rows import result_of, results_of
-from causalnlp.inference.row_questions import RowQuestions
+from causalnlp.inference.result_rows import Answered, Reply, result_of, results_of
+from causalnlp.inference.row_questions import OTHER_LANGUAGE, RowQuestions, batches
 from causalnlp.labelling.candidates import Candidate, Exclusion, choose
 from causalnlp.labelling.sheet_writer import write_to_label
 from causalnlp.output.layout import refuse_run_file
@@ -48,7 +50,7 @@ def suggest(
         source: A file or rows, whose labels are not read. Texts alone will do for a model that
             finds aspects or has fixed categories.
         options: How to read `source`, as in `["data.columns.text=Comment"]`.
-        n: How many rows to choose. Each is one aspect of one text.
+        n: How many rows to choose. Each is one aspect or one statement of one text.
         out: An `.xlsx`, `.csv`, `.jsonl` or `.parquet` file to label in, where `label` is filled
             with the model's guess. `run` reads it as it is.
         exclude: Rows that are labelled already: a file, rows, or a list of files.
@@ -61,7 +63,8 @@ def suggest(
 
     Returns:
         The chosen rows, the most useful first, as `Classifier.predict` gives them: each with its
-        own columns, `prediction` and `probabilities`.
+        own columns, `prediction` and `probabilities`. A statement stands in the place of the
+        aspect, and has a true `is_statement`.
 
     Example:
         ```python
@@ -102,13 +105,41 @@ def suggest(
 def _candidates(model: Classifier, asked: RowQuestions, progress: Progress) -> Iterator[Candidate]:
     """Yield a candidate for each aspect that a source gives, or that the model finds in it.
 
-    An opinion that names no aspect is left out: a table of labels has no way to hold it.
+    A model that reads statements offers those in place of most aspects. An opinion without any
+    place in its text is left out: a table of labels has no way to hold it.
     """
-    for number, (question, answer) in enumerate(results_of(model.answer(asked)), 1):
+    replies = model.answer(asked) if model.statement_flags is None else _by_statement(model, asked)
+    for number, (question, answer) in enumerate(results_of(replies), 1):
         if number % _REPORT_EVERY == 0:
             progress.say(f"predictions so far: {number:,}")
         if question.example and all(question.example.fields.values()):
             yield Candidate(question.example, result_of(question, answer, model.labels))
+
+
+def _by_statement(model: Classifier, asked: RowQuestions) -> Iterator[Reply]:
+    """Answer as `Classifier.answer` does, but with a text's statements in place of its aspects.
+
+    Anyone can label a statement, whereas an aspect that a model is unsure of is often none. Only
+    where the aspects of one statement disagree are they offered themselves.
+    """
+    task = model.task
+    for batch in batches(asked):
+        yield from model.answer(question for question in batch if question.kind != "find")
+        whole = [question for question in batch if question.kind == "find"]
+        texts = [question.example.fields[task.document] for question in whole if question.example]
+        for question, text, reading in zip(whole, texts, model.read(texts), strict=True):
+            if model.language and other_language(text, model.language):
+                question = question.warned(OTHER_LANGUAGE)
+            results: list[Answered] = []
+            for statement in reading.statements:
+                own = range(statement.start or 0, statement.end or 0)
+                inside = [mention for mention in reading.mentions if mention.start in own]
+                for found in inside if len({m.prediction for m in inside}) > 1 else [statement]:
+                    about = question.about_mention(task, found.start, found.end)
+                    columns = {**about.columns, "is_statement": found is statement}
+                    answer = Answer(found.prediction, found.probabilities)
+                    results.append((about._replace(columns=columns), answer))
+            yield Reply(question, results)
 
 
 def _each(exclude: Any) -> list[Source]:

@@ -30,11 +30,15 @@ def analyse(
     keep_repeats: Annotated[
         bool, typer.Option("--keep-repeats", help="Count a repeated review each time.")
     ] = False,
-    themes: Annotated[Path | None, _option("A YAML file with each theme's terms.")] = None,
-    model: Annotated[str, _option("A model that finds aspects, or has categories.")] = "reviews_en",
+    themes: Annotated[
+        Path | None, _option("A YAML file of themes: names, terms, sentences.")
+    ] = None,
+    model: Annotated[str | None, _option("The model that reads, in place of reviews_en.")] = None,
     positive: Annotated[str | None, _option("That model's label for praise.")] = None,
     negative: Annotated[str | None, _option("Its label for complaints.")] = None,
-    encoder: Annotated[str | None, _option("The sentence encoder that groups terms.")] = None,
+    encoder: Annotated[
+        str | None, _option("What groups the terms of a model without statements.")
+    ] = None,
     out: Annotated[Path, _option("The folder to write.")] = Path("findings"),
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace an edited themes.yaml there.")

@@ -1,10 +1,11 @@
 """The entry point `causalnlp.analyse`."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from causalnlp import Classifier, Registry, UserError, load
 from causalnlp.toolkit import (
@@ -18,10 +19,13 @@ from causalnlp.toolkit import (
 )
 from causalnlp_reviews.analysis.dates import ORDERS, DateOrder
 from causalnlp_reviews.analysis.figures import summarise
+from causalnlp_reviews.analysis.filing import counted_terms, file_statements
 from causalnlp_reviews.analysis.findings import Findings, Inputs, check_folder
-from causalnlp_reviews.analysis.quotes import Opinion, quote
+from causalnlp_reviews.analysis.grouping import group_into_themes, with_issues
+from causalnlp_reviews.analysis.quotes import Opinion, quote_of
 from causalnlp_reviews.analysis.ratings import Scale
 from causalnlp_reviews.analysis.reading_opinions import read_opinions
+from causalnlp_reviews.analysis.reading_statements import read_statements
 from causalnlp_reviews.analysis.review_sheet import Reviews, read_reviews
 from causalnlp_reviews.analysis.themes import (
     GENERAL,
@@ -31,10 +35,27 @@ from causalnlp_reviews.analysis.themes import (
     find_themes,
     read_themes,
     term_form,
+    themes_text,
 )
 
+log = logging.getLogger("causalnlp.reviews")
+
+ByTheme = Mapping[str | None, Sequence[Opinion]]
+
+_ENGLISH, _MULTILINGUAL = "reviews_en", "reviews_multi"
+_FAIR_SHARE = 0.15  # of the reviews, in other languages
 _TEXTS_FOR_LANGUAGE = 2000  # the reviews are in no particular order
 _USUAL_LABELS = dict(zip(POLAR_LABELS[0], zip(*POLAR_LABELS, strict=True), strict=True))
+
+
+class _Read(NamedTuple):
+    """What a model has read in the reviews."""
+
+    opinions: ByTheme
+    terms: Themes
+    """The terms that were counted under each theme."""
+    themes_text: str
+    """The content of `themes.yaml`."""
 
 
 def analyse(
@@ -48,8 +69,8 @@ def analyse(
     date_order: DateOrder | None = None,
     scale: str | None = None,
     keep_repeats: bool = False,
-    themes: str | Path | Mapping[str, Sequence[str]] | None = None,
-    model: str | Path = "reviews_en",
+    themes: str | Path | Mapping[str, Sequence[str]] | list[str] | None = None,
+    model: str | Path | None = None,
     positive: str | None = None,
     negative: str | None = None,
     encoder: str | None = None,
@@ -72,11 +93,14 @@ def analyse(
         scale: The ratings' scale from worst to best, such as `"1-5"`, or `"5-1"` if 1 is best.
             What lies outside counts as unrated.
         keep_repeats: Whether a review that stands in the source twice counts twice.
-        themes: A YAML file or a mapping with each theme's terms. By default they are found.
+        themes: A YAML file or a mapping with each theme's terms and example sentences, or a
+            list of names. By default the themes are found.
         model: A model that finds aspects or has fixed categories: a name, a run or an export.
+            The default is `reviews_en`, or for other languages `reviews_multi` if there is one.
         positive: The model's label for praise, if it is not `positive`, `pos` or `good`.
         negative: Its label for complaints, likewise.
-        encoder: The sentence encoder that groups terms into themes. The default is English.
+        encoder: For a model that reads no statements, the sentence encoder that groups its terms
+            into themes. The default is English.
         out: A folder of their own to write the findings to.
         overwrite: Whether to replace an edited `themes.yaml` there, or others' files.
         device: `auto`, `cpu`, `cuda` or `cuda:N`.
@@ -110,20 +134,28 @@ def analyse(
         scale=None if scale is None else Scale.parse(scale),
         keep_repeats=keep_repeats,
     )
+    foreign = _share_not_english(reviews.texts)
+    model = model or _default_model(foreign, registry)
     classifier = load(model, device=device, registry=registry)
     polarities = _polarities(classifier, model, {"positive": positive, "negative": negative})
     if classifier.categories and given:
         raise UserError(f"{model} has fixed categories, which are its themes. Give no others.")
-    opinions = read_opinions(classifier, reviews.texts, polarities, Progress(progress))
-    grouped = _themes(opinions, classifier, given, encoder)
-    theme_of = _theme_of_each_term(opinions, grouped)
-    by_theme: dict[str | None, list[Opinion]] = {}
-    for opinion in opinions:
-        by_theme.setdefault(theme_of[opinion.term], []).append(opinion)
-    figures = summarise(reviews, by_theme, grouped, polarities)
-    figures |= {"model": Path(model).name, "other_language": _other_language(classifier, reviews)}
-    mentions = partial(_mention_rows, opinions, theme_of, reviews)
-    findings = Findings(figures, grouped, mentions, inputs)
+    if classifier.statement_flags is None:
+        read = _by_terms(classifier, reviews.texts, given, polarities, encoder, Progress(progress))
+    else:
+        if encoder:
+            log.warning("--encoder is not used: %s matches statements with themes itself.", model)
+        if classifier.language == "en" and foreign >= _FAIR_SHARE:
+            log.warning(
+                "%.0f%% of the reviews do not look English. This model reads English only, and its "
+                "answers for other languages mean nothing.", 100 * foreign,
+            )  # fmt: skip
+        read = _by_statements(classifier, reviews.texts, given, polarities, Progress(progress))
+    figures = summarise(reviews, read.opinions, read.terms, polarities)
+    other_language = classifier.language == "en" and foreign > 0.5
+    figures |= {"model": Path(model).name, "other_language": other_language}
+    mentions = partial(_mention_rows, read.opinions, reviews)
+    findings = Findings(figures, read.themes_text, mentions, inputs)
     if out is not None:
         findings.write(out, overwrite=overwrite)
     return findings
@@ -154,6 +186,41 @@ def _polarities(
     return found
 
 
+def _by_statements(
+    classifier: Classifier,
+    texts: Sequence[str],
+    given: GivenThemes | None,
+    polarities: Mapping[str, str],
+    progress: Progress,
+) -> _Read:
+    complaint, feelings = polarities["negative"], list(polarities.values())
+    statements = read_statements(classifier, texts, complaint, progress)
+    given = given or GivenThemes(group_into_themes(statements, classifier.embed, feelings))
+    filed = file_statements(statements, given, classifier.embed, feelings)
+    return _Read(
+        with_issues(filed, statements, complaint),
+        counted_terms(filed, given.themes),
+        themes_text(given.themes, for_statements=not given.were_found),
+    )
+
+
+def _by_terms(
+    classifier: Classifier,
+    texts: Sequence[str],
+    given: GivenThemes | None,
+    polarities: Mapping[str, str],
+    encoder: str | None,
+    progress: Progress,
+) -> _Read:
+    opinions = read_opinions(classifier, texts, polarities, progress)
+    grouped = _themes(opinions, classifier, given, encoder)
+    theme_of = _theme_of_each_term(opinions, grouped)
+    by_theme: dict[str | None, list[Opinion]] = {}
+    for opinion in opinions:
+        by_theme.setdefault(theme_of[opinion.term], []).append(opinion)
+    return _Read(by_theme, grouped, themes_text(grouped))
+
+
 def _themes(
     opinions: Sequence[Opinion],
     classifier: Classifier,
@@ -178,27 +245,46 @@ def _theme_of_each_term(
     return {term: GENERAL if term is None else by_form.get(term_form(term)) for term in terms}
 
 
-def _other_language(classifier: Classifier, reviews: Reviews) -> bool:
-    """Return whether the model reads English only, and most reviews are in another language."""
-    texts = reviews.texts[:_TEXTS_FOR_LANGUAGE] if classifier.language == "en" else ()
-    languages = Counter(filter(None, map(language_of, texts)))
-    return 2 * languages["en"] < languages.total()
+def _share_not_english(texts: Sequence[str]) -> float:
+    """Return the share in another language, among the reviews that are long enough to tell."""
+    languages = Counter(filter(None, map(language_of, texts[:_TEXTS_FOR_LANGUAGE])))
+    return 1 - languages["en"] / languages.total() if languages else 0.0
 
 
-def _mention_rows(
-    opinions: Sequence[Opinion], theme_of: Mapping[str | None, str | None], reviews: Reviews
-) -> Iterator[dict[str, Any]]:
+def _default_model(not_english: float, registry: Registry) -> str:
+    """Return the multilingual model if it is needed and there is one, and else the English one."""
+    is_there = _MULTILINGUAL in registry.names("model") or Path(_MULTILINGUAL).is_dir()
+    if not_english < _FAIR_SHARE or not is_there:
+        return _ENGLISH
+    log.info(
+        "%.0f%% of the reviews do not look English, so %s reads them. --model names another.",
+        100 * not_english, _MULTILINGUAL,
+    )  # fmt: skip
+    return _MULTILINGUAL
+
+
+def _mention_rows(opinions: ByTheme, reviews: Reviews) -> Iterator[dict[str, Any]]:
     extra = {"rating": reviews.ratings, "date": reviews.dates, "by": reviews.groups}
-    in_order = sorted(opinions, key=lambda opinion: reviews.rows[opinion.review])
-    for review, term, start, end, label, confidence in in_order:
-        yield {
-            "row": reviews.rows[review],
-            "theme": theme_of[term],
-            "aspect": term,
-            "start": start,
-            "end": end,
-            "prediction": label,
-            "probability": round(confidence, 4),
-            **{name: column[review] for name, column in extra.items() if column is not None},
-            "quote": "".join(quote(reviews.texts[review], start, end).values()),
+
+    def place(pair: tuple[str | None, Opinion]) -> tuple[Any, ...]:
+        theme, each = pair
+        last = each.start is None
+        return reviews.rows[each.review], each.statement or (), last, each.start or 0, theme or ""
+
+    pairs = ((theme, opinion) for theme, own in opinions.items() for opinion in own)
+    for theme, each in sorted(pairs, key=place):
+        row = {
+            "row": reviews.rows[each.review],
+            "theme": theme,
+            "aspect": each.term,
+            "start": each.start,
+            "end": each.end,
+            "prediction": each.label,
+            "probability": round(each.confidence, 4),
+            **{name: column[each.review] for name, column in extra.items() if column is not None},
+            "quote": "".join(quote_of(reviews.texts[each.review], each).values()),
         }
+        if each.statement:
+            row |= {"request": each.request, "issue": each.issue}
+            row |= {"statement_start": each.statement[0], "statement_end": each.statement[1]}
+        yield row

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from causalnlp_reviews.analysis import changes
 from causalnlp_reviews.analysis.effects import effects
+from causalnlp_reviews.analysis.grouping import count_issues
 from causalnlp_reviews.analysis.quotes import Opinion, typical
 from causalnlp_reviews.analysis.review_sheet import Reviews
 from causalnlp_reviews.analysis.themes import GENERAL, Themes
@@ -46,6 +47,7 @@ def summarise(
         shares = {key: changes.share(size, total) for key, size in sizes.items()}
         found.append(
             {"name": name, "terms": themes[name], **sizes, "shares": shares, "quotes": quotes}
+            | {"issues": count_issues(opinions.get(name, ()))}
         )
     tone = tones(chain.from_iterable(opinions.values()), polarities, total)
     check_zeros(reviews, tone)

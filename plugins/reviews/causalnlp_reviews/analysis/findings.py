@@ -23,7 +23,6 @@ from causalnlp.toolkit import (
 from causalnlp_reviews.analysis import wording
 from causalnlp_reviews.analysis.effects import FEWEST
 from causalnlp_reviews.analysis.figures import FORMAT_VERSION
-from causalnlp_reviews.analysis.themes import Themes, themes_text
 
 PAGE, FIGURES, MENTIONS, THEMES = "report.html", "findings.json", "mentions.csv", "themes.yaml"
 _THEMES_ON_THE_PAGE, _EFFECTS_ON_THE_PAGE = 25, 15
@@ -46,7 +45,7 @@ class Findings:
     """
 
     _figures: dict[str, Any]
-    _terms: Themes
+    _themes_text: str
     _mentions: Callable[[], Iterator[dict[str, Any]]] = field(compare=False)
     _inputs: Inputs = field(compare=False)
 
@@ -88,7 +87,7 @@ class Findings:
         """
         folder = Path(folder).expanduser()
         check_folder(folder, self._inputs, overwrite=overwrite)
-        figures, themes = self.to_dict(), themes_text(self._terms)
+        figures, themes = self.to_dict(), self._themes_text
         keep_themes = _is_same(folder / THEMES, self._inputs.themes)
         # Without a hash, the file that the user gave counts as edited from now on.
         themes_hash = None if keep_themes else _digest(themes)

@@ -21,7 +21,7 @@ def read_opinions(
     assert classifier.task.mention
     inner, outer = classifier.task.mention
     named, unnamed = [], []
-    rows = ({outer: text} for part in _parts(texts, "reading reviews", progress) for text in part)
+    rows = ({outer: text} for part in in_parts(texts, "reading reviews", progress) for text in part)
     for said in classifier.stream(rows):
         label, place = said["prediction"], (said.get("start"), said.get("end"))
         opinion = Opinion(said["row"] - 1, said[inner], *place, label, said["probabilities"][label])
@@ -60,7 +60,7 @@ def _verdicts(
         elif rest := _without_aspects(text, own):
             rests[opinion.review] = rest
     order = sorted(rests, key=lambda review: len(rests[review]))  # so that batches pad little
-    parts = _parts([rests[review] for review in order], "reading verdicts", progress)
+    parts = in_parts([rests[review] for review in order], "reading verdicts", progress)
     rows = ({classifier.task.document: text} for part in parts for text in part)
     replies = classifier.answer(classifier.questions(rows)) if order else ()
     for review, (_, results) in zip(order, replies, strict=True):
@@ -84,7 +84,7 @@ def _without_aspects(text: str, starts: Sequence[int]) -> str:
     return " ".join(each.strip() for each in kept if any(map(str.isalnum, each)))
 
 
-def _parts(texts: Sequence[str], title: str, progress: Progress) -> Iterator[Sequence[str]]:
+def in_parts(texts: Sequence[str], title: str, progress: Progress) -> Iterator[Sequence[str]]:
     """Yield the texts a part at a time, under a progress bar."""
     if not texts:
         return

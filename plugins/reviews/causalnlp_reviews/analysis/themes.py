@@ -68,6 +68,11 @@ _HEADER = """\
 # The terms of a line that you delete count as no theme. A new term joins the theme that it is like.
 # Terms under (general) count as verdicts on the whole purchase, and as no theme.
 """
+_HEADER_FOR_STATEMENTS = """\
+# Each theme, with terms and example sentences that show what it is about. A name alone will do too.
+# Edit this file and give it as --themes. Delete a theme to drop it.
+# Terms under (general) count as verdicts on the whole purchase, and as no theme.
+"""
 
 
 class GivenThemes(NamedTuple):
@@ -89,7 +94,7 @@ def term_key(term: str) -> str:
     return " ".join([*rest, noun_key(noun)])
 
 
-_GENERAL_KEYS = frozenset(map(term_key, _GENERAL_TERMS))
+GENERAL_KEYS = frozenset(map(term_key, _GENERAL_TERMS))
 
 
 def find_themes(terms: Counter[str], embed: Embed) -> Themes:
@@ -99,8 +104,8 @@ def find_themes(terms: Counter[str], embed: Embed) -> Themes:
     other term then joins the nearest.
     """
     spellings = _spellings(terms)
-    general = [key for key in spellings if key in _GENERAL_KEYS]
-    keys = [key for key in spellings if key not in _GENERAL_KEYS][:_MOST_TERMS]
+    general = [key for key in spellings if key in GENERAL_KEYS]
+    keys = [key for key in spellings if key not in GENERAL_KEYS][:_MOST_TERMS]
     vectors = embed([spellings[key][0] for key in keys])
     leaders = _related(keys)
     anchors = [number for number, key in enumerate(keys) if key in leaders]
@@ -126,7 +131,7 @@ def complete_themes(given: GivenThemes, terms: Counter[str], embed: Embed) -> Th
     listed = {term_key(form): name for form, name in forms.items()}
     anchors = {term_key(form): form for form in forms if listed[term_key(form)] != GENERAL}
     spellings = _spellings(terms)
-    unlisted = [key for key in spellings if key not in listed and key not in _GENERAL_KEYS]
+    unlisted = [key for key in spellings if key not in listed and key not in GENERAL_KEYS]
     if given.were_found or 2 * len(unlisted) < len(spellings):
         # The list was whole once, so a theme that it lacks was deleted, and must join no other.
         found = (set(map(term_key, own)) for own in find_themes(terms, embed).values())
@@ -147,13 +152,13 @@ def complete_themes(given: GivenThemes, terms: Counter[str], embed: Embed) -> Th
         log.info("unlisted terms that joined a theme: %d, such as %s.", len(joined), examples)
     themes: Themes = {name: [] for name in (*given.themes, GENERAL)}
     for key, own in spellings.items():
-        home = listed.get(key) or joined.get(key) or (key in _GENERAL_KEYS and GENERAL)
+        home = listed.get(key) or joined.get(key) or (key in GENERAL_KEYS and GENERAL)
         for form in own if home else ():
             themes[forms.get(form, str(home))].append(form)
     return themes
 
 
-def read_themes(source: str | Path | Mapping[str, Sequence[str]]) -> GivenThemes:
+def read_themes(source: str | Path | Mapping[str, Sequence[str]] | list[str]) -> GivenThemes:
     """Return the themes of a YAML file or a mapping. A plain list gives only their names."""
     text = ""
     content: Any = source
@@ -179,9 +184,9 @@ def read_themes(source: str | Path | Mapping[str, Sequence[str]]) -> GivenThemes
     return GivenThemes(themes, were_found=_HEADER.splitlines()[0] in text)
 
 
-def themes_text(themes: Themes) -> str:
+def themes_text(themes: Themes, *, for_statements: bool = False) -> str:
     """Return the content of `themes.yaml`, with one line for each theme."""
-    return _HEADER + yaml.safe_dump(
+    return (_HEADER_FOR_STATEMENTS if for_statements else _HEADER) + yaml.safe_dump(
         themes, sort_keys=False, allow_unicode=True, default_flow_style=None, width=math.inf
     )
 
