@@ -170,3 +170,8 @@ def add_checksums(export: Content, registry: Registry) -> None:
 def add_how_texts_are_read(export: Content, registry: Registry) -> None:
     for encoder in export["encoders"]:
         _fill(encoder, spaces_emoji=True, cut_side=None)
+
+
+@_migration("export")
+def add_statements(export: Content, registry: Registry) -> None:
+    _fill(export, statement_flags=None)
