@@ -44,6 +44,7 @@ benchmark: $(VENV)/installed
 	$(BIN)/python -m benchmarks.exports --save
 	$(BIN)/python -m benchmarks.serving --save
 	$(BIN)/python -m benchmarks.reviews test --save
+	$(BIN)/python -m benchmarks.statements --save
 
 docs: $(VENV)/installed
 	$(BIN)/python -m benchmarks.pages

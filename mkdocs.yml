@@ -35,6 +35,7 @@ nav:
       - runs.md
       - recipes.md
       - data.md
+      - audit.md
       - other-models.md
       - methods.md
       - baselines.md

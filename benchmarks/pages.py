@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import fmean, stdev
 
 import causalnlp
-from benchmarks import ablation, adapting, debiasing, records, tables
+from benchmarks import ablation, adapting, debiasing, records, statements, tables
 from benchmarks.claims import CLAIMS
 from benchmarks.verdicts import polar, verdicts
 from causalnlp import Registry, Run
@@ -31,7 +31,7 @@ PAGES = [
     ROOT / "README.md",
     ROOT / "CONTRIBUTING.md",
     *sorted(ROOT.glob("docs/*.md")),
-    ROOT / "plugins/reviews/causalnlp_reviews/reviews_en/README.md",
+    *sorted(ROOT.glob("plugins/reviews/causalnlp_reviews/*/README.md")),
 ]
 _PART = re.compile(r"(<!-- (?!end)(\w+) (.*?)-->\n).*?(<!-- end -->)", re.DOTALL)
 _LANGUAGES = {".py": "python", ".toml": "toml", ".yaml": "yaml"}
@@ -182,6 +182,8 @@ _KINDS: dict[str, Callable[..., str]] = {
     "measured": lambda form, record: getattr(tables, form)(records.load(record)),
     "methods": debiasing.methods_table,
     "debiased": debiasing.debias_table,
+    "statements": lambda record: statements.table(records.load(record)),
+    "zero_shot": lambda record: statements.zero_shot_table(records.load(record)),
     "extraction": _extraction,
     "ablation": lambda: ablation.table(records.read_lines(ablation.SCORES)) + "\n",
     "verdicts": lambda group: verdicts(RESULTS, CLAIMS[group]),

@@ -66,10 +66,15 @@ def test_the_compared_recipes_share_diners_schedule(name):
 def test_xus_recipes_take_the_aspect_first_and_the_epoch_of_least_loss(name):
     recipe = load_recipe(name, {}, None, tiny.REGISTRY)
     assert recipe.branches["fused"].inputs == ["aspect", "text"]
-    assert recipe.backbone.options["pooling"] == "pooler"
+    assert recipe.backbone.options["pooling"] == "frozen_pooler"
     train = recipe.train
     assert (train.epochs, train.batch_size, train.lr, train.select) == (4, 32, 3e-5, "loss")
-    assert (train.optimizer, train.warmup, train.schedule) == ("bert_adam", 0.1, "quadratic")
+    assert (train.optimizer, train.warmup, train.schedule) == ("bert_adam", 0.1, "linear_twice")
+    assert (train.clip_each, train.precision, recipe.backbone.options["max_length"]) == (
+        True,
+        "fp32",
+        100,
+    )
 
 
 def test_sentas_plain_row_serves_as_its_first_stage_and_as_distills(quick, capsys):

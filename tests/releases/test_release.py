@@ -23,17 +23,23 @@ PROBABILITIES = {
     for name, rows in json.loads((HERE / release / "probabilities.json").read_bytes()).items()
 }
 SHOWN = json.loads((HERE / NEWEST / "documented.json").read_bytes())
-TRANSFORMER = [*documented.TINY, "backbone.model=encoder"]
+FORMER_LIMIT = "backbone.max_length=120"  # the changelog's step for earlier runs on own files
+TRANSFORMER = [*documented.TINY, "backbone.model=encoder", FORMER_LIMIT]
 FIRST_RUNS = {
     # Without the encoder's dropout, a resumed run can be held to the unbroken one's answers.
     "diner": [*TRANSFORMER, "backbone.dropout=0"],
     "senta": [*TRANSFORMER, "interventions.senta.alpha=confounder"],
-    "robust": [*TRANSFORMER, "backbone.max_length=120"],
+    "robust": TRANSFORMER,
     "bert": TRANSFORMER,
     "nads": TRANSFORMER,
-    "td_lstm": [*documented.TINY, "backbone.vectors=vectors.txt", "interventions.td_lstm.hidden=8"],
+    "td_lstm": [
+        *documented.TINY,
+        FORMER_LIMIT,
+        "backbone.vectors=vectors.txt",
+        "interventions.td_lstm.hidden=8",
+    ],
 }
-NEWEST_RUNS = record.RUNS | {"robust": [*record.RUNS["robust"], "backbone.max_length=120"]}
+NEWEST_RUNS = record.RUNS | {"robust": [*record.RUNS["robust"], FORMER_LIMIT]}
 QUIET = {"progress": False, "registry": tiny.REGISTRY}
 
 
@@ -156,7 +162,8 @@ def test_a_stored_model_of_a_plugin_that_has_moved_names_the_new_one():
 
 def test_a_stored_sweep_is_reused_and_its_winner_trains(steps):
     unpack(NEWEST)
-    found = causalnlp.sweep("bert", record.SWEEP, out="sweep", **QUIET)
+    Path("bert.yaml").write_text("{extends: bert, backbone: {max_length: 120}}")
+    found = causalnlp.sweep("./bert.yaml", record.SWEEP, out="sweep", **QUIET)
     assert (len(steps), found.winner["name"]) == (0, "lr=0.01")
     again = causalnlp.run(HERE / NEWEST / "sweep/best.yaml", **QUIET)
     assert again.metrics["test"]["accuracy"] == found.test.rows[0]["accuracy"]["mean"]

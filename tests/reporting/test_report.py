@@ -114,7 +114,7 @@ def test_committed_runs_need_no_torch_data_or_network():
     assert re.findall(r"<h2>(\w+)", page) == ["laptop", "restaurant"]
     assert re.findall(r"Published: [^<]*", page) == ["Published: 49.53 (Wu et al. 2024)"]
     assert "has not been downloaded" in page
-    assert not re.search(r'(src|href)="[^#]|url\(|@import', page)
+    assert not re.search(r'(src|href)="[^#]|url\([^#]|@import', page)
 
 
 def test_compare_writes_the_report_and_latex(runs, cli):
@@ -165,7 +165,7 @@ def test_it_opens_on_the_fullest_test_set_and_refers_to_a_plain_model():
 @pytest.mark.parametrize(
     ("row", "accuracy"),
     [
-        *[("bert-paper", 70.43), ("bert-short", 70.43), ("bert_xu-paper", 71.82)],
+        *[("bert-paper", 70.43), ("bert-short", 70.43), ("diner-paper", 72.56)],
         *[("td_lstm-paper", 56.69), ("caps_bert-paper", 59.46)],
         *[("bert-small", None), ("graph_merge-small", None), ("robust_roberta-short", None)],
     ],

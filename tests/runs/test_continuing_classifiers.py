@@ -1,6 +1,8 @@
 """`init` continues a transformers classifier with its head, and says when a head is lost."""
 
 import json
+import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from pytest import approx
 import causalnlp
 from causalnlp import UserError
 from causalnlp.backbones.sequence_classifier import ClassifierBackbone
+from causalnlp.output.writers import write_rows
 from tests import tiny
 from tests.inference.local_hub import in_place_of_the_hub
 from tests.tiny_classifiers import their_probabilities, write_classifier
@@ -115,3 +118,22 @@ def test_a_hub_classifier_with_an_adapter_is_pinned_small_and_exported(
         assert stored["adapter_only"] and stored["architecture"]["backbone"]["revision"] == commit
         assert positive("run") == approx(expected, abs=1e-5)
         assert positive(causalnlp.export("run")["folder"]) == approx(expected, abs=1e-5)
+
+
+def test_the_guide_runs(folder, cli):
+    for name in ("train.csv", "test.csv"):
+        rows = [row | {"text": f"{row['text']} {n}"} for n in range(9) for row in ROWS]
+        write_rows(Path(name), [row | {"text": f"{name[:2]} {row['text']}"} for row in rows])
+    page = Path(__file__).parents[2] / "docs" / "other-models.md"
+    text, names = re.sub(r"distilbert/\S+", folder.as_posix(), page.read_text("utf-8")), {}
+    for language, block in re.findall(r"^```(sh|python)\n(.*?)^```", text, re.M | re.S):
+        if language == "python":
+            exec(block, names)
+            continue
+        for line in block.splitlines():
+            code, out, err = cli(*shlex.split(line)[1:])
+            assert code == 0, err
+            assert "not paired" not in out + err
+    table = causalnlp.compare(["mine", folder], {"data.test": "test.csv"}, progress=False)
+    assert table.rows[0]["worst_slice"]["difference"]
+    assert causalnlp.load(names["pipeline"]).evaluate("test.csv")["accuracy"] == 100

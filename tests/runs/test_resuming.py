@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
+import causalnlp
 from causalnlp import Run, UserError
 from causalnlp.training.trainer import Trainer
 from tests import tiny
@@ -201,3 +202,15 @@ def test_weights_that_are_damaged_at_the_right_length_are_an_error(train, steps)
     damage(run.folder / "model/model.safetensors")
     with pytest.raises(UserError, match=r"model\.safetensors is damaged: \S+ is not what was"):
         run.load()
+
+
+def test_a_run_resumes_after_the_name_of_its_starting_weights_has_passed_to_others(train, quick):
+    old, new = (train("bert", {"seed": n}, out=f"start-{n}").folder.resolve() for n in (0, 1))
+    given = {key: value for key, value in quick.items() if key != "backbone.model"}
+    options = {"overrides": given | {"init": "mine"}, "out": "run", "progress": False}
+    first = causalnlp.run("bert", **options, registry=tiny.registry_with(models={"mine": old}))
+    renamed = tiny.registry_with(models={"mine": new, "former": old})
+    assert causalnlp.run("bert", **options, registry=renamed, resume=True).metrics == first.metrics
+    with pytest.raises(UserError, match="the model that init names has changed"):
+        lost = tiny.registry_with(models={"mine": new})
+        causalnlp.run("bert", **options, registry=lost, resume=True)

@@ -67,5 +67,8 @@ class Senta(Head):
             scores = self.confounder.predict(examples)
         return self.classifier(torch.cat([h, scores.softmax(dim=-1) @ self.prototypes], dim=-1))
 
+    def plain_layer(self) -> nn.Linear:
+        return self.classifier
+
     def unadjusted(self, encoded: Encoded, examples: Sequence[Example]) -> Tensor:
         return self.classifier(functional.pad(encoded.feature, (0, self.width)))

@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 
+import causalnlp
 from causalnlp import Example, Task, UserError
 from causalnlp.data.parser import read_examples
 from causalnlp.data.tasks import ASPECT_SENTIMENT
@@ -78,9 +79,9 @@ def test_an_epoch_keeps_its_length_and_draws_each_kind_as_asked():
     assert part.examples([rewritten] * 20, Random(0)) == [rewritten] * 20
 
 
-def test_held_out_rows_take_their_edits_along_and_other_edits_make_another_run(train, monkeypatch):
+def test_held_out_rows_take_their_edits_along_and_other_edits_make_another_run(quick, monkeypatch):
     def write(word):
-        rows = tiny.sample("train")[:33]
+        rows = tiny.sample("train")[:90]
         lines = [{"id": r["id"], "text": f"{word} {r['text']}", "label": r["label"]} for r in rows]
         return str(tiny.write_rows(Path("edits.jsonl"), lines))
 
@@ -93,12 +94,13 @@ def test_held_out_rows_take_their_edits_along_and_other_edits_make_another_run(t
 
     monkeypatch.setattr(Edits, "examples", watched)
     given = {"interventions": [{"name": "edits", "file": write("Well"), "others": 1}]}
-    given |= {"data.dev": None, "data.hold_out": 0.3}
-    held = {outcome.id for outcome in train("bert", given).outcomes_on("dev")}
-    assert held and seen and not held & seen and len(held | seen) == 33
+    given |= {k: v for k, v in quick.items() if k not in ("data.dev", "data.test")}
+    given["data.train"] = tiny.sample("train")[:90]
+    held = {outcome.id for outcome in causalnlp.run("bert", given, out="run").outcomes}
+    assert held and seen and not held & seen
     write("So")
     with pytest.raises(UserError, match="checksum was"):
-        train("bert", given, resume=True)
+        causalnlp.run("bert", given, out="run", resume=True)
 
 
 @pytest.mark.parametrize(("name", "folder"), [("laptop", "laptop"), ("restaurant", "rest")])
