@@ -10,7 +10,6 @@ from causalnlp.data.labels import label_key, with_labels
 from causalnlp.data.slice_columns import with_slices
 from causalnlp.data.sources import source_name
 from causalnlp.data.splits import labelled_hash, named_source, read_test_set
-from causalnlp.data.tasks import TaskSpec
 from causalnlp.errors import UserError, prefixing_errors
 from causalnlp.evaluation.predictions import Evaluation
 from causalnlp.evaluation.scores import Scores
@@ -22,11 +21,12 @@ from causalnlp.runs.finished_run import Run
 
 
 def scored_model(
-    given: Any, overrides: Layer, task: TaskSpec | None, registry: Registry, progress: Progress
+    given: Any, overrides: Layer, beside: Run | None, registry: Registry, progress: Progress
 ) -> Run:
     """Score anything that `load` takes on the overrides' test sets.
 
-    A model without a task of its own reads that of the overrides or their dataset, or else `task`.
+    The slices, and the task of a model that has none, are those of the overrides or their dataset,
+    or else those of the finished run that it stands `beside`.
     """
     from causalnlp.inference.load_classifier import load
 
@@ -34,8 +34,12 @@ def scored_model(
     if (test := data.test or named) is None:
         raise UserError(f"{progress.title} is a model without a run. Give data.test=FILE.")
     dataset = named and registry.get("dataset", named)
-    task = overrides.get("task") or (dataset.task if dataset else task)
-    slices = data.slices or (list(dataset.slices) if dataset else [])
+    task, slices = None, []
+    if dataset:
+        task, slices = dataset.task, list(dataset.slices)
+    elif beside:
+        task, slices = beside.recipe["task"], list((beside.metrics["test"] or {}).get("slices", ()))
+    task, slices = overrides.get("task") or task, data.slices or slices
     model = load(given, device=overrides.get("device", "auto"), registry=registry)
     labels, in_memory = _renamed(model.labels, data.labels), rows_in_memory(overrides)
     scores, evaluations = {}, {}

@@ -116,9 +116,9 @@ def compare(
             ]
             if not all(run.metrics["test"] or run.metrics["dev"] for run in runs[name]):
                 raise UserError(f"{folder} was scored on no test set. Give one as data.test=FILE.")
-    task = next((found[0].recipe["task"] for found in runs.values()), None)
+    beside = next((found[0] for found in runs.values()), None)
     for name, model in models.items():
-        runs[name] = [scored_model(model, layer, task, registry, Progress(progress, name))]
+        runs[name] = [scored_model(model, layer, beside, registry, Progress(progress, name))]
     if recipes:
         from causalnlp.comparison.missing_runs import Training, Wanted
 

@@ -56,8 +56,8 @@ class Encoder(Options):
     pad_id: int
     typed: bool
     """Whether the tokenizer's type ids are used."""
-    spaces_emoji: bool = True
-    cut_side: tokenising.Side | None = None
+    spaces_emoji: bool
+    cut_side: tokenising.Side | None
     """This and `spaces_emoji` are arguments of `tokenise`."""
 
     @property

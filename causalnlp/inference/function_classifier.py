@@ -43,7 +43,7 @@ class FunctionClassifier(OutsideClassifier):
         if hasattr(model, "fit") and hasattr(model, "predict"):
             if not hasattr(model, "classes_"):
                 raise UserError(f"{name} is not a fitted classifier: it has no classes_.")
-            if isinstance(model.classes_, list):
+            if np.ndim(model.classes_[0]):
                 raise UserError(f"{name} has several outputs. Give a function that calls it.")
             last = model.steps[-1][1] if hasattr(model, "steps") else model
             multi_label = bool(getattr(last, "multilabel_", False))

@@ -58,7 +58,7 @@ class OutsideClassifier(Classifier):
     ) -> tuple[Task, Source]:
         given = self.task.spec if self._has_own_task else default
         if (given and not labelled) or (isinstance(source, list | tuple) and not source):
-            return self.task, source
+            return self._fitting(self.task.spec), source
         if isinstance(source, Iterator) and not labelled:  # it may be endless
             first = list(islice(source, 1))
             return self.task_for(first, reading, labelled=False)[0], chain(first, source)

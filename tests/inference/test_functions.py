@@ -67,6 +67,8 @@ def test_a_function_gets_a_list_for_each_field():
         UserError, match="repeats takes 2 texts for each row, and these rows have 1"
     ):
         causalnlp.load(repeats, labels=[False, True]).evaluate(ROWS)
+    with pytest.raises(UserError, match="fields="):
+        create_app(causalnlp.load(repeats, labels=[False, True]), "repeats", Limits(), None)
 
 
 @pytest.mark.parametrize(

@@ -92,9 +92,9 @@ def test_a_users_folder_wins_unless_the_name_says_hub(hub):
 
 def test_what_the_hub_lacks_or_cannot_say(hub):
     hub.commit("acme/encoder", {"config.json": b"{}", "model.safetensors": b"large"})
-    with pytest.raises(UserError, match="not a causalnlp model"):
+    with pytest.raises(UserError, match="neither a causalnlp model nor"):
         causalnlp.load("acme/encoder")
-    assert not any("resolve" in path for path in hub.asked)
+    assert not any("safetensors" in path for path in hub.asked)
     with pytest.raises(UserError, match="no such folder, and no such model on the Hub"):
         causalnlp.load("out/foo")
     switch_off(hub)
@@ -128,7 +128,7 @@ def test_init_takes_a_name_on_the_hub_and_keeps_to_one_commit(finished, hub, tra
 
 def test_init_refuses_an_export(train):
     push(EXPORT, "acme/food")
-    with pytest.raises(UserError, match=r"init: 'acme/food@\w+' is an export"):
+    with pytest.raises(UserError, match=r"init: 'acme/food' is an export"):
         train("bert", {"init": "acme/food"})
 
 
