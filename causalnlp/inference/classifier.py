@@ -378,8 +378,10 @@ class Classifier(ABC):
         if not self.finds_mentions:
             raise UserError("this model was not trained to find anything in a text.")
         mentions, stated = find_all(texts, self._tag, statements=statements)
-        logits = np.array([found.logits for own in (*mentions, *stated) for found in own])
-        said, names = iter(self._answers(logits) if len(logits) else ()), self.statement_flags or ()
+        logits = [found.logits for own in mentions for found in own]
+        logits += [statement.logits for each in stated for statement in each]
+        judged = self._answers(np.array(logits)) if logits else []
+        said, names = ((str(label), p) for label, p in judged), self.statement_flags or ()
         readings = [
             TextReading([Passage(start, end, *next(said)) for start, end, _ in own], [])
             for own in mentions

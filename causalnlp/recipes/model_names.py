@@ -105,15 +105,19 @@ def _small_files(
     repository: str, revision: str | None, names: Sequence[str], is_whole: Callable[[Path], bool]
 ) -> Path:
     """Download without a progress bar, which would be shown even for files in the cache."""
-    from huggingface_hub import utils
+    from huggingface_hub.utils.tqdm import (
+        are_progress_bars_disabled,
+        disable_progress_bars,
+        enable_progress_bars,
+    )
 
-    shown = not utils.are_progress_bars_disabled()
-    utils.disable_progress_bars()
+    shown = not are_progress_bars_disabled()
+    disable_progress_bars()
     try:
         return hub_snapshot(repository, revision, names, is_whole)
     finally:
         if shown:
-            utils.enable_progress_bars()
+            enable_progress_bars()
 
 
 def _with_classifier(repository: str, folder: Path) -> Path:
