@@ -33,6 +33,7 @@ _SCHEDULES = [
     for lr, steps in [(1e-4, 80), (3e-4, 30), (3e-4, 80), (1e-3, 30), (1e-3, 80)]
 ]
 _REGISTRY = Registry()
+_START = "reviews_en_terms"  # the stored scores are of this model, which they call reviews_en
 
 
 def _scores(test: Rows, said: Sequence[str]) -> Scores:
@@ -45,7 +46,7 @@ def _predicted(model: str | Path, test: Rows) -> Scores:
 
 
 def _adapted(train: Rows, test: Rows, seed: int, schedule: dict[str, Any]) -> Scores:
-    overrides = {"data.train": train, "data.test": test, "seed": seed, **schedule}
+    overrides = {"init": _START, "data.train": train, "data.test": test, "seed": seed, **schedule}
     with tempfile.TemporaryDirectory() as out:
         return causalnlp.run("adapt", overrides, out=out, progress=False).metrics["test"]
 
@@ -58,7 +59,7 @@ def _from_scratch(train: Rows, test: Rows, seed: int) -> Scores:
 
 
 def _suggested(pool: Rows, test: Rows, size: int, seed: int) -> Scores:
-    chosen = causalnlp.suggest("reviews_en", pool, n=size, seed=seed, progress=False)
+    chosen = causalnlp.suggest(_START, pool, n=size, seed=seed, progress=False)
     return _adapted([{key: row[key] for key in pool[0]} for row in chosen], test, seed, {})
 
 
@@ -70,7 +71,7 @@ def choosing() -> Iterator[Trial]:
     for name in ("laptop", "restaurant", "mams"):
         dataset = _REGISTRY.get("dataset", name)
         pool, dev = (placed_rows(dataset.split(s), _REGISTRY) for s in ("train", "dev"))
-        untouched = cache(partial(_predicted, "reviews_en", dev))
+        untouched = cache(partial(_predicted, _START, dev))
         for size in _SIZES:
             key, train = {"data": name, "rows": size, "draw": 0}, Random(0).sample(pool, size)
             yield key | {"model": "reviews_en"}, untouched
@@ -82,7 +83,7 @@ def choosing() -> Iterator[Trial]:
 def reporting(setfit_python: str) -> Iterator[Trial]:
     for domain in ("book", "grocery"):
         pool, test = (placed_rows(Dmaste().domain(domain, s), _REGISTRY) for s in ("dev", "test"))
-        untouched = cache(partial(_predicted, "reviews_en", test))
+        untouched = cache(partial(_predicted, _START, test))
         for size, draw in product(_SIZES, _DRAWS):
             key = {"data": domain, "rows": size, "draw": draw}
             train = Random(draw).sample(pool, size)

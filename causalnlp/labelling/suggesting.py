@@ -81,6 +81,8 @@ def suggest(
         _check_out(path, [source, *labelled], registry, overwrite=overwrite)
     if not isinstance(model, Classifier):
         model = load(model, device=device, registry=registry)
+    if model.task.multi_label:
+        raise UserError("suggest takes a model that gives a row one label, and not several.")
     exclusion = Exclusion(model.task)
     for each in labelled:
         exclusion.add(each, registry)

@@ -106,6 +106,11 @@ def test_texts_alone_give_found_aspects_or_categories():
         suggest(["tea"])
 
 
+def test_a_model_with_several_labels_in_a_row_is_refused():
+    with pytest.raises(UserError, match="one label, and not several"):
+        suggest(["tea"], model=Stated(Task(description="", fields=("text",), multi_label=True)))
+
+
 def test_another_tasks_rows_have_no_place():
     model = Stated(Task(description="", fields=("premise", "hypothesis")))
     rows = [{"hypothesis": h, "premise": "!"} for h in ("?", "?", "??")]

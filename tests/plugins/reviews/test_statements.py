@@ -245,6 +245,18 @@ def test_suggest_offers_statements_that_can_be_excluded():
         causalnlp.suggest(model, [text], exclude="a.jsonl", registry=tiny.REGISTRY)
 
 
+def test_suggest_offers_the_aspects_of_a_statement_if_they_disagree(monkeypatch):
+    model = ByWords()
+    (tags,) = model._tag(["the soup and risotto"])
+    tags.labels[1, 0] = tags.labels[3, 2] = 5
+    monkeypatch.setattr(model, "_tag", lambda _: [tags])
+    rows = causalnlp.suggest(model, ["the soup and risotto"], registry=tiny.REGISTRY)
+    assert {(r["aspect"], r["prediction"], r["is_statement"]) for r in rows} == {
+        ("soup", "negative", False),
+        ("risotto", "positive", False),
+    }
+
+
 SAID = {
     "the soup was great": "soup+",
     "the soup was filthy": "soup-",

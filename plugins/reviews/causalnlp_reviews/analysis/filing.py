@@ -24,7 +24,7 @@ Filed = dict[str | None, list[tuple[int, Opinion]]]
 """For each theme, `GENERAL` and None, the opinions under it, each with its statement's number."""
 
 # The least cosines. They were chosen on the dev sets of `benchmarks.statements`.
-_LIKE_WORDS = 0.38  # of a statement and a theme's name or term
+LIKE_WORDS = 0.38  # of a statement and a theme's name or term
 _LIKE_EXAMPLES = 0.6  # of a statement and an example sentence
 _LIKE_TERM = 0.5  # of an aspect and a theme's name or term
 _BEHIND_THE_BEST = 0.1  # a statement's other themes fit at most this much worse than its best
@@ -32,7 +32,7 @@ _ROWS_AT_ONCE = 4096
 _SENTENCE = re.compile(r"(\S+\s+){3}\S|.*[.!?。！？]$|[\u3040-\u9fff]{7}")  # noqa: RUF001
 
 
-def is_example(entry: str) -> bool:
+def _is_example(entry: str) -> bool:
     """Return whether an entry of a theme's list is a sentence, and not a term."""
     return bool(_SENTENCE.match(entry))
 
@@ -83,9 +83,9 @@ class _Anchors:
         vectors, least, starts = list[NDArray[Any]](), list[float](), []
         for own in themes:
             starts.append(len(vectors))
-            for are_examples, cosine in ((False, _LIKE_WORDS), (True, _LIKE_EXAMPLES)):
-                if kind := [vector_of[each] for each in own if is_example(each) == are_examples]:
-                    vectors += [*kind, unit(np.sum(kind, axis=0))]
+            for are_examples, cosine in ((False, LIKE_WORDS), (True, _LIKE_EXAMPLES)):
+                if kind := [vector_of[each] for each in own if _is_example(each) == are_examples]:
+                    vectors += [*kind, _unit(np.sum(kind, axis=0))]
                     least += [cosine] * (len(kind) + 1)
         self._vectors, self._least, self._starts = np.array(vectors), np.array(least), starts
 
@@ -96,7 +96,7 @@ class _Anchors:
             yield from np.maximum.reduceat(cosines - self._least, self._starts, axis=1)
 
 
-def unit(vector: NDArray[Any]) -> NDArray[Any]:
+def _unit(vector: NDArray[Any]) -> NDArray[Any]:
     """Return a vector scaled to length 1."""
     return vector / max(float(np.linalg.norm(vector)), 1e-12)
 
@@ -113,7 +113,7 @@ def _homes_of_terms(
     unlisted = sorted(form for form, home in homes.items() if home is None)
     if unlisted and not given.were_found:  # such a list was whole, so what it lacks was deleted
         for form, margins in zip(unlisted, anchors.margins(embed(unlisted)), strict=True):
-            if margins.max() >= _LIKE_TERM - _LIKE_WORDS:
+            if margins.max() >= _LIKE_TERM - LIKE_WORDS:
                 homes[form] = [*names, None][margins.argmax()]
     return {term: homes[form] for term, form in forms.items()}
 
@@ -135,7 +135,7 @@ def _opinions(
         if not opinions and name in fits:
             opinions = [_with_term(statement.opinion, next(iter(aspects or free), None))]
         for opinion in opinions or aspects[:1]:
-            yield name, opinion._replace(fit=_LIKE_WORDS + fits.get(name, 0))
+            yield name, opinion._replace(fit=LIKE_WORDS + fits.get(name, 0))
 
 
 def _with_term(opinion: Opinion, aspect: Opinion | None) -> Opinion:

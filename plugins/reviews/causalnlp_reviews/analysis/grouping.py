@@ -11,55 +11,59 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster import hierarchy
+from scipy.sparse import csr_array, issparse
 from scipy.spatial.distance import squareform
 
-from causalnlp_reviews.analysis.filing import Filed, is_example, unit
+from causalnlp_reviews.analysis.filing import LIKE_WORDS, Filed
 from causalnlp_reviews.analysis.quotes import Opinion
 from causalnlp_reviews.analysis.reading_statements import Statements
-from causalnlp_reviews.analysis.theme_names import Namer
-from causalnlp_reviews.analysis.themes import GENERAL, GENERAL_KEYS, Embed, Themes, term_key
+from causalnlp_reviews.analysis.theme_names import GENERAL_NAMES, own_names
+from causalnlp_reviews.analysis.themes import GENERAL, Embed, Themes, term_key
 from causalnlp_reviews.statements.matching import OVERALL
 
-_SAMPLE = 2000  # statements of each feeling, and of each theme
-_SAME_THEME, _SAME_ISSUE = 0.42, 0.6  # the least mean cosine between two groups that are joined
-_VERDICT = 0.45  # a statement's cosine with the theme of verdicts, from which it is one
-_MOST_THEMES, _MOST_ISSUES, _EXAMPLES = 30, 8, 4
-_LEAST_SHARE = 0.005  # of the sampled reviews, for a theme
+_SAMPLE = 3000  # statements of each feeling, and of each theme
+_MOST_THEMES, _MOST_ISSUES, _MOST_TERMS = 30, 8, 8
+_LEAST_GAIN = 0.0006  # of a theme: how much it raises the mean cosine with the nearest name
+_SAME_THEME = 0.72  # the cosine of two names from which they are one theme's
+_BORROWED = 0.03  # taken from the cosines of a general name that the reviews do not use
+_SAME_ISSUE = 0.25  # the least mean likeness between two groups of complaints that are joined
 _NAME_LENGTH = 60  # characters. A longer statement names an issue only if none is as short
 
 
 def group_into_themes(statements: Statements, embed: Embed, feelings: Sequence[str]) -> Themes:
     """Return the themes of the statements that have a feeling, as a user could have given them.
 
-    Each has a name, its commonest terms, and a few of its statements as examples.
+    Statements are grouped around names, and each belongs to the nearest. The next name is always
+    the one that brings them nearest, until none does so enough. Names that are much like a theme's
+    become its terms.
     """
-    if not statements.each:
-        return {GENERAL: []}
-    verdict = embed([OVERALL])[0]
     sample: list[int] = []
     for label in feelings:
-        own = [n for n, each in enumerate(statements.each) if each.opinion.label == label]
-        own = own[: 2 * _SAMPLE]
-        sample += np.array(own, int)[statements.vectors[own] @ verdict < _VERDICT][
+        sample += [n for n, each in enumerate(statements.each) if each.opinion.label == label][
             :_SAMPLE
-        ].tolist()
-    vectors = statements.vectors[sample].astype(np.float32)
-    reviews = np.array([statements.each[n].opinion.review for n in sample])
-    groups = _largest(_groups(vectors, _SAME_THEME), reviews, _LEAST_SHARE * len(set(reviews)))
-    namer = Namer([statements.each[n] for n in sample], embed)
-    named: dict[str, list[int]] = {}
-    for rows in groups[:_MOST_THEMES]:
-        name = namer.name(rows, unit(vectors[rows].sum(axis=0)))
-        if name != OVERALL and term_key(name) not in GENERAL_KEYS:
-            name = next((old for old in named if term_key(old) == term_key(name)), name)
-            named.setdefault(name, []).extend(rows)
-    themes, taken = {}, set(map(term_key, named))
-    for name, rows in named.items():
-        terms = namer.terms(rows, unit(vectors[rows].sum(axis=0)))
-        texts = [statements.each[sample[row]].text for row in rows]
-        entries = {term_key(each): each for each in (*terms, *_examples(texts, vectors[rows]))}
-        themes[name] = [entry for key, entry in entries.items() if key not in taken]
-        taken |= entries.keys()
+        ]
+    if not sample:
+        return {GENERAL: []}
+    own = own_names([statements.each[n] for n in sample])
+    used = set(map(term_key, own))
+    names = [*own, *(name for name in GENERAL_NAMES if term_key(name) not in used)]
+    vectors, of_names = statements.vectors[sample].astype(np.float32), embed(names)
+    cosines = vectors @ of_names.T - _BORROWED * (np.arange(len(names)) >= len(own))
+    nearest = (vectors @ embed([OVERALL])[0]).clip(min=LIKE_WORDS)  # a verdict needs no theme
+    chosen: list[int] = []
+    while len(chosen) < _MOST_THEMES:
+        gains = (cosines - nearest[:, None]).clip(min=0).mean(axis=0)
+        if gains.max() < _LEAST_GAIN:
+            break
+        chosen.append(best := int(gains.argmax()))
+        nearest = np.maximum(
+            nearest, cosines[:, of_names @ of_names[best] >= _SAME_THEME].max(axis=1)
+        )
+    themes: Themes = {names[number]: [] for number in chosen}
+    for number, likeness in enumerate(of_names[: len(own)] @ of_names[chosen].T if chosen else ()):
+        terms = themes[names[chosen[likeness.argmax()]]]
+        if number not in chosen and likeness.max() >= _SAME_THEME and len(terms) < _MOST_TERMS:
+            terms.append(names[number])
     return themes | {GENERAL: []}
 
 
@@ -94,55 +98,52 @@ def count_issues(opinions: Sequence[Opinion]) -> list[Mapping[str, Any]]:
 def _issues(statements: Statements, numbers: Sequence[int]) -> list[str | None]:
     """Return each statement's issue, which is named by the most typical short one in it."""
     issues: list[str | None] = [None] * len(numbers)
-    vectors = statements.vectors[list(numbers)].astype(np.float32)
+    if len(numbers) < 2:
+        return issues
+    texts = [statements.each[n].text for n in numbers]
     reviews = np.array([statements.each[n].opinion.review for n in numbers])
-    groups = _largest(_groups(vectors[:_SAMPLE], _SAME_ISSUE), reviews, 2)[:_MOST_ISSUES]
-    groups = [rows for rows in groups if len(set(reviews[rows])) > 1]
+    features = _features(texts, statements.vectors[list(numbers)])
+    likeness = sum(_product(each[:_SAMPLE], each[:_SAMPLE]) for each in features)
+    distances = squareform((1 - np.asarray(likeness)).clip(min=0), checks=False)
+    clusters = hierarchy.fcluster(hierarchy.average(distances), 1 - _SAME_ISSUE, "distance")
+    groups = [np.flatnonzero(clusters == number) for number in dict.fromkeys(clusters.tolist())]
+    groups.sort(key=lambda rows: -len(set(reviews[rows])))
+    groups = [rows for rows in groups[:_MOST_ISSUES] if len(set(reviews[rows])) > 1]
     if not groups:
         return issues
-    # A statement outside the sample joins the group that it is most like, as the sample's did.
-    cosines = vectors[_SAMPLE:] @ np.array([vectors[rows].mean(axis=0) for rows in groups]).T
-    joins = np.where(cosines.max(axis=1) >= _SAME_ISSUE, cosines.argmax(axis=1), -1)
+    # Each statement's mean likeness to each group. One outside the sample joins the likest.
+    means = np.hstack(
+        [
+            sum(_product(each, each[rows].mean(axis=0).reshape(1, -1)) for each in features)
+            for rows in groups
+        ]
+    )
+    joins = np.where(means.max(axis=1) >= _SAME_ISSUE, means.argmax(axis=1), -1)[_SAMPLE:]
+    is_long = np.array([len(text) > _NAME_LENGTH for text in texts])
     for number, rows in enumerate(groups):
-        texts = [statements.each[numbers[row]].text for row in rows]
-        name = _tidy(texts[_most_typical(texts, vectors[rows])])
+        name = _tidy(texts[rows[np.argmax(means[rows, number] - is_long[rows])]])
         for row in (*rows, *(_SAMPLE + np.flatnonzero(joins == number))):
             issues[row] = name
     return issues
 
 
-def _groups(vectors: NDArray[Any], least: float) -> list[list[int]]:
-    """Group vectors by average linkage, and return each group's rows."""
-    if len(vectors) < 2:
-        return [[row] for row in range(len(vectors))]
-    distances = squareform((1 - vectors @ vectors.T).clip(min=0), checks=False)
-    numbers = hierarchy.fcluster(hierarchy.average(distances), 1 - least, "distance")
-    groups: dict[int, list[int]] = {}
-    for row, number in enumerate(numbers.tolist()):
-        groups.setdefault(number, []).append(row)
-    return list(groups.values())
+def _features(texts: Sequence[str], vectors: NDArray[Any]) -> list[Any]:
+    """Return two tables, whose rows' products add up to how alike two statements of a theme are.
+
+    One has their vectors less most of what they all share, and the other the pieces of their words.
+    """
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.preprocessing import normalize
+
+    vectors = vectors.astype(np.float32)
+    words = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4), binary=True, dtype=np.float32)
+    own = normalize(vectors - 0.9 * vectors[:_SAMPLE].mean(axis=0))
+    return [0.5**0.5 * own, 0.5**0.5 * csr_array(words.fit(texts[:_SAMPLE]).transform(texts))]
 
 
-def _largest(groups: Sequence[list[int]], reviews: NDArray[Any], fewest: float) -> list[list[int]]:
-    """Return the groups that have at least so many reviews, with the largest first."""
-    sized = [(len(set(reviews[rows])), rows) for rows in groups]
-    return [rows for size, rows in sorted(sized, key=lambda pair: -pair[0]) if size >= fewest]
-
-
-def _examples(texts: Sequence[str], vectors: NDArray[Any]) -> list[str]:
-    """Return a typical statement of each of a theme's largest parts."""
-    parts = sorted(_groups(vectors, _SAME_ISSUE), key=len, reverse=True)[:_EXAMPLES]
-    found = []
-    for rows in parts:
-        if rows := [row for row in rows if is_example(_tidy(texts[row]))]:
-            own = [texts[row] for row in rows]
-            found.append(_tidy(own[_most_typical(own, vectors[rows])]))
-    return found
-
-
-def _most_typical(texts: Sequence[str], vectors: NDArray[Any]) -> int:
-    is_long = np.array([len(text) > _NAME_LENGTH for text in texts])
-    return int(np.argmax(vectors @ unit(vectors.sum(axis=0)) - 2 * is_long))
+def _product(rows: Any, others: Any) -> NDArray[Any]:
+    product = rows @ others.T
+    return product.toarray() if issparse(product) else product
 
 
 def _tidy(statement: str) -> str:

@@ -1,67 +1,55 @@
-"""Naming a group of statements: in its own words, or with a general name that fits it."""
+"""The names that a theme may get: the reviews' own words, and a few that suit any field."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
+from functools import cache
 
 from causalnlp_reviews.analysis.reading_statements import Statement
-from causalnlp_reviews.analysis.themes import GENERAL_KEYS, Embed, term_form, term_key
+from causalnlp_reviews.analysis.themes import GENERAL_KEYS, term_form, term_key
+from causalnlp_reviews.statements.datasets import written_themes
 from causalnlp_reviews.statements.matching import OVERALL
 
-# These suit many kinds of product or business, so none is far off where it fits best.
-_GENERAL_NAMES = (
-    *(OVERALL, "price", "value for money", "fees", "discounts", "billing", "payments", "refunds"),
-    *("returns", "delivery", "packaging", "availability", "choice", "customer service", "staff"),
+GENERAL_NAMES = (
+    *("price", "value for money", "fees", "discounts", "billing", "payments", "refunds", "returns"),
+    *("delivery", "packaging", "availability", "choice", "customer service", "staff"),
     *("communication", "waiting time", "booking", "quality", "durability", "reliability"),
     *("performance", "speed", "ease of use", "setup", "instructions", "features", "design"),
     *("appearance", "size", "fit", "weight", "comfort", "materials", "noise", "smell", "taste"),
     *("cleanliness", "safety", "location", "atmosphere", "login", "crashes", "updates"),
     *("connection", "compatibility", "battery life", "notifications", "ads", "privacy"),
-    *("accuracy", "effectiveness", "as described"),
+    *("accuracy", "effectiveness"),
 )
-_WORD = re.compile(r"[^\W\d_]{3,}(?:-\w+)*")
-_CANDIDATES, _TERMS = 20, 8
-_FITS = 0.5  # the least cosine of a general name, or of a listed term, with the group's centre
-_PLAIN_WORD = -0.25  # added to the cosine of a word that is no aspect, and so may be no noun
-_OWN_WORD = 0.3  # times the share of the statements that have the word, added to its cosine
+# The tagger takes these verbs for aspects, since its training data marks them so.
+_VERBS = ("work", "worked", "working", "look", "looked", "use", "used", "made", "feel", "arrived")
+_NO_NAMES = GENERAL_KEYS | set(map(term_key, _VERBS))
+_MOST_OWN, _LONGEST = 400, 3  # names, and words in a name
 
 
-class Namer:
-    """Names groups of the statements that it is given, each as a list of their positions."""
+def own_names(statements: Sequence[Statement]) -> list[str]:
+    """Return the phrases of the statements that can name a theme, with the commonest first.
 
-    def __init__(self, statements: Sequence[Statement], embed: Embed) -> None:
-        self._statements, self._embed = statements, embed
-        self._general = embed(_GENERAL_NAMES)
+    They are the aspects that the model has found, and the names of themes in any field of its
+    training data that these statements use themselves. Each must be in more than one review.
+    """
+    reviews: dict[str, set[int]] = {}
+    forms: dict[str, Counter[str]] = {}
+    for statement in statements:
+        words = re.findall(r"[\w-]+", statement.text.lower())
+        runs = (
+            " ".join(words[start : start + size])
+            for start in range(len(words))
+            for size in range(1, _LONGEST + 1)
+        )
+        aspects = (term_form(aspect.term) for aspect in statement.aspects if aspect.term)
+        for form in dict.fromkeys([*aspects, *filter(_known_names().__contains__, runs)]):
+            reviews.setdefault(key := term_key(form), set()).add(statement.opinion.review)
+            forms.setdefault(key, Counter())[form] += 1
+    keys = [key for key in forms if key not in _NO_NAMES and len(reviews[key]) > 1]
+    keys.sort(key=lambda key: -len(reviews[key]))
+    return [forms[key].most_common(1)[0][0] for key in keys[:_MOST_OWN]]
 
-    def name(self, rows: Sequence[int], centre: NDArray[Any]) -> str:
-        """Return the aspect, word or general name that is nearest to the group's centre."""
-        texts = [self._statements[row].text.lower() for row in rows]
-        words = Counter(word for text in texts for word in dict.fromkeys(_WORD.findall(text)))
-        aspects = dict(self._aspects(rows).most_common(_CANDIDATES))
-        own = dict(words.most_common(_CANDIDATES)) | aspects or {texts[0]: 1}
-        cosines = dict(zip(own, self._embed(list(own)) @ centre, strict=True))
-        scores = {
-            word: cosines[word]
-            + _OWN_WORD * count / len(rows)
-            + _PLAIN_WORD * (word not in aspects)
-            for word, count in own.items()
-        }
-        for name, cosine in zip(_GENERAL_NAMES, self._general @ centre, strict=True):
-            if cosine >= _FITS:
-                scores[name] = cosine + _OWN_WORD * sum(name in text for text in texts) / len(rows)
-        return max(scores, key=scores.__getitem__)
 
-    def terms(self, rows: Sequence[int], centre: NDArray[Any]) -> list[str]:
-        """Return the group's commonest aspects that are about what it is about."""
-        counts = self._aspects(rows).most_common(_CANDIDATES)
-        terms = [term for term, n in counts if n > 1 and term_key(term) not in GENERAL_KEYS]
-        near = np.flatnonzero(self._embed(terms) @ centre >= _FITS) if terms else ()
-        return [terms[number] for number in near][:_TERMS]
-
-    def _aspects(self, rows: Sequence[int]) -> Counter[str]:
-        aspects = (aspect for row in rows for aspect in self._statements[row].aspects)
-        return Counter(term_form(aspect.term) for aspect in aspects if aspect.term)
+@cache
+def _known_names() -> frozenset[str]:
+    return frozenset(written_themes()) - {OVERALL}

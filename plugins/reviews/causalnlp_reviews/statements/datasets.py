@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 from causalnlp import Dataset, PinnedFile, Registry, Request, UserError
 from causalnlp_reviews.statements.labelled_lines import (
     SEPARATOR,
+    TAG,
     StatementsReader,
     review_row,
     split_statements,
@@ -66,6 +67,12 @@ class Written(_ForTraining):
                 if problem:
                     raise UserError(f"{path}, {where}: {problem}")
                 yield {"id": f"{path.stem} {where}", **values}
+
+
+def written_themes() -> set[str]:
+    """Return the names of the themes in `written/`."""
+    files = (path.read_text("utf-8") for path in (_PLUGIN / "written").glob("*.txt"))
+    return {name for text in files for name, _ in TAG.findall(text) if name}
 
 
 class AmazonStatements(_ForTraining):

@@ -12,9 +12,9 @@ from causalnlp import Request, Row, TextReader
 
 SEPARATOR, EDIT = " :: ", "~ "
 LABELS = {"+": "positive", "-": "negative", "?": "negative", "0": "neutral"}
-_TAG = re.compile(r"\[(?:=|([^\[\]]*[^\[\]\s])([-+?0]))\]")
-_TAGS = re.compile(rf"(?:{_TAG.pattern}\s*)+")
-_OPENING = re.compile(rf"[^\t\[\]\"]{{1,80}}{SEPARATOR}.*{_TAG.pattern}")
+TAG = re.compile(r"\[(?:=|([^\[\]]*[^\[\]\s])([-+?0]))\]")
+_TAGS = re.compile(rf"(?:{TAG.pattern}\s*)+")
+_OPENING = re.compile(rf"[^\t\[\]\"]{{1,80}}{SEPARATOR}.*{TAG.pattern}")
 
 
 class Tagged(NamedTuple):
@@ -29,7 +29,7 @@ def split_statements(body: str) -> list[Tagged]:
     """Return the statements of a line without its field, or raise `ValueError` with the reason."""
     statements, done = [], 0
     for found in _TAGS.finditer(body):
-        tags = [(name.strip().lower(), sign) for name, sign in _TAG.findall(found[0]) if name]
+        tags = [(name.strip().lower(), sign) for name, sign in TAG.findall(found[0]) if name]
         sign = next((sign for _, sign in tags if sign != "0"), "0")
         themes = tuple(dict.fromkeys(name for name, _ in tags))
         statements.append(Tagged(body[done : found.start()].strip(), themes, sign))
