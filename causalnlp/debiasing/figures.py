@@ -36,7 +36,7 @@ def model_warnings(table: Comparison, name: str) -> list[str]:
     """Return each sign that a model is of no use, or that its scores are too high."""
     (row,) = (row for row in table.rows if row["name"] == name)
     return row["warnings"] + [
-        f"{count} {split} rows have a text that is in the training rows too."
+        f"{split} rows whose text is in the training rows too: {count}."
         for split, count in table.runs[name][0].metrics["overlap"].items()
         if count
     ]

@@ -45,15 +45,17 @@ def with_held_out(rows: Rows, data: Data, task: Task, name: str) -> Rows:
 
 def written(rows: Rows, task: Task, folder: Path) -> Layer:
     """Write each split with its slices as columns. Return the keys under `data` that read them."""
+    every = [example for examples in rows.values() for example in examples]
+    has_groups = any(example.group for example in every)  # often only the test rows have some
     data: Layer = {}
     for split, examples in rows.items():
         if examples:
-            write_rows(folder / f"{split}.jsonl", (_record(example) for example in examples))
+            records = ({"group": None} | _record(e) if has_groups else _record(e) for e in examples)
+            write_rows(folder / f"{split}.jsonl", records)
             owner = data.setdefault("tests", {}) if split.startswith("tests.") else data
             owner[split.removeprefix("tests.")] = str(folder / f"{split}.jsonl")
-    every = [example for examples in rows.values() for example in examples]
     columns: dict[str, str | None] = {name: name for name in (*task.fields, "label")}
-    columns["group"] = "group" if any(example.group for example in every) else None
+    columns["group"] = "group" if has_groups else None
     has_conflict = any(str(example.label).casefold() == CONFLICT for example in every)
     return data | {"columns": columns} | ({"keep_conflict": True} if has_conflict else {})
 

@@ -63,7 +63,7 @@ def result(figures: Figures) -> list[str]:
             _change("Accuracy", scores["accuracy"]["change"]),
         ]
         if figures["test_held_out"] and scores["accuracy"]["change"]["mean"] < 0:
-            said[-1] += " These rows have the same shortcut as the training rows, so it pays here."
+            said[-1] += " The shortcut works on these rows too, which favours the plain model."
     said.append(
         f"The {_rows(figures['rows']['test'], 'test')} played no part in training or in the choice."
     )
@@ -74,7 +74,11 @@ def result(figures: Figures) -> list[str]:
         )
     if seeds == 1:
         return [*said, "There is one seed, so the 95% intervals leave out the luck of training."]
-    return [*said, f"Scores are means over {seeds} seeds, and the model is that of the first."]
+    return [
+        *said,
+        f"Scores are means over {seeds} seeds, each with its own worst slice. The model is that of "
+        "the first seed.",
+    ]
 
 
 def counts_table(figures: Figures) -> Cells:

@@ -186,6 +186,15 @@ def test_aspects_keep_their_places_and_folds_can_stand_for_dev(debias):
     assert [(row["start"], row["end"]) for row in kept] == [(9, 13)] * 40
 
 
+def test_only_the_test_rows_may_have_groups_and_further_test_sets_are_kept(debias):
+    test = [row | {"group": n // 2, "variant": "ab"[n % 2]} for n, row in enumerate(planted(12))]
+    others = [{"text": row["text"], "label": row["label"]} for row in planted(7)]
+    debias(exact(45, 5, 5, 45), {"data.test": test, "data.tests.new": others}, confounder="shop")
+    run = causalnlp.Run.open("model")
+    assert (run.metrics["test"]["groups"], run.metrics["dev"]["groups"]) == (6, None)
+    assert len(run.outcomes_on("new")) == 7
+
+
 def test_rows_may_have_several_labels(debias):
     names = {"good": ["kind", "short"], "bad": []}
     rows = [row | {"label": names[row["label"]]} for row in exact(45, 5, 5, 45)]
