@@ -45,8 +45,10 @@ from causalnlp.output.html import Axis, templates_of
 from causalnlp.output.progress import Progress
 from causalnlp.output.terminal import printable, show, show_json, show_table
 from causalnlp.output.writers import write_rows
+from causalnlp.output.xlsx import typed, write_tables
 from causalnlp.recipes import yaml_text
 from causalnlp.recipes.layers import Overrides, reading_options
+from causalnlp.recipes.model_names import named_folder
 from causalnlp.registration.command_flags import AsJson, Device, Plugins, ReadingWords
 
 __all__ = [name for name in dir() if not name.startswith("_")]

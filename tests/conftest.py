@@ -60,11 +60,14 @@ def _no_waiting_for_the_disk():
 
 
 @pytest.fixture(autouse=True)
-def _own_folder(tmp_path, monkeypatch):
+def _own_folder(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("CAUSALNLP_DATA", str(tmp_path / "benchmark-files"))
+    monkeypatch.setenv(
+        "CAUSALNLP_CACHE", str(tmp_path_factory.getbasetemp() / "cache" / tmp_path.name)
+    )
 
 
 @pytest.fixture
