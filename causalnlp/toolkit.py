@@ -7,6 +7,7 @@ from causalnlp.data.cell_values import is_empty, is_scalar, parse_literal
 from causalnlp.data.cells import Columns
 from causalnlp.data.confounder import ColumnNames, column_cells, columns_title
 from causalnlp.data.holding_out import plain
+from causalnlp.data.joined_texts import is_filler, joined_text, listed_columns
 from causalnlp.data.label_sheets import is_sheet
 from causalnlp.data.labels import LabelSet, label_key, label_names, spelling_of
 from causalnlp.data.opinion_lists import POLAR_LABELS, SENTIMENTS, merge_opinions, sentiment_name
@@ -26,7 +27,13 @@ from causalnlp.data.slice_columns import cell_text
 from causalnlp.data.sources import Reading, Source, read_rows
 from causalnlp.data.spans import mentions
 from causalnlp.data.tasks import ASPECT_SENTIMENT
-from causalnlp.data.text_columns import TEXT_NAMES, mean_words, text_columns
+from causalnlp.data.text_columns import (
+    TEXT_NAMES,
+    cells_by_column,
+    find_text_columns,
+    mean_words,
+    text_columns,
+)
 from causalnlp.data.words import holding, split_words, word_places
 from causalnlp.diagnosis.perturbation import build_perturbations
 from causalnlp.errors import did_you_mean, reading
