@@ -7,4 +7,4 @@ data:
   pool: {dmaste: 1, written_reviews: 1, amazon_statements: 1}
 interventions:
   aspect_tagger: {statements: true}
-train: {epochs: 3, batch_size: 24, lr: 8.0e-4}
+train: {epochs: 2, batch_size: 24, lr: 8.0e-4}

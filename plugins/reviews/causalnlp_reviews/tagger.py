@@ -96,10 +96,12 @@ class AspectTagger(Finder):
         if complete is False and not preparation.continued:
             raise UserError("aspect_tagger: complete=false needs a model to start from, as init.")
         self.partial_marks = preparation.continued and not complete
+        knows_statements = self.statement_head is not None and self.statement_head.is_trained
         if self.partial_marks:
-            self._tags_at_start = partial(_tags_of, deepcopy(preparation.model).freeze())
+            start = deepcopy(preparation.model).freeze()
+            self._tags_at_start = partial(_tags_of, start, knows_statements)
         if self.statement_head is not None:
-            if not (self.partial_marks or any(map(is_statement, preparation.examples))):
+            if not (knows_statements or any(map(is_statement, preparation.examples))):
                 log.warning("aspect_tagger: no row is a statement, so it learns none from them.")
             self.statement_head.learn_themes(preparation.examples)
         if any(_marks(example).unnamed for example in preparation.examples):
@@ -217,10 +219,10 @@ def _cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def _tags_of(model: Model, examples: Sequence[Example]) -> _AllTags:
+def _tags_of(model: Model, statements: bool, examples: Sequence[Example]) -> _AllTags:
     assert model.finder is not None
     encoded = model.encode(examples)[model.finder.branch]
-    return model.finder.tags(encoded), model.finder.statement_tags(encoded)
+    return model.finder.tags(encoded), model.finder.statement_tags(encoded) if statements else None
 
 
 def _marked_or_kept(logits: Tensor, targets: Tensor, at_start: Tensor) -> Tensor:

@@ -315,6 +315,22 @@ def test_a_model_learns_statements_from_a_file_and_keeps_them_when_it_is_adapted
     check_reading(causalnlp.run("adapt", setting, out="mine", registry=tiny.REGISTRY).load())
 
 
+def test_a_new_head_on_a_trained_model_is_not_held_to_its_random_start(
+    reader, stand_ins, monkeypatch
+):
+    held = []
+    monkeypatch.setattr("causalnlp_reviews.tagger.drift", lambda *_: held.append(1) or 0)
+    setting = {"data.train": tiny.sample("train")[:8], "data.folds": None, "data.hold_out": 0}
+    setting |= {
+        "train.min_steps": 0,
+        "train.epochs": 1,
+        "interventions.aspect_tagger.statements": True,
+    }
+    for init, is_held in ((stand_ins.extractor, False), (str(reader.folder), True)):
+        causalnlp.run("adapt", setting | {"init": init}, out=str(is_held), registry=tiny.REGISTRY)
+        assert bool(held) == is_held
+
+
 @pytest.mark.slow
 def test_its_export_reads_the_same(reader):
     causalnlp.export(reader.folder, out="onnx")

@@ -61,6 +61,11 @@ class StatementHead(nn.Module):
         self._names: dict[str | None, dict[str, None]] = {}
         self._term_themes: dict[tuple[str | None, str], tuple[str, ...]] = {}
 
+    @property
+    def is_trained(self) -> bool:
+        """Whether it has learned anything. It has not if the starting model had no such head."""
+        return bool(self.up.weight.any())
+
     def learn_themes(self, rows: Sequence[Example]) -> None:
         """Note each field's themes, and those of its terms."""
         for row in rows:
