@@ -55,7 +55,7 @@ from causalnlp.output.writers import write_rows
 from causalnlp.output.xlsx import typed, write_tables
 from causalnlp.recipes import yaml_text
 from causalnlp.recipes.layers import Overrides, reading_options
-from causalnlp.recipes.model_names import named_folder
+from causalnlp.recipes.model_names import model_checksum
 from causalnlp.registration.command_flags import AsJson, Device, Plugins, ReadingWords
 
 __all__ = [name for name in dir() if not name.startswith("_")]
