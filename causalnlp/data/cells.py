@@ -63,6 +63,10 @@ class Columns:
         choices = (self._keys.get(name, ()) for name in names or self._keys)
         return {key for each in choices for keys in each for key in keys}
 
+    def choose(self, name: str, column: str) -> None:
+        """Take a column for one of ours, in place of those that have its usual names."""
+        self._keys[name], self._header = [{column_key(column)}, set(), set()], ()
+
     def of(self, row: Row) -> "Cells":
         """Return a row's cells, or raise `BadRow` if the reader found the row bad."""
         if row.problem:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -12,6 +12,7 @@ from causalnlp.data.label_column import is_number
 from causalnlp.data.label_lists import YES_OR_NO, listed, lists_several
 from causalnlp.data.labels import label_key
 from causalnlp.data.readers.reader import Row, column_key
+from causalnlp.data.spans import mentions
 from causalnlp.data.text_columns import mean_words, name_in_words, text_columns
 from causalnlp.errors import UserError
 
@@ -22,6 +23,7 @@ _LABEL_NAME = re.compile(
     r"|^(label|class|classes|targets?|y|gold|verdict|ground truth)( (id|index|name))?$"
 )
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}")
+_TERM_WORDS, _TERM_SHARE = 3, 0.8
 _FEW_ROWS = 20  # in which no label need repeat
 _NO_LABEL_NAME = re.compile(
     r"\b(source|origin|site|platform|channel|domain|department|dataset|split|fold|batch|lang"
@@ -41,10 +43,13 @@ class ColumnSurvey:
     def __init__(self, source: str, rows: Iterable[Row]) -> None:
         self._source, self._rows = source, 0
         self.first: dict[str, list[Any]] = {}
+        self._first_rows: list[Mapping[str, Any]] = []
         self._distinct: dict[str, Counter[Any]] = {}
         with suppress(UserError):
             for row in (row for row in rows if not row.problem):
                 self._rows += 1
+                if self._rows <= FIRST_ROWS:
+                    self._first_rows.append(row.values)
                 for name, cell in row.values.items():
                     self._add(str(name), cell)
 
@@ -104,6 +109,38 @@ class ColumnSurvey:
             )
         return found[0] if found else None
 
+    def terms_of(self, text: str, taken: Collection[str | None]) -> str | None:
+        """Return a column, other than the `taken` ones, of a few words from each row's text."""
+        for name in self.first:
+            pairs = [(row.get(text), row.get(name)) for row in self._first_rows]
+            pairs = [(whole, term) for whole, term in pairs if not is_empty(term)]
+            if (
+                name in taken
+                or len(self._distinct[name]) < 2
+                or 2 * len(pairs) < len(self.first[text])
+            ):
+                continue
+            is_short = 0 < mean_words(self.first[name]) <= _TERM_WORDS
+            if is_short and sum(_is_term(*pair) for pair in pairs) >= _TERM_SHARE * len(pairs):
+                return name
+        return None
+
+    def decides_label(self, column: str, text: str, label: str) -> bool:
+        """Return whether texts have different labels for different cells of a column.
+
+        One text in fifty must, since a large file of plain texts has a few such slips too.
+        """
+        rows: dict[str, set[tuple[str, str]]] = {}
+        for row in self._first_rows:
+            own = str(row.get(column)), label_key(str(row.get(label)))
+            rows.setdefault(str(row.get(text)), set()).add(own)
+        differing = [
+            own
+            for own in rows.values()
+            if len({term for term, _ in own}) > 1 and len({name for _, name in own}) > 1
+        ]
+        return 50 * len(differing) >= len(rows)
+
     def lists_labels(self, column: str, known: Collection[str]) -> bool:
         """Return whether a column gives several labels to a row. `known` cells are one label."""
         return lists_several(self._distinct[column], known)
@@ -132,6 +169,12 @@ class ColumnSurvey:
         if set.intersection(*keys.values()):
             return f" If each is an aspect, give 'data.aspects=[{','.join(columns)}]'."
         return ""
+
+
+def _is_term(text: Any, term: Any) -> bool:
+    if not (isinstance(text, str) and isinstance(term, str)):
+        return False
+    return len(term.strip()) < len(text.strip()) and bool(mentions(text, term.strip()))
 
 
 def _is_called_label(name: str) -> bool:

@@ -14,12 +14,14 @@ from causalnlp.data.label_column import LabelColumn, warn_of_unused_keys
 from causalnlp.data.label_lists import with_label_lists
 from causalnlp.data.labels import CONFLICT, label_key, label_names
 from causalnlp.data.multiple_aspects import Kind, Part, Splitter
+from causalnlp.data.nested_columns import flattened
 from causalnlp.data.readers.reader import NO_ASPECTS, Category, Request, Row, column_key
 from causalnlp.data.reading_notes import BadRow, BadRows, Notes
 from causalnlp.data.sources import Reading, Source, read_rows, source_name
 from causalnlp.data.spans import Doubt, is_whole_words, locate, mentions
 from causalnlp.data.tasks import TEXT_CLASSIFICATION, Task, field_names
-from causalnlp.data.text_columns import TEXT_NAMES
+from causalnlp.data.text_choice import with_found_text, with_joined_text
+from causalnlp.data.text_columns import TEXT_KEYS, TEXT_NAMES
 from causalnlp.errors import UserError
 from causalnlp.output.terminal import printable
 from causalnlp.registration.registry import Registry
@@ -88,26 +90,45 @@ class Parser:
         elif self.options.aspects:
             raise UserError("data.aspects is for a task that has aspects, and this one has none.")
 
-    def rows(self) -> Iterator[Row]:
-        """Return the source's rows, each of which may hold any number of aspects."""
+    def rows(self, *, find_text: bool = False) -> Iterator[Row]:
+        """Return the source's rows, each of which may hold any number of aspects.
+
+        With `find_text`, a task's only text may be in a column of any name.
+        """
+        document, inner = self.task.document, self.task.mention[:1] if self.task.mention else ()
+        named = self.options.columns.get(document)
+        find_text &= document not in self.options.columns
+        find_text &= len(self.task.fields) == 1 + len(inner)
+        texts = TEXT_KEYS if find_text else set(map(column_key, field_names(named or ())))
         needed = [*self.task.fields, *(["label"] if self.labels != "unread" else [])]
         categories = [{column_key(name)} for name in self.options.aspects]
-        if categories:
-            needed = [self.task.document]
+        if categories or (inner and self.labels == "unread" and (find_text or named)):
+            needed = [document]
+        required = [self.columns.keys(n).union(texts if n == document else ()) for n in needed]
+        known = self.columns.keys().union(texts, *categories, map(column_key, self._yes_or_no))
         request = Request(
-            columns=self.columns.keys().union(*categories, map(column_key, self._yes_or_no)),
-            required=[*filter(None, map(self.columns.keys, needed)), *categories],
-            text_column=self.options.columns.get(self.task.document) or self.task.document,
+            columns=known,
+            required=[*filter(None, required), *categories],
+            text_column=named or document,
             split=self.split,
             labels_named=bool(self.options.labels),
             notes=self.notes,
         )
         rows = read_rows(self.source, self.registry, self.options, request)
+        whole = self.columns.keys(*inner) if inner else set()
+        if self._splitter:
+            rows = map(self._unnested, rows)
+        rows = (flattened(row, known, whole) for row in rows)
+        if find_text:
+            usual = [document, *self.task.aliases.get(document, ())]
+            rows = with_found_text(rows, self.columns, usual)
+        elif named and "," in named:
+            rows = with_joined_text(rows, self.columns, document, named)
         if self._yes_or_no:
             return with_label_lists(rows, self._label_source, self._yes_or_no)
         if self._splitter is None:
             return rows
-        return self._splitter.look_ahead(map(self._unnested, rows))
+        return self._splitter.look_ahead(rows)
 
     def entries(self, row: Row, number: int) -> list[Entry]:
         """Return a row's examples, without those that are left out, or raise `BadRow`."""

@@ -58,7 +58,9 @@ def slice_values(
             raise UserError(f"{source} has no column '{column}' to slice by. {hint}")
         if not names:
             continue
-        cells = [cell_text(next((row[name] for name in names if name in row), None)) for row in rows]
+        cells = [
+            cell_text(next((row[name] for name in names if name in row), None)) for row in rows
+        ]
         if len(spelling := spelling_of(cells)) > MAX_VALUES:
             raise UserError(
                 f"{source}: the column '{column}' has {len(spelling)} values, and one to slice by "

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import ConfigDict, Field, field_validator
 
 from causalnlp.data.readers.objects import object_rows
-from causalnlp.data.readers.reader import STANDARD_INPUT, Reader, Request, Row
+from causalnlp.data.readers.reader import STANDARD_INPUT, Reader, Request, Row, marked_encoding
 from causalnlp.errors import UserError, did_you_mean, reading
 from causalnlp.registration.components import Options, validate
 from causalnlp.registration.registry import Registry
@@ -100,4 +100,5 @@ def reader_for(path: Path, options: Reading, registry: Registry) -> tuple[str, R
 def _input_opens_with_brace() -> bool:
     stream = sys.stdin.buffer
     assert isinstance(stream, io.BufferedReader)
-    return stream.peek().removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{")
+    opening = stream.peek().decode(marked_encoding(stream) or "utf-8", "ignore")
+    return opening.lstrip().startswith("{")

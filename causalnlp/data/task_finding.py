@@ -1,6 +1,7 @@
 """Finding a source's task: from a name, from the fields that the user gives, or from its rows."""
 
 import io
+import shlex
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -12,6 +13,7 @@ from causalnlp.data.cell_values import is_scalar
 from causalnlp.data.cells import COMMON, PLACE
 from causalnlp.data.column_survey import FIRST_ROWS, ColumnSurvey
 from causalnlp.data.label_column import is_number
+from causalnlp.data.nested_columns import flattened
 from causalnlp.data.parser import Parser
 from causalnlp.data.readers.reader import STANDARD_INPUT, Request, Row, column_key
 from causalnlp.data.reading_notes import BadRow, warn
@@ -146,7 +148,8 @@ def _rows(
         split="train",
         labels_named=bool(options.labels),
     )
-    yield from read_rows(source, registry, options, request)
+    for row in read_rows(source, registry, options, request):
+        yield flattened(row, request.columns)
 
 
 def _all_names(task: Task, *fields: str) -> list[str]:
@@ -205,10 +208,30 @@ class _Guess:
         if len(fields) > 1 and "context" not in found and all(fields.values()):
             longest = survey.longest(filter(None, fields.values()))
             found["context"] = next(name for name in fields if fields[name] == longest)
+        if warns and label and (text := fields["text"]):
+            self._check_for_aspects(text, label)
         if warns and (unread := survey.texts({*self._taken, label})) and (text := fields["text"]):
             advice = f"To read it too, give --fields {text},{unread[0]}"
             warn(self._source, f"'{unread[0]}' holds texts as well, and is not read. {advice}")
         return checked_declaration(found | {"columns": self._stored})
+
+    def _check_for_aspects(self, text: str, label: str) -> None:
+        """Say so if the rows seem to have aspects, in a column of an unknown name."""
+        if (terms := self._survey.terms_of(text, {*self._taken, label})) is None:
+            return
+        names = {"text": text, "aspect": terms, "label": label}
+        options = [f"data.columns.{k}={v}" for k, v in names.items() if column_key(v) != k]
+        advice = (
+            f"If those are aspects, give {shlex.join(options)}. To classify whole texts, give "
+            f"--fields {shlex.quote(text)}"
+        )
+        if self._survey.decides_label(terms, text, label):
+            raise UserError(
+                f"{self._source}: '{terms}' holds terms of the texts, and a text has different "
+                f"labels for different terms. {advice}."
+            )
+        warn(self._source, f"'{terms}' holds terms of the texts, and is not read. {advice}")
+        self._taken.add(terms)
 
     def _known(self, name: str, usual: Sequence[str]) -> str | None:
         """Return the column that the user chose for a field or the label, or that has its name."""

@@ -11,6 +11,7 @@ from causalnlp.data.cells import COMMON, Cells, Columns
 from causalnlp.data.group_column import GroupColumn
 from causalnlp.data.label_column import LabelColumn, warn_of_unused_keys
 from causalnlp.data.labels import CONFLICT, LabelSet, label_key, label_names, respelt, spelling_of
+from causalnlp.data.nested_columns import flattened
 from causalnlp.data.readers.json_files import split_id
 from causalnlp.data.readers.reader import Request, Row, column_key, opened
 from causalnlp.data.reading_notes import BadRow, BadRows, Notes, warn
@@ -125,7 +126,7 @@ def read_outcomes(
         groups.count(outcome.group, cells)
         outcomes.append(outcome)
         if slices:
-            sliced_rows.append(row.values)
+            sliced_rows.append(flattened(row).values)
     bad.refuse_or_skip(notes, skip=options.skip_bad, any_good=bool(outcomes))
     labels.check()
     notes.warn(name)

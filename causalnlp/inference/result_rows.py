@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from causalnlp.backbones.tokenising import warn_of_cut
 from causalnlp.data.cells import without_clashes
+from causalnlp.data.nested_columns import nested_again
 from causalnlp.data.tasks import Task
 from causalnlp.evaluation.predictions import Answer
 from causalnlp.inference.row_questions import OTHER_LANGUAGE, TEXT_CUT, Question
@@ -67,7 +68,8 @@ def result_of(
         ours["warnings"] = " ".join(question.warnings) if flat else list(question.warnings)
     if with_error:
         ours["error"] = question.error
-    return without_clashes(ours, question.columns) | ours
+    columns = question.columns if flat else nested_again(question.columns)
+    return without_clashes(ours, columns) | ours
 
 
 def result_frame(

@@ -117,7 +117,7 @@ class RowQuestions:
 
     def __iter__(self) -> Iterator[Question]:
         parser, number, bad, first = self.parser, 0, 0, None
-        for number, row in enumerate(parser.rows(), 1):
+        for number, row in enumerate(parser.rows(find_text=True), 1):
             try:
                 yield from self.of_row(row, number)
             except BadRow as error:

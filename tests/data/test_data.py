@@ -73,7 +73,7 @@ def test_cells_stay_what_was_typed_and_other_columns_are_kept():
         ("a.csv", "text,aspect,label,start\nFine,it,a,x\n", "'start' must be a whole number"),
         ("a.csv", "sentence,review,aspect,label\na,b,c,d\n", "both 'sentence' and 'review'"),
         ("a.csv", CLEAN.encode("cp1252"), "not UTF-8"),
-        ("a.csv", CLEAN.encode("utf-16"), "not UTF-8"),
+        ("a.csv", "text\nCafé".encode("cp1252"), "not UTF-8"),
         ("a.csv", "", "there are no rows"),
         ("a.jsonl", '\n{"text": "a",\n', "a.jsonl, line 2: not valid JSON"),
         ("a.jsonl", "[1]\n", "line 1: a row must be a JSON object"),

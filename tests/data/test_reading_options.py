@@ -23,7 +23,6 @@ def inspect(content, *options, name="a.csv"):
     ("content", "option"),
     [
         ("text,aspect,label\nCafé,Café,good\n".encode("cp1252"), "data.encoding=cp1252"),
-        ("text\taspect\tlabel\nCafé\tCafé\tgood\n".encode("utf-16"), "data.encoding=utf-16"),
         ("Comment,aspect,label\nCafé,Café,good\n", "data.columns.text=Comment"),
         ("review,sentence,aspect,label\n7,Café,Café,good\n", "data.columns.text=sentence"),
         ("text,aspect,label,from\nCafé,Café,good,Ann\n", "data.columns.start=null"),

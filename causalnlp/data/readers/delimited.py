@@ -2,12 +2,12 @@
 
 import csv
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, count, islice
 from pathlib import Path
 
 from causalnlp.data import input_limits
-from causalnlp.data.readers.headers import HEADER_WITHIN, Line, find_header, table_rows
-from causalnlp.data.readers.reader import Request, Row, TextReader, unzipped_name
+from causalnlp.data.readers.headers import HEADER_WITHIN, find_header, table_rows
+from causalnlp.data.readers.reader import Line, Request, Row, SheetPlace, TextReader, unzipped_name
 from causalnlp.errors import UserError
 
 _SEPARATORS = ",\t;|"
@@ -52,7 +52,9 @@ class CsvReader(TextReader):
         # Only a file whose header has spaces after its separators has them between its cells too.
         spaced = f"{separator} " in top[start]
         cells = self._cells(path, chain(top[start:], lines), start, separator, spaced)
-        yield from table_rows(path, cells, request, _QUOTING)
+        numbers = count(_rows_in(top[:start], separator) + 1)
+        numbered = ((SheetPlace(where).at(next(numbers)), each) for where, each in cells)
+        yield from table_rows(path, numbered, request, _QUOTING)
 
     def _cells(
         self, path: Path, lines: Iterable[str], start: int, separator: str, spaced: bool
@@ -100,6 +102,13 @@ def _next_record(records: Iterator[list[str]]) -> list[str] | None:
 
 def _split(line: str, separator: str) -> list[str]:
     return next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator), [])
+
+
+def _rows_in(lines: Sequence[str], separator: str) -> int:
+    """Return how many rows a spreadsheet makes of some lines. Excel hides its own `sep=;`."""
+    longest = csv.field_size_limit() // HEADER_WITHIN
+    shown = [line[:longest] for line in lines if not line.lstrip('"').startswith("sep=")]
+    return len(list(csv.reader(shown, delimiter=separator)))
 
 
 def _are_rows(lines: Sequence[str], separator: str, width: int) -> bool:

@@ -3,20 +3,32 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
+
+from pydantic import ConfigDict
 
 from causalnlp.data import input_limits
-from causalnlp.data.readers.reader import Request, Row, TextReader, column_key
+from causalnlp.data.readers.json_rows import NO_OBJECT, inner_rows, unwrapped
+from causalnlp.data.readers.reader import Request, Row, TextReader
 from causalnlp.errors import UserError
 
 
 class JsonLinesReader(TextReader):
     """One JSON object on each line."""
 
-    suffixes = (".jsonl", ".ndjson")
+    class Options(TextReader.Options):
+        model_config = ConfigDict(coerce_numbers_to_str=True)
+
+        rows: str | None = None
+        """The keys that lead to the rows, as in `feed.entry`. If left out, they are looked for."""
+
+    suffixes: ClassVar[tuple[str, ...]] = (".jsonl", ".ndjson")
     streams = True
 
     def read(self, path: Path, request: Request) -> Iterator[Row]:
+        return inner_rows(path, self._outer_rows(path, request), request, self.options.rows)
+
+    def _outer_rows(self, path: Path, request: Request) -> Iterator[Row]:
         for number, line in enumerate(self.lines(path), 1):
             if line.strip():
                 try:
@@ -25,24 +37,25 @@ class JsonLinesReader(TextReader):
                     yield Row(f"line {number}", {"line": line.strip()}, _problem(error))
 
 
-class JsonReader(TextReader):
+class JsonReader(JsonLinesReader):
     """A list of objects, objects by row id as in ARTS, or JSON Lines as `datasets` names them."""
 
     suffixes = (".json",)
+    streams = False
 
-    def read(self, path: Path, request: Request) -> Iterator[Row]:
+    def _outer_rows(self, path: Path, request: Request) -> Iterator[Row]:
         text = "".join(self.lines(path))
         try:
             content = _parse(text) if text.strip() else []
         except json.JSONDecodeError as error:
             if error.msg != "Extra data" or "\n" in text[: error.pos].strip():
                 raise UserError(f"{path}, line {error.lineno}: {_problem(error)}") from None
-            yield from JsonLinesReader(self.options).read(path, request)
+            yield from super()._outer_rows(path, request)
             return
         except ValueError as error:
             raise UserError(f"{path}: {_problem(error)}") from None
         if isinstance(content, dict):
-            content = _unwrapped(path, content, request)
+            content = unwrapped(path, content, request, self.options.rows)
         if isinstance(content, list):
             for number, values in enumerate(content, 1):
                 yield _row(f"row {number}", values)
@@ -56,22 +69,6 @@ class JsonReader(TextReader):
                 yield row._replace(values={**row.values, **own})
         else:
             raise UserError(f"{path}: expected a JSON list of rows, or an object of rows by id.")
-
-
-def _unwrapped(path: Path, content: dict[str, Any], request: Request) -> Any:
-    """Return the rows of an object that holds columns, is one row, or has one list of rows."""
-    if any(column_key(key) in request.columns for key in content):
-        if not all(isinstance(column, dict | list) for column in content.values()):
-            return [content]
-        rows: dict[object, dict[str, Any]] = {}
-        for name, column in content.items():
-            for key, value in column.items() if isinstance(column, dict) else enumerate(column):
-                rows.setdefault(key, {})[name] = value
-        return list(rows.values())
-    lists = [key for key, value in content.items() if isinstance(value, list)]
-    if len(lists) > 1:
-        raise UserError(f"{path}: the rows could be in {', '.join(lists)}. Give each its own file.")
-    return content[lists[0]] if lists else content
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -101,7 +98,7 @@ def _problem(error: ValueError) -> str:
 
 def _row(where: str, values: Any) -> Row:
     if not isinstance(values, dict):
-        return Row(where, {}, "a row must be a JSON object of columns and values.")
+        return Row(where, {}, NO_OBJECT)
     return Row(where, values)
 
 

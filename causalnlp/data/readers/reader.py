@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import re
 import sys
 import zlib
@@ -23,6 +24,20 @@ NO_ASPECTS = ()
 """The `aspect` of a text that has none, in a format that has a row for each aspect."""
 
 
+class SheetPlace(str):
+    """A row's place in a table, which also knows the `line` that a spreadsheet shows it in."""
+
+    line: int
+
+    def at(self, line: int) -> Self:
+        self.line = line
+        return self
+
+
+Line = tuple[str, Sequence[Any]]
+"""A place in a table, and the cells there."""
+
+
 class Row(NamedTuple):
     """One row of a file, as a reader yields it.
 
@@ -36,6 +51,11 @@ class Row(NamedTuple):
     where: str
     values: Mapping[str, Any]
     problem: str | None = None
+
+    @property
+    def line(self) -> int | None:
+        """The row's number as a spreadsheet shows it, or None if its file is no table."""
+        return self.where.line if isinstance(self.where, SheetPlace) else None
 
 
 class Unclear(str):
@@ -127,7 +147,7 @@ class TextReader(Reader, ABC):
         """The options that every text format has."""
 
         encoding: str = "utf-8"
-        """The name of the file's encoding, such as `cp1252`."""
+        """The name of the file's encoding, such as `cp1252`, if it has no byte order mark."""
 
         @field_validator("encoding")
         @classmethod
@@ -158,11 +178,11 @@ class TextReader(Reader, ABC):
         Returns:
             An iterator over the lines, with their line ends and without a byte order mark.
         """
-        encoding = self.options.encoding
         with ExitStack() as stack:
             stream = (
                 sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(opened(path))
             )
+            encoding = marked_encoding(stream) or self.options.encoding
             file = io.TextIOWrapper(stream, encoding, newline="")
             stack.callback(file.detach)
             try:
@@ -172,8 +192,18 @@ class TextReader(Reader, ABC):
                 raise UserError(
                     f"{path}: this is not {encoding.upper()} text. Save it as UTF-8, or name its "
                     "encoding, as in data.encoding=cp1252 (Excel's CSV in Western Europe and the "
-                    "Americas) or data.encoding=utf-16 (Excel's Unicode text)."
+                    "Americas)."
                 ) from None
+
+
+def marked_encoding(stream: Any) -> str | None:
+    """Return the encoding that a stream's byte order mark names, without reading any of it."""
+    found = json.detect_encoding(stream.peek(4)[:4])
+    return found if found in ("utf-8-sig", "utf-16", "utf-32") else None
+
+
+def is_blank(cell: Any) -> bool:
+    return cell is None or not str(cell).strip()
 
 
 def unzipped_name(path: Path) -> str:

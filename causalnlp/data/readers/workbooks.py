@@ -11,13 +11,12 @@ from pydantic import ConfigDict
 
 from causalnlp.data.readers.headers import (
     HEADER_WITHIN,
-    Line,
     count_required,
     find_header,
     header_names,
     table_rows,
 )
-from causalnlp.data.readers.reader import Reader, Request, Row
+from causalnlp.data.readers.reader import Line, Reader, Request, Row, SheetPlace
 from causalnlp.data.reading_notes import Notes
 from causalnlp.errors import UserError, did_you_mean, parsing
 from causalnlp.registration.components import Options
@@ -101,4 +100,4 @@ def _lines(values: Any, typed: Any, notes: Notes) -> Iterator[Line]:
                 value = written.value
                 notes.add("repaired", "a formula has no value", f"row {number}", "read as typed")
             cells.append(unescape(value) if isinstance(value, str) else value)
-        yield f"row {number}", cells
+        yield SheetPlace(f"row {number}").at(number), cells

@@ -85,6 +85,52 @@ def test_a_cell_that_is_no_rating_is_named(cell, message):
         read_ratings(column("4/5", cell))
 
 
+@pytest.mark.parametrize(
+    ("cells", "ratings", "unit"),
+    [
+        (["FIVE", "one", "Two Stars", "THREE_STARS", "four out of five"], [5, 1, 2, 3, 4], "stars"),
+        (["FIVE", "STAR_RATING_UNSPECIFIED", "Not rated"], [5, None, None], "stars"),
+        (
+            ["true", "FALSE", True, False, "WAHR", "Yes", "no", 1],
+            [1, 0, 1, 0, 1, 1, 0, 1],
+            "points",
+        ),
+        (["👍", "👎", "👍🏽", "Recommended", "Not Recommended"], [1, 0, 1, 1, 0], "points"),
+    ],
+)
+def test_ratings_as_words(cells, ratings, unit):
+    found, shared = read_ratings(column(*cells))
+    assert (found, shared.unit) == (ratings, unit)
+
+
+def test_a_thumb_among_stars_is_not_one_star():
+    with pytest.raises(UserError, match=r"line 2: '4' is not a rating out of 1, like .* '👍'"):
+        read_ratings(column(4, "👍"))
+    assert read_ratings(column(4, "👍"), Scale.parse("1-5"))[0] == [4, None]
+
+
+def test_a_scale_of_words_is_given_in_order():
+    cells = column("Very satisfied", "unsatisfied", "", "VERY  SATISFIED")
+    with pytest.raises(
+        UserError, match=r"has 'Very satisfied', 'unsatisfied'.* --scale \"Very bad,"
+    ):
+        read_ratings(cells)
+    scale = Scale.parse("Very unsatisfied, Unsatisfied, Neutral, Satisfied, Very satisfied")
+    assert read_ratings(cells, scale)[0] == [5, 2, None, 5]
+    cells = column("Neutral", "Don't know")
+    with pytest.raises(UserError, match=r"line 3: .* the scale, which lacks 'Don't know'"):
+        read_ratings(cells, scale)
+    assert read_ratings(cells, scale, skip_bad=True)[0] == [3, None]
+
+
+def test_a_scale_of_words_may_have_numbers_and_commas():
+    assert read_ratings(column("Never", 2, "Sure"), Scale.parse("Never,1,2,Sure"))[0] == [0, 2, 3]
+    assert read_ratings(column("Yes, a lot", "No"), Scale.parse("No; Yes, a lot"))[0] == [2, 1]
+    for wrong in ("good", "a,,b", "a,A", "5,4,3", "3-3"):
+        with pytest.raises(UserError, match="give the scale from its worst"):
+            Scale.parse(wrong)
+
+
 def test_dates():
     cells = ["2025-03-04", "2025-03-04T23:10:00Z", datetime(2025, 3, 4, 9), date(2025, 3, 4)]
     cells += ["March 4, 2025", "4 Mar 2025", "04-Mar-25", "2025/03/04", "20250304", 45720]
