@@ -13,7 +13,7 @@ from causalnlp_absa.datasets.sample import Sample
 
 REGISTRY = Registry()
 LABELS = ("negative", "neutral", "positive")
-FAMILIES = ("bert", "roberta", "xlm-roberta", "distilbert")
+FAMILIES = ("bert", "roberta", "xlm-roberta", "mpnet", "distilbert")
 
 
 @cache

@@ -1,11 +1,11 @@
-"""BERT's and RoBERTa's forward pass on real tokens only, with the model's own weights.
+"""The forward pass of BERT, RoBERTa and MPNet on real tokens only, with the model's own weights.
 
 The tokens of all sequences lie in one (tokens, width) matrix. Only attention sees padding, and on
 a CPU only up to the longest sequence of a bucket of similar lengths.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -26,7 +26,7 @@ _ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION
 def is_supported(config: Any) -> bool:
     """Return whether tests show that this forward pass equals the model's own."""
     return (
-        config.model_type in ("bert", "roberta", "xlm-roberta")
+        config.model_type in ("bert", "roberta", "xlm-roberta", "mpnet")
         and getattr(config, "position_embedding_type", "absolute") == "absolute"
         and not getattr(config, "is_decoder", False)
     )
@@ -39,7 +39,11 @@ def states(encoder: Any, sequences: Sequence[Pieces], layers: int, *, tokens: bo
     """
     layout = _Layout(sequences, encoder.device)
     table = encoder.embeddings
-    x = embedding(layout.ids, table.word_embeddings) + table.token_type_embeddings(layout.types)
+    x = embedding(layout.ids, table.word_embeddings)
+    if encoder.config.model_type == "mpnet":  # it has no token types, and a bias for each distance
+        layout.add_bias(encoder.encoder.compute_position_bias(x[None, : layout.longest]))
+    else:
+        x = x + table.token_type_embeddings(layout.types)
     x = x + table.position_embeddings(layout.positions + first_position(encoder))
     x = dropout(table.LayerNorm(x), table.dropout)
     with sdpa_kernel(_ATTENTION_KERNELS):
@@ -81,8 +85,16 @@ class _Layout:
         self.unpad = on_device(np.pad(unpad, spare), device)
         self.restore = on_device(restore, device)
         self.restore_tokens = on_device(rows[restore].ravel(), device)
+        self.longest = int(lengths[0])
         self.shapes = [mask.shape for mask in masks]
         self.masks = [on_device(mask[:, None, None], device) for mask in masks]
+
+    def add_bias(self, bias: Tensor) -> None:
+        """Have the masks add `bias`, (1, heads, longest, longest), to the attention scores."""
+        self.masks = [
+            torch.where(mask, bias[..., :length, :length], -torch.inf)
+            for mask, (_, length) in zip(self.masks, self.shapes, strict=True)
+        ]
 
     def by_head(self, x: Tensor, heads: int, *, first_only: bool = False) -> list[Tensor]:
         """Reshape (tokens, width) to (sequences, heads, tokens, width / heads) for each bucket."""
@@ -106,10 +118,31 @@ def _buckets(lengths: Any) -> list[slice]:
     return [slice(*ends) for ends in zip(edges, [*edges[1:], len(lengths)], strict=True)]
 
 
+class _Attention(NamedTuple):
+    """The parts of a layer's attention, which BERT and MPNet name differently."""
+
+    heads: int
+    query: Any
+    key: Any
+    value: Any
+    dropout: Any
+    output: Any
+    block: Any
+    """It has the output's `dropout` and `LayerNorm`."""
+
+    @classmethod
+    def of(cls, block: Any) -> "_Attention":
+        if own := getattr(block, "attn", None):
+            return cls(own.num_attention_heads, own.q, own.k, own.v, own.dropout, own.o, block)
+        own, after = block.self, block.output
+        inputs = (own.query, own.key, own.value)
+        return cls(own.num_attention_heads, *inputs, own.dropout, after.dense, after)
+
+
 def _layer(layer: Any, x: Tensor, layout: _Layout, *, first_only: bool) -> Tensor:
     """Run one layer. With `first_only`, other tokens give keys and values but get no new state."""
-    attention = layer.attention.self
-    heads = attention.num_attention_heads
+    attention = _Attention.of(layer.attention)
+    heads = attention.heads
     inputs = kernels.for_products(x)
     keys = layout.by_head(linear(inputs, attention.key), heads)
     values = layout.by_head(linear(inputs, attention.value), heads)
@@ -122,13 +155,13 @@ def _layer(layer: Any, x: Tensor, layout: _Layout, *, first_only: bool) -> Tenso
     ]
     mixed = torch.cat(parts) if len(parts) > 1 else parts[0]
     mixed = mixed if first_only else mixed.index_select(0, layout.unpad)
-    x = _add_and_norm(layer.attention.output, mixed, x)
+    x = _add_and_norm(attention.block, linear(mixed, attention.output), x)
     inner = layer.intermediate.intermediate_act_fn(linear(x, layer.intermediate.dense))
-    return _add_and_norm(layer.output, inner, x)
+    return _add_and_norm(layer.output, linear(inner, layer.output.dense), x)
 
 
 def _attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, drop: Any) -> Tensor:
-    rate = drop.p if drop.training else 0.0
+    rate, mask = drop.p if drop.training else 0.0, mask[:, :, : query.shape[2]]
     if not (rate and query.is_cpu):
         return functional.scaled_dot_product_attention(query, key, value, mask, rate)
     # The CPU's fused kernel has no dropout, and its fallback is slower than this. It is in float32
@@ -137,9 +170,10 @@ def _attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, drop: Any) 
     query, key, value = (x.to(torch.float32, memory_format=contiguous) for x in (query, key, value))
     with torch.autocast("cpu", enabled=False):
         scores = (query @ key.contiguous().mT).mul_(query.shape[-1] ** -0.5)
-        weights = scores.add_(torch.where(mask, 0.0, -torch.inf)).softmax(dim=-1)
+        bias = mask if mask.is_floating_point() else torch.where(mask, 0.0, -torch.inf)
+        weights = scores.add_(bias).softmax(dim=-1)
         return (dropout(weights, drop) @ value).to(dtype)
 
 
 def _add_and_norm(block: Any, x: Tensor, residual: Tensor) -> Tensor:
-    return block.LayerNorm(dropout(linear(x, block.dense), block.dropout) + residual)
+    return block.LayerNorm(dropout(x, block.dropout) + residual)

@@ -38,7 +38,7 @@ def seen(model, row):
     return (*fields, text("text", tokens.span))
 
 
-@pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta"])
+@pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta", "mpnet"])
 @settings(max_examples=25)
 @given(BATCHES, st.sampled_from([PAIR, ("text",)]), st.booleans(), st.sampled_from([None, 2]))
 def test_the_fast_path_equals_the_padded_one(encoders, family, batch, fields, tokens, layers):
@@ -57,13 +57,14 @@ def test_the_fast_path_equals_the_padded_one(encoders, family, batch, fields, to
     assert_close(*results, atol=1e-5, rtol=1e-4)
 
 
-def test_attention_with_dropout_is_the_same_attention(encoders):
+@pytest.mark.parametrize("family", ["bert", "mpnet"])
+def test_attention_with_dropout_is_the_same_attention(encoders, family):
     batch = examples(sample("train")[:20])
-    expected = backbone(encoders["bert"], unpad=False)(batch).feature
+    expected = backbone(encoders[family], unpad=False)(batch).feature
     torch.manual_seed(0)
-    assert_close(backbone(encoders["bert"], dropout=1e-12).train()(batch).feature, expected)
+    assert_close(backbone(encoders[family], dropout=1e-12).train()(batch).feature, expected)
     assert not torch.allclose(
-        backbone(encoders["bert"], dropout=0.1).train()(batch).feature, expected
+        backbone(encoders[family], dropout=0.1).train()(batch).feature, expected
     )
 
 
