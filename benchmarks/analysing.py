@@ -1,5 +1,6 @@
 """How `analyse`'s time and memory grow with the reviews: `python -m benchmarks.analysing`."""
 
+import os
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -25,6 +26,7 @@ def main() -> None:
     arguments = parser.parse_args()
     reviews, random, sizes = rated_reviews("train_inclusive"), Random(0), []
     with tempfile.TemporaryDirectory() as folder:
+        os.environ["CAUSALNLP_CACHE"] = folder
         for count in arguments.counts:
             rows = (
                 {
@@ -37,7 +39,10 @@ def main() -> None:
             )
             write_rows(file := Path(folder, f"{count}.csv"), rows)
             taken, gigabytes = apart(partial(time_analyse, file))
-            sizes.append({"reviews": count, "seconds": taken, "gigabytes": gigabytes})
+            again, _ = apart(partial(time_analyse, file))
+            sizes.append(
+                {"reviews": count, "seconds": taken, "gigabytes": gigabytes, "again": again}
+            )
     record = records.new_record("analysing", {"sizes": sizes}, saved=arguments.save)
     print(tables.analysing(record))
 

@@ -22,6 +22,7 @@ from causalnlp_absa.datasets.cebab import Cebab
 from causalnlp_reviews.statements.datasets import amazon_reviews, unsplit
 
 Themes = Mapping[str, Sequence[str]]
+Reader = Callable[[Sequence[str], Themes], list[Said]]
 
 ZERO_SHOT = "facebook/bart-large-mnli"
 _SAMPLE, _LONG_WORDS = 200, 100
@@ -116,7 +117,7 @@ def against_zero_shot(model: str, split: str) -> dict[str, Any]:
     sets = {
         title: Random(0).sample(_sets(split)[title], _SAMPLE // 2) for title in ("CEBaB", "FABSA")
     }
-    readers = {Path(model).name: partial(read, model), ZERO_SHOT: read_zero_shot}
+    readers: dict[str, Reader] = {Path(model).name: partial(read, model), ZERO_SHOT: read_zero_shot}
     return {
         name: {title: _timed(reader, reviews, THEMES[title]) for title, reviews in sets.items()}
         for name, reader in readers.items()
@@ -131,9 +132,7 @@ def _sets(split: str) -> dict[str, list[Labelled]]:
     }
 
 
-def _timed(
-    reader: Callable[[Sequence[str], Themes], list[Said]], reviews: list[Labelled], themes: Themes
-) -> dict[str, float]:
+def _timed(reader: Reader, reviews: list[Labelled], themes: Themes) -> dict[str, float]:
     """Return the scores, with the processor's seconds for loading the model and reading."""
     start = time.process_time()
     found = reader([review.text for review in reviews], themes)

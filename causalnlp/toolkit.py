@@ -22,18 +22,18 @@ from causalnlp.data.readers.reader import (
     opened,
     unzipped_name,
 )
-from causalnlp.data.reading_notes import BadRow, BadRows, Notes, warn
-from causalnlp.data.slice_columns import cell_text
-from causalnlp.data.sources import Reading, Source, read_rows
-from causalnlp.data.spans import mentions
-from causalnlp.data.tasks import ASPECT_SENTIMENT
-from causalnlp.data.text_columns import (
+from causalnlp.data.readers.text_columns import (
     TEXT_NAMES,
     cells_by_column,
     find_text_columns,
     mean_words,
     text_columns,
 )
+from causalnlp.data.reading_notes import BadRow, BadRows, Notes, warn
+from causalnlp.data.slice_columns import cell_text
+from causalnlp.data.sources import Reading, Source, read_rows
+from causalnlp.data.spans import mentions
+from causalnlp.data.tasks import ASPECT_SENTIMENT
 from causalnlp.data.words import holding, split_words, word_places
 from causalnlp.diagnosis.perturbation import build_perturbations
 from causalnlp.errors import did_you_mean, reading

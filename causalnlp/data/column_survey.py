@@ -12,8 +12,8 @@ from causalnlp.data.label_column import is_number
 from causalnlp.data.label_lists import YES_OR_NO, listed, lists_several
 from causalnlp.data.labels import label_key
 from causalnlp.data.readers.reader import Row, column_key
+from causalnlp.data.readers.text_columns import mean_words, name_in_words, text_columns
 from causalnlp.data.spans import mentions
-from causalnlp.data.text_columns import mean_words, name_in_words, text_columns
 from causalnlp.errors import UserError
 
 FIRST_ROWS = 1000

@@ -12,8 +12,8 @@ from causalnlp.data.cells import Cells
 from causalnlp.data.label_lists import listed
 from causalnlp.data.labels import CONFLICT, LabelSet, label_key, label_names, lookalikes
 from causalnlp.data.opinion_lists import SENTIMENTS
+from causalnlp.data.readers.text_columns import name_in_words
 from causalnlp.data.reading_notes import BadRow, BadRows, Notes, warn
-from causalnlp.data.text_columns import name_in_words
 from causalnlp.errors import UserError
 
 # What pandas prints for a missing value, a spreadsheet's errors (#N/A, #NV, #VALUE!, #NAME?), and

@@ -14,14 +14,14 @@ from causalnlp.data.label_column import LabelColumn, warn_of_unused_keys
 from causalnlp.data.label_lists import with_label_lists
 from causalnlp.data.labels import CONFLICT, label_key, label_names
 from causalnlp.data.multiple_aspects import Kind, Part, Splitter
-from causalnlp.data.nested_columns import flattened
+from causalnlp.data.readers.nested_columns import flattened
 from causalnlp.data.readers.reader import NO_ASPECTS, Category, Request, Row, column_key
+from causalnlp.data.readers.text_columns import TEXT_KEYS, TEXT_NAMES
 from causalnlp.data.reading_notes import BadRow, BadRows, Notes
 from causalnlp.data.sources import Reading, Source, read_rows, source_name
 from causalnlp.data.spans import Doubt, is_whole_words, locate, mentions
 from causalnlp.data.tasks import TEXT_CLASSIFICATION, Task, field_names
 from causalnlp.data.text_choice import with_found_text, with_joined_text
-from causalnlp.data.text_columns import TEXT_KEYS, TEXT_NAMES
 from causalnlp.errors import UserError
 from causalnlp.output.terminal import printable
 from causalnlp.registration.registry import Registry

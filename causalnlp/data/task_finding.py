@@ -13,9 +13,10 @@ from causalnlp.data.cell_values import is_scalar
 from causalnlp.data.cells import COMMON, PLACE
 from causalnlp.data.column_survey import FIRST_ROWS, ColumnSurvey
 from causalnlp.data.label_column import is_number
-from causalnlp.data.nested_columns import flattened
 from causalnlp.data.parser import Parser
+from causalnlp.data.readers.nested_columns import flattened
 from causalnlp.data.readers.reader import STANDARD_INPUT, Request, Row, column_key
+from causalnlp.data.readers.text_columns import TEXT_NAMES
 from causalnlp.data.reading_notes import BadRow, warn
 from causalnlp.data.sources import Reading, Source, read_rows, source_name
 from causalnlp.data.tasks import (
@@ -29,7 +30,6 @@ from causalnlp.data.tasks import (
     field_names,
     get_task,
 )
-from causalnlp.data.text_columns import TEXT_NAMES
 from causalnlp.errors import UserError, did_you_mean
 from causalnlp.registration.registry import Registry
 

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_
 
 from causalnlp.data.example import Example
 from causalnlp.data.readers.reader import column_key
+from causalnlp.data.readers.text_columns import TEXT_ALIASES
 from causalnlp.errors import UserError
 from causalnlp.registration.components import Options, validate
 from causalnlp.registration.registry import Registry
@@ -141,7 +142,7 @@ ASPECT_SENTIMENT = Task(
     fields=("text", "aspect"),
     mention=("aspect", "text"),
     aliases={
-        "text": ("sentence", "review", "review_text"),
+        "text": TEXT_ALIASES,
         "aspect": ("aspect_term", "term", "span", "target"),
         "label": ("polarity", "sentiment"),
     },

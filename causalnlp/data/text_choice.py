@@ -9,7 +9,7 @@ from causalnlp.data.cells import Columns
 from causalnlp.data.joined_texts import joined_text, listed_columns
 from causalnlp.data.readers.look_ahead import peek
 from causalnlp.data.readers.reader import Row, column_key
-from causalnlp.data.text_columns import cells_by_column, find_text_columns, mean_words
+from causalnlp.data.readers.text_columns import cells_by_column, find_text_columns, mean_words
 from causalnlp.errors import UserError, did_you_mean
 from causalnlp.output.terminal import printable
 

@@ -11,8 +11,8 @@ from causalnlp.data.cells import COMMON, Cells, Columns
 from causalnlp.data.group_column import GroupColumn
 from causalnlp.data.label_column import LabelColumn, warn_of_unused_keys
 from causalnlp.data.labels import CONFLICT, LabelSet, label_key, label_names, respelt, spelling_of
-from causalnlp.data.nested_columns import flattened
 from causalnlp.data.readers.json_files import split_id
+from causalnlp.data.readers.nested_columns import flattened
 from causalnlp.data.readers.reader import Request, Row, column_key, opened
 from causalnlp.data.reading_notes import BadRow, BadRows, Notes, warn
 from causalnlp.data.slice_columns import slice_columns, slice_values

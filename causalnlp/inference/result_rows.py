@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from causalnlp.backbones.tokenising import warn_of_cut
 from causalnlp.data.cells import without_clashes
-from causalnlp.data.nested_columns import nested_again
+from causalnlp.data.readers.nested_columns import nested_again
 from causalnlp.data.tasks import Task
 from causalnlp.evaluation.predictions import Answer
 from causalnlp.inference.row_questions import OTHER_LANGUAGE, TEXT_CUT, Question

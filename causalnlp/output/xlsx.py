@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, time
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ ROWS, COLUMNS, CHARACTERS = 1_048_576, 16_384, 32_767
 
 _ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{4}_)")
 _FIRST_YEAR = 1900
+_NARROWEST, _WIDEST = 11, 70  # characters
+_ROWS_FOR_WIDTHS = 200
 
 
 class SheetSize:
@@ -46,6 +49,44 @@ def write_sheet(path: Path, rows: Iterable[Sequence[Any]]) -> None:
             sheet.append([typed(sheet, value) for value in row])
     finally:
         workbook.save(path)  # which also removes openpyxl's temporary file
+
+
+def write_tables(path: Path, tables: Mapping[str, Iterable[Mapping[str, Any]]]) -> None:
+    """Write a workbook for people to read, with a sheet for each table that has rows.
+
+    A table's rows all have the same keys. Each sheet has a fixed header with filters, and columns
+    that fit. A table that is too long for one sheet goes on in further ones.
+    """
+    from openpyxl import Workbook
+
+    workbook = Workbook(write_only=True)
+    try:
+        for title, table in tables.items():
+            rows, part = iter(table), 1
+            while top := list(islice(rows, min(_ROWS_FOR_WIDTHS, ROWS - 1))):
+                sheet = workbook.create_sheet(title if part == 1 else f"{title} {part}")
+                _fill(sheet, top, islice(rows, ROWS - 1 - len(top)))
+                part += 1
+    finally:
+        workbook.save(path)
+
+
+def _fill(sheet: Any, top: Sequence[Mapping[str, Any]], rest: Iterable[Mapping[str, Any]]) -> None:
+    from openpyxl.styles import Font
+    from openpyxl.utils import get_column_letter
+
+    header = [typed(sheet, name) for name in top[0]]
+    for number, (name, cell) in enumerate(zip(top[0], header, strict=True), 1):
+        cell.font = Font(bold=True)
+        longest = max(len(name) + 4, _NARROWEST, *(len(str(row[name])) + 1 for row in top))
+        sheet.column_dimensions[get_column_letter(number)].width = min(longest, _WIDEST)
+    sheet.freeze_panes = "A2"
+    sheet.append(header)
+    last = 1
+    for row in chain(top, rest):
+        sheet.append([typed(sheet, value) for value in row.values()])
+        last += 1
+    sheet.auto_filter.ref = f"A1:{get_column_letter(len(header))}{last}"
 
 
 def typed(sheet: Any, value: Any) -> Any:

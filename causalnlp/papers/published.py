@@ -25,7 +25,7 @@ def published(run: Run, registry: Registry) -> dict[str, Any]:
         data = data["name"]
     own = _network(run.recipe)
     fitting = [pair for pair in _papers(data, registry) if pair[0].items() <= own.items()]
-    return max(fitting, key=lambda pair: len(pair[0]))[1] if fitting else {}
+    return max(fitting, key=lambda pair: tuple(map(len, pair)))[1] if fitting else {}
 
 
 def _network(recipe: Mapping[str, Any]) -> dict[str, Any]:
@@ -35,7 +35,7 @@ def _network(recipe: Mapping[str, Any]) -> dict[str, Any]:
     keys = {
         "backbone": recipe["backbone"],
         "branches": recipe["branches"],
-        "fusion": fusion,
+        "fusion": fusion if len(recipe["branches"]) > 1 else {},
         "interventions": dict(enumerate(parts)),
     }
     return dotted(keys) | {"sizes": (len(recipe["branches"]), len(parts))}

@@ -84,7 +84,7 @@ def reproduce(
     if results is not None:
         if seeds > 1 or out or overwrite or jobs or ray:
             raise UserError("--from trains nothing, so it takes none of the options for training.")
-        runs, notes = _stored(Path(results).expanduser(), recipes, registry), []
+        runs, notes = _stored(Path(results).expanduser(), recipes, registry), list[str]()
     else:
         training = Training(
             preset=preset,

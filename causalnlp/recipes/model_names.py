@@ -1,12 +1,13 @@
 """Finding a model by its name: a folder, a model that a plugin ships, or one on the Hub."""
 
+import hashlib
 import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from causalnlp.data.hub_cache import hub_snapshot
-from causalnlp.errors import UserError
-from causalnlp.output.layout import DESCRIPTION, model_folder
+from causalnlp.errors import UserError, reading
+from causalnlp.output.layout import CARD, DESCRIPTION, model_folder
 from causalnlp.output.model_files import (
     CONFIG,
     EXPORTED,
@@ -16,6 +17,7 @@ from causalnlp.output.model_files import (
     TRANSFORMERS,
     WEIGHTS,
     holds_model,
+    model_files,
 )
 from causalnlp.recipes import classifier_files
 from causalnlp.registration.registry import Registry
@@ -46,6 +48,18 @@ def is_model_name(name: str | Path, registry: Registry) -> bool:
 def holds_any_model(folder: Path) -> bool:
     """Return whether a folder holds a trained model, an export or a transformers model."""
     return holds_model(folder) or classifier_files.holds_transformers_model(folder)
+
+
+def model_checksum(name: str | Path, registry: Registry) -> str:
+    """Return a checksum of a model's own files, without loading it. Its card does not count."""
+    folder, digest = named_folder(name, registry), hashlib.sha256()
+    for own, path in model_files(
+        folder if holds_any_model(folder) else model_folder(folder)
+    ).items():
+        if own != CARD:
+            with reading(path), path.open("rb") as file:
+                digest.update(own.encode() + hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
 
 
 def own_model_folder(folder: Path, name: object) -> Path:

@@ -109,8 +109,9 @@ class Optimiser:
         # A float32 sum of this many squares would lose its small terms, so it goes by blocks.
         norm = torch.stack([block.dot(block) for block in gradients.split(2**24)]).sum().sqrt()
         if self._settings.clip is not None and self._settings.clip_each:
-            for parameter in self._parameters.values():
-                nn.utils.clip_grad_norm_(parameter, self._settings.clip)
+            for own in (each.grad for each in self._parameters.values()):
+                if own is not None:
+                    own.div_(((own.norm() + 1e-6) / self._settings.clip).clamp(min=1))
         elif self._settings.clip is not None:
             excess = ((norm + 1e-6) / self._settings.clip).clamp(min=1)
             if self._torch_optimiser.defaults.get("fused"):

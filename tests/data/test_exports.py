@@ -10,8 +10,8 @@ import pytest
 from openpyxl import Workbook
 
 from causalnlp import UserError
-from causalnlp.data.nested_columns import nested_again
 from causalnlp.data.parser import Parser
+from causalnlp.data.readers.nested_columns import nested_again
 from causalnlp.data.tasks import ASPECT_SENTIMENT
 from causalnlp.inference.row_questions import RowQuestions
 from causalnlp.recipes.layers import reading_options

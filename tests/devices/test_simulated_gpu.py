@@ -13,6 +13,7 @@ from tests import tiny
 
 RECIPES = tiny.REGISTRY.names("recipe")
 WAITS_IN_A_STEP = {"gcn": 1, "graph_merge": 1}  # to line the parses up with the tokens
+WAITS_IN_A_STEP |= {name: 1 for name in RECIPES if name.startswith("statements")}
 NOT_EXPORTED = ("td_lstm", "att_lstm", "gated_cnn", "memnet", "gcn", "prompted")
 NOT_EXPORTED += ("caps_bert", "graph_merge")
 
@@ -45,7 +46,7 @@ def reading(name):
 def on_gpu(name, stand_ins):
     short = {"train.epochs": 1, "train.checkpoint_minutes": 0}
     short["train.batch_size"] = (
-        5 if name.startswith(("extract", "adapt")) else 11
+        5 if name.startswith(("extract", "adapt", "statements")) else 11
     )  # a row for each text
     return (
         stand_ins.overrides(name)

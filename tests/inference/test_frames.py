@@ -87,7 +87,7 @@ def test_a_task_without_aspects_gets_no_columns_for_them():
     [
         (["tea"], False, "takes a DataFrame, not a list"),
         (pandas.DataFrame({"text": ["tea", None]}), False, "row 2: 'text' is empty"),
-        (pandas.DataFrame({"Comment": ["tea"]}), True, "the column 'text' is missing"),
+        (pandas.DataFrame({"a": ["tea"], "b": [1]}), True, "the column 'text' is missing"),
         (pandas.DataFrame([["a", "b"]], columns=["n", "n"]), False, "two columns of one name"),
     ],
 )

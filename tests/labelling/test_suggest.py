@@ -200,7 +200,7 @@ def test_excluding_goes_by_text_and_place_and_a_text_alone_excludes_it_all():
     with pytest.raises(UserError, match="every row is excluded"):
         suggest(rows, exclude=whole)
     with pytest.raises(UserError, match=r"'text' is missing.*do not apply to rows to exclude"):
-        suggest(rows, exclude=[{"Comment": text}])
+        suggest(rows, exclude=[{"a": "tea", "b": 1}])
 
 
 def test_no_file_is_replaced_unasked_and_that_is_said_before_a_model_loads(cli, finished):

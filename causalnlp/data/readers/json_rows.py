@@ -7,11 +7,11 @@ from operator import getitem
 from pathlib import Path
 from typing import Any
 
-from causalnlp.data.nested_columns import flattened, is_wrapped_value
 from causalnlp.data.readers.look_ahead import peek
+from causalnlp.data.readers.nested_columns import flattened, is_wrapped_value
 from causalnlp.data.readers.reader import Request, Row, column_key
+from causalnlp.data.readers.text_columns import TEXT_KEYS, cells_by_column, text_columns
 from causalnlp.data.reading_notes import warn
-from causalnlp.data.text_columns import TEXT_KEYS, cells_by_column, text_columns
 from causalnlp.errors import UserError, did_you_mean
 
 Keys = tuple[str, ...]
@@ -192,7 +192,7 @@ def _hold_texts(objects: Sequence[Mapping[str, Any]], request: Request) -> bool:
     return bool(text_columns(columns | {"": []}))
 
 
-def _objects(rows: list[Any] | dict[str, Any]) -> list[dict[str, Any]]:
+def _objects(rows: list[Any] | Mapping[str, Any]) -> list[dict[str, Any]]:
     items = rows if isinstance(rows, list) else list(rows.values())
     return [item for item in items[:_ROWS_SEEN] if isinstance(item, dict)]
 

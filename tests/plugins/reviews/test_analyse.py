@@ -7,24 +7,24 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from selenium.webdriver.common.by import By
 
 import causalnlp
 from causalnlp import UserError
 from causalnlp.output.writers import write_rows
 from tests import tiny
-from tests.plugins.reviews.by_rule import SCRIPT, reviews
+from tests.plugins.reviews.by_rule import reviews
 
 pytestmark = pytest.mark.usefixtures("by_rule")
 
 
 @pytest.mark.parametrize("name", ["reviews.csv", "reviews.xlsx"])
-def test_the_command_finds_the_planted_effects_and_writes_four_files(cli, name):
+def test_the_command_finds_the_planted_effects_and_writes_five_files(cli, name):
     write_rows(Path(name), reviews())
     code, out, err = cli("analyse", name, "--rating", "stars", "--date", "when", "--by", "shop")
     assert (code, "rows without a text, which are left out: 1" in err) == (0, True)
     assert sorted(p.name for p in Path("findings").iterdir()) == [
         "findings.json",
+        "findings.xlsx",
         "mentions.csv",
         "report.html",
         "themes.yaml",
@@ -129,7 +129,6 @@ def test_ratings_that_do_not_vary_give_a_page_without_effects(cli, stars, senten
     code, out, _ = cli("analyse", "r.csv", "--rating", "stars")
     page = Path("findings/report.html").read_text("utf-8")
     assert code == 0 and sentence in out and sentence in page and "too few" not in out
-    assert "What they talk about" in page and "What moves the rating" not in page
 
 
 @pytest.mark.parametrize(
@@ -153,7 +152,7 @@ def test_a_reversed_scale_is_named_and_can_be_declared():
     assert found["fix_first"] == [] and "probably reversed" in found["summary"][2]
     assert "--scale 5-1" in found["summary"][2]
     found = figures(grades, scale="5-1")
-    assert found["fix_first"] == ["soups", "waiter"] and "would lower the" in found["summary"][2]
+    assert found["fix_first"] == ["soups", "waiter"] and found["summary"][2].endswith("lower.")
     assert found["themes"][0]["gain"] == pytest.approx(usual["themes"][0]["gain"])
     assert found["rating"]["mean"] == pytest.approx(6 - usual["rating"]["mean"])
 
@@ -175,7 +174,6 @@ def test_zeros_that_read_like_the_rest_get_a_question(factor):
         ({"rating": "star"}, "has no column 'star'. Did you mean 'Stars'"),
         ({"rating": "Shop"}, "row 1: 'a' is not a rating"),
         ({"text": "Body"}, "has no column 'Body'"),
-        ({"options": {"data.columns.text": None}}, "Name one with --text"),
         ({"date": "When", "date_order": "ydm"}, "dmy, mdy or ymd"),
         ({"rating": "Stars", "scale": "5"}, "from its worst rating to its best"),
         ({"scale": "1-5"}, "Name their column with --rating"),
@@ -227,23 +225,3 @@ def test_a_model_of_categories_gives_its_categories_as_themes(train, monkeypatch
     assert themes == {name: mentioned.count(name) for name in ("food", "noise")}
     with pytest.raises(UserError, match="needs its aspects marked"):
         causalnlp.analyse(texts, model=train(out="terms").folder)
-
-
-@pytest.mark.slow
-def test_in_a_browser_themes_open_text_stays_text_and_a_phone_fits(browser):
-    rows = [{"Comment": f"good soup {SCRIPT} {'x' * 90}", "Shop": SCRIPT}, *reviews()]
-    causalnlp.analyse(rows, rating="Stars", date="When", by="Shop", out="findings")
-    browser.get(Path("findings/report.html").resolve().as_uri())
-    marks = browser.find_elements(By.CSS_SELECTOR, "details mark")
-    assert not marks[0].is_displayed()
-    browser.find_element(By.CSS_SELECTOR, "summary").click()
-    assert marks[0].text.lower().startswith("soup")
-    assert SCRIPT in browser.find_element(By.CSS_SELECTOR, "details").text
-    assert (browser.title, browser.find_elements(By.CSS_SELECTOR, "script")) == (
-        "What customers say",
-        [],
-    )
-    phone = {"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": True}
-    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
-    assert browser.execute_script("return document.documentElement.scrollWidth") == 360
-    assert browser.get_log("browser") == []

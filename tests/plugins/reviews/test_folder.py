@@ -5,6 +5,7 @@ import os
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import causalnlp
@@ -18,7 +19,10 @@ RELEASE = Path(__file__).parents[2] / "releases/cedbda1"
 
 
 def content(folder):
-    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+    def read(path):  # a workbook holds the time at which it was written
+        return str(pd.read_excel(path, None)) if path.suffix == ".xlsx" else path.read_bytes()
+
+    return {path.name: read(path) for path in Path(folder).iterdir()}
 
 
 @pytest.mark.parametrize("edit", [("soup:", "broth:"), ("soup:", "soup:  # mine\n ")])
@@ -48,11 +52,15 @@ def test_an_edit_while_the_reviews_are_read_is_kept():
 
 def test_a_releases_findings_are_replaced():
     shutil.copytree(RELEASE / "findings", "fd")
+    Path("fd/findings.xlsx").write_text("mine")
+    with pytest.raises(UserError, match=r"findings\.xlsx is in the way"):
+        causalnlp.analyse(OLD, out="fd")
+    Path("fd/findings.xlsx").unlink()
     causalnlp.analyse(OLD, out="fd")
     assert "soup: [soup]" in Path("fd/themes.yaml").read_text()
 
 
-@pytest.mark.parametrize("step", range(6))  # four files, and the two renames of the swap
+@pytest.mark.parametrize("step", range(7))  # five files, and the two renames of the swap
 @pytest.mark.parametrize("fault", ["kill", "full disk"])
 def test_a_fault_at_any_step_leaves_the_old_folder_and_the_retry_works(monkeypatch, step, fault):
     causalnlp.analyse(NEW, out="expected")

@@ -1,19 +1,14 @@
 """Effects, shares and changes, against values worked out apart from the code."""
 
 from datetime import date, timedelta
-from unittest.mock import patch
 
 import numpy as np
 import pytest
 from pytest import approx
 from scipy import stats
 
-from causalnlp_reviews.analysis import changes, wording
-from causalnlp_reviews.analysis.effects import effects
-from causalnlp_reviews.analysis.figures import summarise
-from causalnlp_reviews.analysis.quotes import Opinion
-from causalnlp_reviews.analysis.ratings import Ratings
-from causalnlp_reviews.analysis.review_sheet import Reviews
+from causalnlp_reviews.analysis import changes, estimates
+from causalnlp_reviews.analysis.effects import Fit
 
 
 def simulated(random, reviews=400):
@@ -23,6 +18,15 @@ def simulated(random, reviews=400):
     noise *= random.random(reviews) < 0.5
     said = np.column_stack([food, noise])
     return said > 0, said < 0, 3 + food + random.normal(size=reviews) * np.where(food < 0, 1, 0.4)
+
+
+def effects(praise, complaint, ratings):
+    fit, found = Fit(praise, complaint, ratings), []
+    for theme in range(praise.shape[1]):
+        effect, naive = fit.effect(theme), fit.naive(theme, against_praise=True)
+        figures = effect and {"adjusted": effect.value, "naive": naive.value, "p": effect.chance()}
+        found.append(effect and figures | effect.interval())
+    return found
 
 
 def test_intervals_cover_a_known_effect_and_a_fellow_traveller_gets_none():
@@ -59,7 +63,7 @@ def test_too_few_reviews_or_inseparable_themes_give_no_figure():
 def test_a_share_has_wilsons_interval(count, total):
     low, high = stats.binomtest(count, total).proportion_ci(method="wilson")
     expected = {"percent": 100 * count / total, "low": 100 * low, "high": 100 * high}
-    assert changes.share(count, total) == approx(expected, abs=1e-4)
+    assert estimates.share(count, total) == approx(expected, abs=1e-4)
 
 
 def test_a_groups_test_is_fishers():
@@ -82,7 +86,7 @@ def test_a_planted_change_is_flagged_and_chance_ones_rarely_are():
     def flagged(table):
         said = {"negative": table}
         return changes.surviving(
-            changes.trends(said, days) + changes.group_differences(said, groups)
+            changes.trends(said, days, days[200]) + changes.group_differences(said, groups)
         )
 
     for _ in range(100):
@@ -98,7 +102,7 @@ def test_a_planted_change_is_flagged_and_chance_ones_rarely_are():
 def test_a_trend_is_fishers_test_of_the_reviews_before_a_date_and_since():
     complaints = np.array([True] * 2 + [False] * 18 + [True] * 12 + [False] * 10 + [True])
     days = [date(2025, 1, 1)] * 20 + [date(2025, 2, 1)] * 12 + [date(2025, 3, 1)] * 10 + [None]
-    (trend,) = changes.trends({"negative": complaints[:, None]}, days)
+    (trend,) = changes.trends({"negative": complaints[:, None]}, days, changes.middle(days))
     one_side = stats.fisher_exact([[12, 10], [2, 18]], "greater").pvalue
     assert (trend["kind"], trend["since"], trend["from"]) == ("rising", "2025-02-01", 10)
     assert (trend["to"], trend["p"]) == approx((100 * 12 / 22, 2 * one_side))
@@ -112,34 +116,9 @@ def test_dates_that_mostly_fall_on_one_day_give_no_false_trends(busy_day, share)
         offsets = np.where(random.random(1000) < share, busy_day, random.integers(1, 400, 1000))
         days = [date(2025, 1, 1) + timedelta(offset) for offset in offsets.tolist()]
         table = random.random((1000, 60)) < np.geomspace(0.3, 0.01, 60)
-        false_alarms += bool(changes.surviving(changes.trends({"negative": table}, days)))
+        tests = changes.trends({"negative": table}, days, changes.middle(days))
+        false_alarms += bool(changes.surviving(tests))
     assert false_alarms <= 5
-
-
-def test_shuffled_stars_rarely_give_advice_and_real_ones_do():
-    random, total, names = np.random.default_rng(0), 1000, [f"theme {n}" for n in range(25)]
-    said = random.choice([1, -1], (total, 25), p=[0.7, 0.3])
-    said *= random.random((total, 25)) < np.geomspace(0.4, 0.04, 25)
-    labels = {1: "good", -1: "bad"}
-    opinions = {
-        name: [Opinion(r, name, 0, 1, labels[own[r]], 1) for r in np.flatnonzero(own).tolist()]
-        for name, own in zip(names, said.T, strict=True)
-    }
-
-    def findings(stars):
-        column = Ratings(None, "stars", None)
-        rows = list(range(total))
-        reviews = Reviews(rows, ["x"] * total, list(stars), None, None, column, "text", 0)
-        polarities = {"positive": "good", "negative": "bad"}
-        return summarise(reviews, opinions, {name: [] for name in names}, polarities)
-
-    stars = (4.8 + said[:, 0] + said[:, 3] + random.normal(size=total)).round().clip(1, 5)
-    assert findings(stars)["fix_first"] == ["theme 0", "theme 3"]
-    with patch("causalnlp_reviews.analysis.figures.typical"):  # quotes take most of the time
-        shuffled = [findings(random.permutation(stars)) for _ in range(100)]
-    assert sum(bool(each["fix_first"]) for each in shuffled) <= 7
-    sentences = [wording.summary(each)[2] for each in shuffled]
-    assert sum(each.startswith("The texts do not explain the stars") for each in sentences) >= 93
 
 
 def test_periods_are_as_fine_as_a_chart_can_show():

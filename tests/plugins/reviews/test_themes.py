@@ -6,6 +6,8 @@ import pytest
 
 from causalnlp import UserError
 from causalnlp_reviews.analysis.quotes import Opinion, quote, typical
+from causalnlp_reviews.analysis.reading_statements import Statement
+from causalnlp_reviews.analysis.theme_names import product_names
 from causalnlp_reviews.analysis.themes import (
     GENERAL,
     GivenThemes,
@@ -156,4 +158,14 @@ def test_a_quote_is_the_aspects_sentence_and_repeats_are_left_out():
     texts = ["Cold soup.", "cold soup!", "Thin soup, sad soup."]
     places = [(0, 5, 0.7), (1, 5, 0.9), (2, 5, 0.8), (2, 15, 0.6)]
     opinions = [Opinion(review, "soup", at, at + 4, "bad", sure) for review, at, sure in places]
-    assert [each["row"] for each in typical(opinions, texts, [1, 2, 5])] == [2, 5]
+    assert [each["row"] for each in typical(opinions, texts, [1, 2, 5])] == [5, 2]
+
+
+def test_the_product_and_its_maker_name_no_theme():
+    texts = ["The lid of this blender leaks", "I like this blender and the USB port"] * 2
+    texts += ["the people at Acme lost the app and the lid", "Lid is bad, and so is the Acme X2"]
+    statements = [Statement(text, None, []) for text in texts]
+    names = ["lid", "blender", "acme", "acme x2", "usb port", "app", "price"]
+    assert product_names(names, statements) == ["blender", "acme", "acme x2", "app"]
+    german = [Statement("Leider war die Suppe kalt und die Suppe dünn", None, [])]
+    assert product_names(["suppe"], german) == []

@@ -2,31 +2,36 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from datetime import date as Date
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from causalnlp import Classifier, Registry, UserError, load
+from causalnlp import Registry, UserError, load
 from causalnlp.toolkit import (
     POLAR_LABELS,
     STANDARD_INPUT,
     Overrides,
     Progress,
     Source,
+    column_key,
     language_of,
+    model_checksum,
     reading_options,
 )
+from causalnlp_reviews.analysis import check_sheet, sharing
+from causalnlp_reviews.analysis.confounders import design_of
 from causalnlp_reviews.analysis.dates import ORDERS, DateOrder
+from causalnlp_reviews.analysis.evidence import ByTheme, Evidence
 from causalnlp_reviews.analysis.figures import summarise
 from causalnlp_reviews.analysis.filing import counted_terms, file_statements
 from causalnlp_reviews.analysis.findings import Findings, Inputs, check_folder
 from causalnlp_reviews.analysis.grouping import group_into_themes, with_issues
-from causalnlp_reviews.analysis.quotes import Opinion, quote_of
+from causalnlp_reviews.analysis.kept_readings import FEWEST_TO_KEEP, KeptReader, Traits
+from causalnlp_reviews.analysis.quotes import Opinion
 from causalnlp_reviews.analysis.ratings import Scale
-from causalnlp_reviews.analysis.reading_opinions import read_opinions
-from causalnlp_reviews.analysis.reading_statements import read_statements
-from causalnlp_reviews.analysis.review_sheet import Reviews, read_reviews
+from causalnlp_reviews.analysis.review_sheet import read_reviews
 from causalnlp_reviews.analysis.themes import (
     GENERAL,
     GivenThemes,
@@ -39,8 +44,6 @@ from causalnlp_reviews.analysis.themes import (
 )
 
 log = logging.getLogger("causalnlp.reviews")
-
-ByTheme = Mapping[str | None, Sequence[Opinion]]
 
 _ENGLISH, _MULTILINGUAL = "reviews_en", "reviews_multi"
 _FAIR_SHARE = 0.15  # of the reviews, in other languages
@@ -62,20 +65,27 @@ def analyse(
     source: Source,
     options: Overrides | None = None,
     *,
-    text: str | None = None,
+    text: str | Sequence[str] | None = None,
     rating: str | None = None,
     date: str | None = None,
     by: str | None = None,
+    hold: str | Sequence[str] = (),
+    since: str | Date | None = None,
+    compare: str | Sequence[str] = (),
     date_order: DateOrder | None = None,
     scale: str | None = None,
     keep_repeats: bool = False,
     themes: str | Path | Mapping[str, Sequence[str]] | list[str] | None = None,
+    check: int | None = None,
+    checked: Source | None = None,
     model: str | Path | None = None,
     positive: str | None = None,
     negative: str | None = None,
     encoder: str | None = None,
     out: str | Path | None = None,
+    texts: bool = True,
     overwrite: bool = False,
+    cache: bool = True,
     device: str = "auto",
     registry: Registry | None = None,
     progress: bool = True,
@@ -85,16 +95,23 @@ def analyse(
     Args:
         source: A file, a DataFrame or a list of dicts, with one review in each row.
         options: How to read it, as in `{"data.sheet": "2025"}`.
-        text: The column of texts, if several hold prose.
+        text: The column of texts, if several hold prose, or several to read as one review.
         rating: The column of stars. Without it there are no effects.
         date: The column of dates, for trends.
         by: A column to compare groups by, such as the product.
+        hold: Further columns to hold fixed in effects and costs, as the period and the group are.
+        since: The day from which reviews are compared with the earlier ones. By default they are
+            halved.
+        compare: Two groups whose difference in rating is explained, or one to compare with the
+            others. The default is the largest two.
         date_order: `"dmy"`, `"mdy"` or `"ymd"`, for dates that do not show their order.
         scale: The ratings' scale from worst to best, such as `"1-5"`, or `"5-1"` if 1 is best.
-            What lies outside counts as unrated.
+            What lies outside counts as unrated. Words are listed, as in `"Bad,Fair,Good"`.
         keep_repeats: Whether a review that stands in the source twice counts twice.
         themes: A YAML file or a mapping with each theme's terms and example sentences, or a
             list of names. By default the themes are found.
+        check: How many random reviews to write to a sheet beside `out`, for checking the model.
+        checked: That sheet, once it is checked. Shares, effects and costs are corrected by it.
         model: A model that finds aspects or has fixed categories: a name, a run or an export.
             The default is `reviews_en`, or for other languages `reviews_multi` if there is one.
         positive: The model's label for praise, if it is not `positive`, `pos` or `good`.
@@ -102,13 +119,15 @@ def analyse(
         encoder: For a model that reads no statements, the sentence encoder that groups its terms
             into themes. The default is English.
         out: A folder of their own to write the findings to.
+        texts: Whether the findings may quote the reviews.
         overwrite: Whether to replace an edited `themes.yaml` there, or others' files.
+        cache: Whether to keep the model's reading, and to use one that was kept.
         device: `auto`, `cpu`, `cuda` or `cuda:N`.
         registry: The parts to use. The default has those of all installed plugins.
         progress: Whether to show progress on standard error.
 
     Returns:
-        The themes with their shares, quotes, changes and effects.
+        The themes with their shares, issues, quotes, changes, effects and costs.
 
     Example:
         ```python
@@ -121,9 +140,14 @@ def analyse(
         raise UserError(f"the date order is dmy, mdy or ymd, and not '{date_order}'.")
     if scale is not None and rating is None:
         raise UserError("--scale is the scale of the ratings. Name their column with --rating.")
+    held = _listed(hold)
+    if rating is not None and column_key(rating) in map(column_key, held):
+        raise UserError(f"'{rating}' holds the ratings, so --hold cannot hold it fixed.")
     inputs = Inputs(_path(source), _path(themes), registry)
-    if out is not None:
-        check_folder(Path(out).expanduser(), inputs, overwrite=overwrite)
+    folder = None if out is None else Path(out).expanduser()
+    if folder:
+        check_folder(folder, inputs, overwrite=overwrite)
+    sheet = check_sheet.place_for(check, folder, registry, overwrite=overwrite)
     given = None if themes is None else read_themes(themes)
     reviews = read_reviews(
         source,
@@ -133,32 +157,52 @@ def analyse(
         date_order=date_order,
         scale=None if scale is None else Scale.parse(scale),
         keep_repeats=keep_repeats,
+        held=held,
     )
+    design = design_of(reviews, by=by, dated_by=date, since=since, compare=_listed(compare))
+    answers = None if checked is None else check_sheet.read_sheet(checked, reviews.texts, registry)
     foreign = _share_not_english(reviews.texts)
     model = model or _default_model(foreign, registry)
-    classifier = load(model, device=device, registry=registry)
-    polarities = _polarities(classifier, model, {"positive": positive, "negative": negative})
-    if classifier.categories and given:
+    is_kept = cache and len(reviews.texts) >= FEWEST_TO_KEEP
+    reader = KeptReader(
+        partial(load, model, device=device, registry=registry),
+        reviews.texts,
+        model_checksum(model, registry) if is_kept else None,
+    )
+    traits = reader.traits
+    polarities = _polarities(traits, model, {"positive": positive, "negative": negative})
+    if traits.categories and given:
         raise UserError(f"{model} has fixed categories, which are its themes. Give no others.")
-    if classifier.statement_flags is None:
-        read = _by_terms(classifier, reviews.texts, given, polarities, encoder, Progress(progress))
+    if traits.statement_flags is None:
+        read = _by_terms(reader, given, polarities, encoder, Progress(progress))
     else:
         if encoder:
             log.warning("--encoder is not used: %s matches statements with themes itself.", model)
-        if classifier.language == "en" and foreign >= _FAIR_SHARE:
+        if traits.language == "en" and foreign >= _FAIR_SHARE:
             log.warning(
                 "%.0f%% of the reviews do not look English. This model reads English only, and its "
                 "answers for other languages mean nothing.", 100 * foreign,
             )  # fmt: skip
-        read = _by_statements(classifier, reviews.texts, given, polarities, Progress(progress))
-    figures = summarise(reviews, read.opinions, read.terms, polarities)
-    other_language = classifier.language == "en" and foreign > 0.5
+        read = _by_statements(reader, given, polarities, Progress(progress))
+    opinions, terms, listed = read
+    if not texts:
+        opinions, terms = sharing.without_rare_words(reviews.texts, opinions, terms)
+        if traits.statement_flags is None and not traits.categories:  # its file lists every term
+            listed = themes_text(terms)
+    evidence = Evidence(reviews, opinions, polarities, texts)
+    figures = summarise(evidence, terms, design, answers)
+    other_language = traits.language == "en" and foreign > 0.5
     figures |= {"model": Path(model).name, "other_language": other_language}
-    mentions = partial(_mention_rows, read.opinions, reviews)
-    findings = Findings(figures, read.themes_text, mentions, inputs)
-    if out is not None:
-        findings.write(out, overwrite=overwrite)
+    findings = Findings(figures, listed, evidence, inputs)
+    if folder:
+        findings.write(folder, overwrite=overwrite)
+    if sheet and check:
+        check_sheet.write_sheet(sheet, check, evidence, figures["top_themes"])
     return findings
+
+
+def _listed(names: str | Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
 
 
 def _path(source: object) -> Path | None:
@@ -167,36 +211,33 @@ def _path(source: object) -> Path | None:
 
 
 def _polarities(
-    classifier: Classifier, name: str | Path, given: Mapping[str, str | None]
+    traits: Traits, name: str | Path, given: Mapping[str, str | None]
 ) -> dict[str, str]:
     """Check that the model suits, and return its labels for `positive` and `negative`."""
-    if not (classifier.finds_mentions or classifier.categories):
+    if not (traits.finds_mentions or traits.categories):
         raise UserError(
             f"{name} needs its aspects marked. Use a model of the recipe 'extract', or one that "
             "was trained on fixed categories."
         )
-    labels, found = {label.casefold(): label for label in classifier.labels}, {}
+    labels, found = {label.casefold(): label for label in traits.labels}, {}
     for kind, own in given.items():
         candidates = _USUAL_LABELS[kind] if own is None else [own.casefold()]
         if not (matching := [labels[each] for each in candidates if each in labels]):
-            raise UserError(
-                f"give --{kind} as one of {name}'s labels: {', '.join(classifier.labels)}."
-            )
+            raise UserError(f"give --{kind} as one of {name}'s labels: {', '.join(traits.labels)}.")
         found[kind] = matching[0]
     return found
 
 
 def _by_statements(
-    classifier: Classifier,
-    texts: Sequence[str],
+    reader: KeptReader,
     given: GivenThemes | None,
     polarities: Mapping[str, str],
     progress: Progress,
 ) -> _Read:
     complaint, feelings = polarities["negative"], list(polarities.values())
-    statements = read_statements(classifier, texts, complaint, progress)
-    given = given or GivenThemes(group_into_themes(statements, classifier.embed, feelings))
-    filed = file_statements(statements, given, classifier.embed, feelings)
+    statements = reader.statements(polarities, progress)
+    given = given or GivenThemes(group_into_themes(statements, reader.embed, feelings))
+    filed = file_statements(statements, given, reader.embed, feelings)
     return _Read(
         with_issues(filed, statements, complaint),
         counted_terms(filed, given.themes),
@@ -205,15 +246,14 @@ def _by_statements(
 
 
 def _by_terms(
-    classifier: Classifier,
-    texts: Sequence[str],
+    reader: KeptReader,
     given: GivenThemes | None,
     polarities: Mapping[str, str],
     encoder: str | None,
     progress: Progress,
 ) -> _Read:
-    opinions = read_opinions(classifier, texts, polarities, progress)
-    grouped = _themes(opinions, classifier, given, encoder)
+    opinions = reader.opinions(polarities, progress)
+    grouped = _themes(opinions, reader.traits.categories, given, encoder)
     theme_of = _theme_of_each_term(opinions, grouped)
     by_theme: dict[str | None, list[Opinion]] = {}
     for opinion in opinions:
@@ -223,12 +263,12 @@ def _by_terms(
 
 def _themes(
     opinions: Sequence[Opinion],
-    classifier: Classifier,
+    categories: Sequence[str],
     given: GivenThemes | None,
     encoder: str | None,
 ) -> Themes:
-    if classifier.categories:
-        return {category: [category] for category in classifier.categories}
+    if categories:
+        return {category: [category] for category in categories}
     from causalnlp_reviews.analysis.term_vectors import TermEncoder
 
     terms = Counter(opinion.term for opinion in opinions if opinion.term)
@@ -261,30 +301,3 @@ def _default_model(not_english: float, registry: Registry) -> str:
         100 * not_english, _MULTILINGUAL,
     )  # fmt: skip
     return _MULTILINGUAL
-
-
-def _mention_rows(opinions: ByTheme, reviews: Reviews) -> Iterator[dict[str, Any]]:
-    extra = {"rating": reviews.ratings, "date": reviews.dates, "by": reviews.groups}
-
-    def place(pair: tuple[str | None, Opinion]) -> tuple[Any, ...]:
-        theme, each = pair
-        last = each.start is None
-        return reviews.rows[each.review], each.statement or (), last, each.start or 0, theme or ""
-
-    pairs = ((theme, opinion) for theme, own in opinions.items() for opinion in own)
-    for theme, each in sorted(pairs, key=place):
-        row = {
-            "row": reviews.rows[each.review],
-            "theme": theme,
-            "aspect": each.term,
-            "start": each.start,
-            "end": each.end,
-            "prediction": each.label,
-            "probability": round(each.confidence, 4),
-            **{name: column[each.review] for name, column in extra.items() if column is not None},
-            "quote": "".join(quote_of(reviews.texts[each.review], each).values()),
-        }
-        if each.statement:
-            row |= {"request": each.request, "issue": each.issue}
-            row |= {"statement_start": each.statement[0], "statement_end": each.statement[1]}
-        yield row

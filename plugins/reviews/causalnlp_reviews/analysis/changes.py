@@ -1,4 +1,4 @@
-"""Shares with intervals, and changes over time and between groups that are more than chance."""
+"""Changes over time and between groups that are more than chance."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
-from causalnlp.toolkit import wilson_interval
-
+POLARITIES = ("positive", "negative")
 MOST_GROUPS = 30
 _FEWEST_EVENTS = 10
 _MOST_PERIODS = 24
@@ -19,12 +18,6 @@ _MOST_PERIODS = 24
 Indicators = dict[str, NDArray[np.bool_]]
 """For `positive` and `negative`, whether each review says that of each theme: (reviews, themes)."""
 Change = dict[str, Any]
-
-
-def share(count: int, total: int) -> dict[str, float]:
-    """Return a percentage, with Wilson's 95% interval."""
-    low, high = wilson_interval(count / total, total)
-    return {"percent": 100 * count / total, "low": low, "high": high}
 
 
 def periods(dates: Sequence[date | None]) -> list[str | None]:
@@ -66,24 +59,57 @@ def breakdown(
     ]
 
 
-def trends(said: Indicators, dates: Sequence[date | None]) -> list[Change]:
-    """Test whether a theme's praise or complaints differ between earlier and later reviews.
-
-    The reviews are cut at the date that halves them best. Fisher's test is exact however uneven
-    the parts are, as when most reviews were imported on one day.
-    """
+def middle(dates: Sequence[date | None]) -> date | None:
+    """Return the date that halves the reviews best, or None if they are all of one day."""
     days = sorted(filter(None, dates))
     cuts = sorted(set(days))[1:]
-    if not cuts:
+    return min(cuts, key=lambda day: abs(2 * bisect_left(days, day) - len(days)), default=None)
+
+
+def trends(said: Indicators, dates: Sequence[date | None], since: date | None) -> list[Change]:
+    """Test whether a theme's praise or complaints differ between reviews before a date and since.
+
+    Fisher's test is exact however uneven the parts are, as when most were imported on one day.
+    """
+    if since is None:
         return []
-    since = min(cuts, key=lambda day: abs(2 * bisect_left(days, day) - len(days)))
-    dated = np.array([day is not None for day in dates])
-    late = np.array([day is not None and day >= since for day in dates])
     tests = []
-    for test in _compare(said, late, dated, two_sided=True):
+    for test in _compare(said, *_late_and_dated(dates, since), two_sided=True):
         kind = "rising" if test["to"] > test["from"] else "falling"
         tests.append(test | {"kind": kind, "since": since.isoformat()})
     return tests
+
+
+def trends_in_groups(
+    complaints: NDArray[np.bool_],
+    themes: Sequence[int],
+    dates: Sequence[date | None],
+    since: date | None,
+    groups: Sequence[str | None],
+) -> list[Change]:
+    """Test the complaints about some themes for a trend within each of the largest groups."""
+    column, days, tests = np.array(groups, object), np.array(dates, object), []
+    names = largest(groups)
+    for name in names if since and len(names) > 1 else ():
+        member = column == name
+        for test in trends({"negative": complaints[member][:, themes]}, list(days[member]), since):
+            tests.append(test | {"theme": themes[test["theme"]], "group": name})
+    return tests
+
+
+def directions(
+    said: Indicators, dates: Sequence[date | None], since: date | None
+) -> list[Change | None]:
+    """Return each theme's share of complaints before a date and since, as yet without a verdict."""
+    complaints = said["negative"]
+    if since is None:
+        return [None] * complaints.shape[1]
+    late, dated = _late_and_dated(dates, since)
+    shares = (100 * complaints[part].mean(axis=0) for part in (dated & ~late, late))
+    return [
+        {"verdict": "chance", "since": since.isoformat(), "from": a, "to": b, "where": []}
+        for a, b in zip(*(each.tolist() for each in shares), strict=True)
+    ]
 
 
 def group_differences(said: Indicators, groups: Sequence[str | None]) -> list[Change]:
@@ -107,12 +133,19 @@ def surviving(tests: Sequence[Change], level: float = 0.05) -> list[Change]:
     return kept
 
 
+def _late_and_dated(
+    dates: Sequence[date | None], since: date
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    dated = np.array([day is not None for day in dates])
+    return np.array([day is not None and day >= since for day in dates]), dated
+
+
 def _compare(
     said: Indicators, member: NDArray[np.bool_], known: NDArray[np.bool_], *, two_sided: bool
 ) -> list[Change]:
     """Compare some reviews with the other known ones, by Fisher's exact test for each theme."""
     size, total, tests = int(member.sum()), int(known.sum()), []
-    for kind, indicators in said.items() if size < total else ():
+    for kind, indicators in said.items() if 0 < size < total else ():
         inside, overall = indicators[member].sum(axis=0), indicators[known].sum(axis=0)
         chances = stats.hypergeom.sf(inside - 1, total, overall, size)
         if two_sided:

@@ -53,7 +53,7 @@ def file_statements(
         statement, fits = statements.each[number], margins[:-1]
         least = max(margins.max() - _BEHIND_THE_BEST, 0)
         own = {names[n]: float(fits[n]) for n in np.flatnonzero(fits >= least)}
-        found = list(_opinions(statement, own, homes, feelings))
+        found: list[tuple[str | None, Opinion]] = list(_opinions(statement, own, homes, feelings))
         if not found and statement.opinion.label in feelings:
             terms = {homes[aspect.term] for aspect in statement.aspects}
             is_general = margins[-1] >= 0 or GENERAL in terms

@@ -2,30 +2,29 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from causalnlp import Registry, UserError
 from causalnlp.toolkit import (
-    Axis,
     atomically,
     is_sheet,
     read_versioned,
     reading,
     replacing_folder,
     restore_folder,
-    templates_of,
     write_json,
     write_rows,
 )
 from causalnlp_reviews.analysis import wording
-from causalnlp_reviews.analysis.effects import FEWEST
+from causalnlp_reviews.analysis.evidence import Evidence
 from causalnlp_reviews.analysis.figures import FORMAT_VERSION
+from causalnlp_reviews.analysis.page import write_page
+from causalnlp_reviews.analysis.workbook import write_workbook
 
 PAGE, FIGURES, MENTIONS, THEMES = "report.html", "findings.json", "mentions.csv", "themes.yaml"
-_THEMES_ON_THE_PAGE, _EFFECTS_ON_THE_PAGE = 25, 15
+WORKBOOK = "findings.xlsx"
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class Findings:
 
     _figures: dict[str, Any]
     _themes_text: str
-    _mentions: Callable[[], Iterator[dict[str, Any]]] = field(compare=False)
+    _evidence: Evidence = field(compare=False)
     _inputs: Inputs = field(compare=False)
 
     def __repr__(self) -> str:
@@ -59,7 +58,7 @@ class Findings:
 
     @property
     def themes(self) -> list[dict[str, Any]]:
-        """Each theme's `name`, `terms`, `reviews`, `positive`, `negative`, `effect` and more."""
+        """Each theme's `name`, `terms`, `reviews`, `positive`, `negative`, `cost` and more."""
         return self._figures["themes"]
 
     def to_dict(self) -> dict[str, Any]:
@@ -76,10 +75,10 @@ class Findings:
         Returns:
             The rows of `mentions.csv`, in the order of the reviews.
         """
-        return list(self._mentions())
+        return list(self._evidence.rows())
 
     def write(self, folder: str | Path, *, overwrite: bool = False) -> None:
-        """Write `report.html`, `findings.json`, `mentions.csv` and `themes.yaml`.
+        """Write `report.html`, `findings.xlsx`, `findings.json`, `mentions.csv` and `themes.yaml`.
 
         Args:
             folder: A folder of their own. Earlier findings there are replaced, all at once.
@@ -96,9 +95,10 @@ class Findings:
                 with atomically(new / THEMES) as file:
                     file.write_text(themes, "utf-8")
             write_json(new / FIGURES, figures | {"themes_hash": themes_hash})
-            write_rows(new / MENTIONS, self._mentions())
-            with atomically(new / PAGE) as file:
-                file.write_text(_page(figures), "utf-8", errors="replace")
+            write_rows(new / MENTIONS, self._evidence.rows())
+            for name, write in ((PAGE, write_page), (WORKBOOK, write_workbook)):
+                with atomically(new / name) as file:
+                    write(file, figures, self._evidence)
 
 
 def check_folder(folder: Path, inputs: Inputs, *, overwrite: bool) -> None:
@@ -115,15 +115,17 @@ def check_folder(folder: Path, inputs: Inputs, *, overwrite: bool) -> None:
         )
     if overwrite:
         return
-    ours = (folder / FIGURES).is_file()
-    for name in (PAGE, MENTIONS):
+    stored = (
+        read_versioned(folder / FIGURES, FORMAT_VERSION) if (folder / FIGURES).is_file() else {}
+    )
+    # Findings without `top_themes` came without a workbook, so one beside them is the user's.
+    for name, ours in ((PAGE, stored), (MENTIONS, stored), (WORKBOOK, "top_themes" in stored)):
         if (folder / name).exists() and not ours:
             raise UserError(f"{folder / name} is in the way. Choose another --out, or --overwrite.")
-    written = read_versioned(folder / FIGURES, FORMAT_VERSION).get("themes_hash") if ours else None
     themes = folder / THEMES
     if themes.exists() and not _is_same(themes, inputs.themes):
         with reading(themes):
-            edited = _digest(themes.read_text("utf-8")) != written
+            edited = _digest(themes.read_text("utf-8")) != stored.get("themes_hash")
         if edited:
             raise UserError(
                 f"{themes} has been edited. Use it with --themes {themes}, or replace it with "
@@ -141,34 +143,14 @@ def _obstacle(folder: Path, inputs: Inputs) -> str | None:
     with reading(folder):
         entries = sorted(folder.iterdir())
     for entry in entries:
-        ours = entry.name in (PAGE, FIGURES, MENTIONS, THEMES) or _is_same(entry, inputs.themes)
-        if ours or entry.name.startswith("."):
+        ours = entry.name in (PAGE, WORKBOOK, FIGURES, MENTIONS, THEMES)
+        if ours or _is_same(entry, inputs.themes) or entry.name.startswith("."):
             continue
         if is_sheet(entry, inputs.registry):
             return f"holds a sheet from `suggest`, {entry.name}"
         if entry.is_dir() or not (folder / FIGURES).is_file():
             return f"holds {entry.name}"
     return None
-
-
-def _page(figures: dict[str, Any]) -> str:
-    mentioned = [theme for theme in figures["themes"] if theme["reviews"]]
-    with_effect = sorted((t for t in mentioned if t["effect"]), key=lambda theme: -theme["gain"])
-    with_effect = with_effect[:_EFFECTS_ON_THE_PAGE]
-    ends = [0.0, *(value for theme in with_effect for value in theme["effect"].values())]
-    return (
-        templates_of("causalnlp_reviews.analysis")
-        .get_template("findings.html")
-        .render(
-            findings=figures,
-            themes=mentioned[:_THEMES_ON_THE_PAGE],
-            with_effect=with_effect,
-            axis=Axis.around(ends, 5),
-            fewest=FEWEST,
-            percent=wording.percent,
-            sentence=wording.change_sentence,
-        )
-    )
 
 
 def _is_same(path: Path, other: Path | None) -> bool:

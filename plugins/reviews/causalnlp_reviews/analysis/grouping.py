@@ -17,14 +17,15 @@ from scipy.spatial.distance import squareform
 from causalnlp_reviews.analysis.filing import LIKE_WORDS, Filed
 from causalnlp_reviews.analysis.quotes import Opinion
 from causalnlp_reviews.analysis.reading_statements import Statements
-from causalnlp_reviews.analysis.theme_names import GENERAL_NAMES, own_names
+from causalnlp_reviews.analysis.theme_names import GENERAL_NAMES, own_names, product_names
 from causalnlp_reviews.analysis.themes import GENERAL, Embed, Themes, term_key
 from causalnlp_reviews.statements.matching import OVERALL
 
 _SAMPLE = 3000  # statements of each feeling, and of each theme
-_MOST_THEMES, _MOST_ISSUES, _MOST_TERMS = 30, 8, 8
+_MOST_THEMES, _MOST_ISSUES, _MOST_TERMS, _MOST_PRODUCTS = 15, 8, 8, 30
 _LEAST_GAIN = 0.0006  # of a theme: how much it raises the mean cosine with the nearest name
 _SAME_THEME = 0.72  # the cosine of two names from which they are one theme's
+_SAME_STATEMENTS = 0.6  # likewise, the Dice overlap of the statements that fit them
 _BORROWED = 0.03  # taken from the cosines of a general name that the reviews do not use
 _SAME_ISSUE = 0.25  # the least mean likeness between two groups of complaints that are joined
 _NAME_LENGTH = 60  # characters. A longer statement names an issue only if none is as short
@@ -44,27 +45,44 @@ def group_into_themes(statements: Statements, embed: Embed, feelings: Sequence[s
         ]
     if not sample:
         return {GENERAL: []}
-    own = own_names([statements.each[n] for n in sample])
+    said = [statements.each[n] for n in sample]
+    products = product_names(own := own_names(said), said)
+    own = [name for name in own if name not in products]
     used = set(map(term_key, own))
     names = [*own, *(name for name in GENERAL_NAMES if term_key(name) not in used)]
     vectors, of_names = statements.vectors[sample].astype(np.float32), embed(names)
     cosines = vectors @ of_names.T - _BORROWED * (np.arange(len(names)) >= len(own))
+    twins = _twins(cosines >= LIKE_WORDS, of_names @ of_names.T)
     nearest = (vectors @ embed([OVERALL])[0]).clip(min=LIKE_WORDS)  # a verdict needs no theme
-    chosen: list[int] = []
-    while len(chosen) < _MOST_THEMES:
-        gains = (cosines - nearest[:, None]).clip(min=0).mean(axis=0)
+    # Complaints are rarer than praise, and are what findings are read for.
+    labels = np.array([each.opinion.label for each in said])
+    weights = np.array(
+        [1 / (2 * np.sum(labels == label)) if label in labels else 0 for label in feelings]
+    )
+    weights = weights[[feelings.index(label) for label in labels]]
+    themes: Themes = {}
+    free = np.ones(len(names), bool)
+    while len(themes) < _MOST_THEMES:
+        gains = weights @ (cosines - nearest[:, None]).clip(min=0) * free
         if gains.max() < _LEAST_GAIN:
             break
-        chosen.append(best := int(gains.argmax()))
-        nearest = np.maximum(
-            nearest, cosines[:, of_names @ of_names[best] >= _SAME_THEME].max(axis=1)
-        )
-    themes: Themes = {names[number]: [] for number in chosen}
-    for number, likeness in enumerate(of_names[: len(own)] @ of_names[chosen].T if chosen else ()):
-        terms = themes[names[chosen[likeness.argmax()]]]
-        if number not in chosen and likeness.max() >= _SAME_THEME and len(terms) < _MOST_TERMS:
-            terms.append(names[number])
-    return themes | {GENERAL: []}
+        members = np.flatnonzero(twins[best := gains.argmax()] & free)
+        terms = [n for n in members if n != best and n < len(own)][:_MOST_TERMS]
+        themes[names[best]] = [names[n] for n in terms]
+        nearest = np.maximum(nearest, cosines[:, [best, *terms]].max(axis=1))
+        free[members] = False
+    return themes | {GENERAL: products[:_MOST_PRODUCTS]}
+
+
+def _twins(fits: NDArray[np.bool_], likeness: NDArray[Any]) -> NDArray[np.bool_]:
+    """Return which names are one theme's: they are much alike, or fit the same statements.
+
+    `fits` is (statements, names), and `likeness` and the result are (names, names).
+    """
+    shared = fits.T.astype(np.float32) @ fits
+    sizes = shared.diagonal()
+    overlap = 2 * shared / (sizes + sizes[:, None]).clip(min=1)
+    return (likeness >= _SAME_THEME) | (overlap >= _SAME_STATEMENTS)
 
 
 def with_issues(

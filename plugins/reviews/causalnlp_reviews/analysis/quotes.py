@@ -4,7 +4,16 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 QUOTES = 3
+_SAMPLE = 300  # reviews, among which the quotes are chosen
+_FEW = 10  # reviews. Among so few, each one is a fair part of the evidence
+_LEAST_SHARE = 0.025  # of the reviews, that a further quote stands for
+_REPEAT = 0.6  # the cosine from which a quote only repeats another
+_TELLING = 7  # words. Shorter quotes are chosen less readily
+WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 _CONTEXT = 110  # characters on each side
 SENTENCE_END = re.compile(r"[.!?]+(?=\s|$)|\n|[。！？]")  # noqa: RUF001
 
@@ -53,19 +62,53 @@ def quote_of(text: str, opinion: Opinion) -> dict[str, str]:
 def typical(
     opinions: Iterable[Opinion], texts: Sequence[str], rows: Sequence[int]
 ) -> list[dict[str, Any]]:
-    """Return a few quotes of which the model is surest, that do not repeat each other."""
+    """Return a few quotes, each of which is like many of the opinions and unlike the other quotes.
+
+    The next quote is always the one that stands for most of those not yet stood for. One that
+    stands for hardly any but itself, as a rare misreading does, is not shown.
+    """
+    surest = {opinion.review: opinion for opinion in sorted(opinions, key=_sureness)}
+    sample = [surest[review] for review in sorted(surest)[:_SAMPLE]]  # the order is as if random
+    if not sample:
+        return []
+    parts = [quote_of(texts[opinion.review], opinion) for opinion in sample]
+    said = [words_of("".join(each.values())) for each in parts]
+    likeness = _likeness(said)
+    merit = np.array([_sureness(opinion) for opinion in sample]).clip(min=1e-6)
+    merit *= [min(len(words) / _TELLING, 1) for words in said]
+    least = max(_LEAST_SHARE * len(sample), 1.5 if len(sample) > _FEW else 0.3)
     quotes: list[dict[str, Any]] = []
-    seen: dict[int, frozenset[str]] = {}  # each quoted review's words
-    for opinion in sorted(opinions, key=lambda opinion: -opinion.confidence * opinion.fit):
-        parts = quote_of(texts[opinion.review], opinion)
-        words = frozenset(re.findall(r"\w+", "".join(parts.values()).casefold()))
-        repeats = any(len(words & old) > 0.7 * min(len(words), len(old)) for old in seen.values())
-        if opinion.review not in seen and not repeats:
-            seen[opinion.review] = words
-            quotes.append({"row": rows[opinion.review], **parts})
-        if len(quotes) == QUOTES:
+    covered = np.zeros(len(sample))
+    while len(quotes) < QUOTES:
+        gains = (likeness - covered).clip(min=0).sum(axis=1)
+        fits = (covered < _REPEAT) & ((gains >= least) | (not quotes))
+        if not fits.any():
             break
+        best = int(np.where(fits, gains * merit, -1).argmax())
+        quotes.append({"row": rows[sample[best].review], **parts[best]})
+        covered = np.maximum(covered, likeness[best])
     return quotes
+
+
+def words_of(text: str) -> list[str]:
+    """Return a text's words in lower case. A Chinese or Japanese character counts as a word."""
+    return WORD.findall(text.casefold())
+
+
+def _sureness(opinion: Opinion) -> float:
+    return opinion.confidence * opinion.fit
+
+
+def _likeness(said: Sequence[list[str]]) -> NDArray[Any]:
+    """Return the cosine of each two statements' words, in which rare words weigh more."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
+
+    def stems(words: list[str]) -> list[str]:
+        telling = [word for word in words if word not in ENGLISH_STOP_WORDS and len(word) > 1]
+        return [word[:5] for word in telling or words] or [""]
+
+    table = TfidfVectorizer(analyzer=stems, binary=True).fit_transform(said)
+    return (table @ table.T).toarray()
 
 
 def _cut_after(text: str, limit: int) -> str:

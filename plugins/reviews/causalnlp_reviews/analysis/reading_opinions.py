@@ -67,6 +67,7 @@ def _verdicts(
         for question, answer in results:
             if answer and question.columns["start"] is None:
                 label, probabilities = answer
+                assert isinstance(label, str)
                 yield Opinion(review, None, None, None, label, probabilities[label])
 
 

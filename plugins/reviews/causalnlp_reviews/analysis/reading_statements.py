@@ -53,8 +53,8 @@ def read_statements(
             while named and (named[0].start or 0) < end:
                 first, last, own, chances, *_ = named.pop(0)
                 own = complaint if whole.request else own
-                place = {"term": text[first:last], "start": first, "end": last}
-                aspects.append(whole._replace(**place, label=own, confidence=chances[own]))
+                placed = whole._replace(term=text[first:last], start=first, end=last)
+                aspects.append(placed._replace(label=own, confidence=chances[own]))
             statements.append(Statement(text[start:end], whole, aspects))
             vectors.append(vector.astype(np.float16))
     return Statements(statements, np.array(vectors))

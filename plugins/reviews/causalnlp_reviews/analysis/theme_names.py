@@ -23,6 +23,10 @@ GENERAL_NAMES = (
 # The tagger takes these verbs for aspects, since its training data marks them so.
 _VERBS = ("work", "worked", "working", "look", "looked", "use", "used", "made", "feel", "arrived")
 _NO_NAMES = GENERAL_KEYS | set(map(term_key, _VERBS))
+_WHOLES = frozenset(
+    map(term_key, ("app", "application", "device", "unit", "company", "brand", "business", "model"))
+)
+_POINTED_AT, _CAPITALISED = 0.15, 0.6  # shares of a word's uses, from which it is a product's name
 _MOST_OWN, _LONGEST = 400, 3  # names, and words in a name
 
 
@@ -48,6 +52,38 @@ def own_names(statements: Sequence[Statement]) -> list[str]:
     keys = [key for key in forms if key not in _NO_NAMES and len(reviews[key]) > 1]
     keys.sort(key=lambda key: -len(reviews[key]))
     return [forms[key].most_common(1)[0][0] for key in keys[:_MOST_OWN]]
+
+
+def product_names(names: Sequence[str], statements: Sequence[Statement]) -> list[str]:
+    """Return those of the names that stand for the product or its maker, and so for no theme.
+
+    Reviews point at such a word ("this blender", "these shoes"), or write it with a capital.
+    """
+    uses, pointed, inside, capitals = (Counter[str]() for _ in range(4))
+    for statement in statements:
+        words = re.findall(r"[\w-]+|[^\w\s]", statement.text)
+        is_shouted = sum(map(str.islower, words)) < len(words) / 2
+        for before, word in zip(["", *words], words, strict=False):
+            uses[key := term_key(word)] += 1
+            pointed[key] += before.lower() in ("this", "these")
+            if before.isalpha() and not is_shouted:
+                inside[key] += 1
+                # An abbreviation such as USB is no name, but one with digits is a model's.
+                capitals[key] += word[0].isupper() and not (word.isupper() and word.isalpha())
+    has_capitals = _is_english(uses)
+
+    def is_product(name: str) -> bool:
+        keys = list(map(term_key, name.split()))
+        is_named = any(capitals[key] > max(_CAPITALISED * inside[key], 1) for key in keys)
+        is_pointed_at = pointed[keys[-1]] > max(_POINTED_AT * uses[keys[-1]], 1)
+        return keys[-1] in _WHOLES or is_pointed_at or (has_capitals and is_named)
+
+    return [name for name in names if name not in GENERAL_NAMES and is_product(name)]
+
+
+def _is_english(uses: Counter[str]) -> bool:
+    """Tell it by its commonest word. German, for one, gives every noun a capital."""
+    return uses[term_key("the")] > 0.01 * uses.total()
 
 
 @cache

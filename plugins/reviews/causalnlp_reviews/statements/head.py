@@ -88,9 +88,10 @@ class StatementHead(nn.Module):
         """
         tokens = step.outputs.encoded[self._branch].tokens
         assert tokens is not None
-        real, offsets = (tokens.segment >= 0).cpu(), tokens.offsets.cpu()
+        found = (tags.starts > 0).cumsum(dim=1)  # each token's statement, by the model
+        table = torch.dstack([tokens.offsets, tokens.segment, found]).cpu()  # one wait for a GPU
+        offsets, real, found = table[..., :2], table[..., 2] >= 0, table[..., 3]
         starts = torch.full(real.shape, _UNKNOWN)
-        found = (tags.starts > 0).cumsum(dim=1).cpu()  # each token's statement, by the model
         taught: list[_Taught] = []
         for row, example in enumerate(step.examples):
             if (own := stated(example)) is None:
@@ -108,8 +109,8 @@ class StatementHead(nn.Module):
         step.log("starts", losses)
         if not taught:
             return losses
-        rows = torch.tensor([each.row for each in taught]).to(losses.device)
-        weights = torch.tensor([each.weight for each in taught]).to(losses.device)
+        columns = ([each.row for each in taught], [each.weight for each in taught])
+        rows, weights = (torch.tensor(own).to(losses.device, non_blocking=True) for own in columns)
         own_losses = self._statement_losses(step, taught, tags, labels)
         return losses.index_add(0, rows, weights * own_losses)
 
@@ -147,14 +148,14 @@ class StatementHead(nn.Module):
         pooling = torch.zeros(len(taught), rows, length)
         for number, each in enumerate(taught):
             pooling[number, each.row] = each.tokens / each.tokens.sum()
-        pooling = pooling.flatten(1).to(labels.device)
+        pooling = pooling.flatten(1).to(labels.device, non_blocking=True)
         logits, request, vectors = (
             (pooling @ each.flatten(0, 1)).float() for each in (labels, tags.flags, tags.vectors)
         )
         numbers = {label: number for number, label in enumerate(self._graph.labels)}
         gold = torch.tensor([numbers.get(each.statement.label or "", -1) for each in taught])
         judging = functional.cross_entropy(
-            logits, gold.to(logits.device), ignore_index=-1, reduction="none"
+            logits, gold.to(logits.device, non_blocking=True), ignore_index=-1, reduction="none"
         )
         asked = [each.statement.request for each in taught]
         asking = _binary(
@@ -197,7 +198,7 @@ def drift(
     for ours, theirs in ((now.starts, before.starts), (now.flags[..., 0], before.flags[..., 0])):
         losses = losses + _binary(ours, theirs.sigmoid()) - _binary(theirs, theirs.sigmoid())
     kept = torch.tensor([not (own and own.is_whole) for own in map(stated, examples)])
-    return (losses * (tokens.segment >= 0)).sum(dim=1) * kept.to(losses.device)
+    return (losses * (tokens.segment >= 0)).sum(dim=1) * kept.to(losses.device, non_blocking=True)
 
 
 def _inside(offsets: Tensor, real: Tensor, start: int, end: int) -> Tensor:
@@ -206,7 +207,7 @@ def _inside(offsets: Tensor, real: Tensor, start: int, end: int) -> Tensor:
 
 def _binary(logits: Tensor, targets: Tensor) -> Tensor:
     """Return the binary cross-entropy of each logit, and 0 where the target is unknown."""
-    targets = targets.to(logits.device)
+    targets = targets.to(logits.device, non_blocking=True)
     losses = functional.binary_cross_entropy_with_logits(
         logits, targets.clamp(min=0), reduction="none"
     )

@@ -12,4 +12,4 @@ OVERALL = "overall"
 
 def log_odds(cosines: Cosines) -> Cosines:
     """Return the log-odds of statements being about themes, from their vectors' cosines."""
-    return 12 * cosines - 5  # type: ignore[operator]
+    return 12 * cosines - 5  # type: ignore[operator, return-value]

@@ -54,7 +54,7 @@ class Consistency(Intervention):
         twins = {n: row.twin for n, row in enumerate(step.examples) if row.twin}
         if not twins:
             return losses
-        rows = torch.tensor(list(twins), device=losses.device)
+        rows = torch.tensor(list(twins)).to(losses.device, non_blocking=True)
         own, other = step.outputs.fused[rows], step.run(list(twins.values())).fused
         if self.graph.task.multi_label:  # each label has a yes and a no of its own
             p, q = own.sigmoid(), other.sigmoid()

@@ -7,11 +7,12 @@ from typing import Any
 
 from causalnlp.data.cell_values import is_empty
 from causalnlp.data.readers.reader import Row, column_key
-from causalnlp.data.tasks import TEXT_CLASSIFICATION
 from causalnlp.errors import UserError
 
+TEXT_ALIASES = ("sentence", "review", "review_text")
+"""The names that stand for `text` in any file."""
 TEXT_NAMES = (
-    *("text", *TEXT_CLASSIFICATION.aliases["text"], "reviews", "review_body", "body", "content"),
+    *("text", *TEXT_ALIASES, "reviews", "review_body", "body", "content"),
     *("comment", "comments", "comment_text", "feedback", "message", "tweet", "utterance"),
 )
 """The usual names of a column of texts."""
