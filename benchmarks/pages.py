@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import fmean, stdev
 
 import causalnlp
-from benchmarks import ablation, adapting, debiasing, records, statements, tables
+from benchmarks import ablation, adapting, checking, debiasing, records, statements, tables
 from benchmarks.claims import CLAIMS
 from benchmarks.verdicts import polar, verdicts
 from causalnlp import Registry, Run
@@ -23,7 +23,7 @@ from causalnlp.output.layout import is_finished
 from causalnlp.papers.published import published
 from causalnlp.recipes.resolving import load_recipe
 from causalnlp.reporting.causal_graph import causal_graph
-from causalnlp.reporting.charts import dot_plot, learning_curves
+from causalnlp.reporting.charts import dot_plot
 
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "results"
@@ -49,16 +49,7 @@ def filled(page: Path) -> str:
 def _ars_of_each_model() -> str:
     plot = dot_plot(_rows(["laptop/*-short", "laptop/*-paper", "laptop/*-own"]), _REGISTRY)
     plot["lines"].sort(key=lambda line: -line["mean"])
-    return _drawn("dot_plot(plot, 720)", plot)
-
-
-def _ars_by_epoch() -> str:
-    (panels,) = learning_curves(_rows(["laptop/bert_xu-paper"])).values()
-    return _drawn("curve(plot, 420, 240)", panels[-1])
-
-
-def _drawn(call: str, plot: object) -> str:
-    drawing = '{% import "charts.html" as charts %}{{ charts.' + call + " }}"
+    drawing = '{% import "charts.html" as charts %}{{ charts.dot_plot(plot, 720) }}'
     return templates_of("causalnlp.reporting").from_string(drawing).render(plot=plot)
 
 
@@ -68,7 +59,6 @@ def _diners_graph() -> str:
 
 CHARTS = {
     ROOT / "docs/laptop.svg": _ars_of_each_model,
-    ROOT / "docs/bert_epochs.svg": _ars_by_epoch,
     ROOT / "docs/diner.svg": _diners_graph,
 }
 
@@ -184,6 +174,7 @@ _KINDS: dict[str, Callable[..., str]] = {
     "debiased": debiasing.debias_table,
     "statements": lambda record: statements.table(records.load(record)),
     "zero_shot": lambda record: statements.zero_shot_table(records.load(record)),
+    "checking": lambda record: checking.table(records.load(record)),
     "extraction": _extraction,
     "ablation": lambda: ablation.table(records.read_lines(ablation.SCORES)) + "\n",
     "verdicts": lambda group: verdicts(RESULTS, CLAIMS[group]),

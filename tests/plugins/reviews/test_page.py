@@ -93,6 +93,7 @@ class Page:
         return [each.text for each in self.browser.find_elements(By.CSS_SELECTOR, selector)]
 
     def choose(self, name, text):
+        self.browser.execute_script("document.querySelector('dialog').scrollTop = 0")
         if not self.find(".controls").is_displayed():
             self.find("#more-filters summary").click()
         Select(self.find(f"[name={name}]")).select_by_visible_text(text)
