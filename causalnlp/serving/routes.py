@@ -1,9 +1,10 @@
 """The web application: its routes, and the page at `/` where one tries the model."""
 
+import asyncio
 import json
 import secrets
 import time
-from collections.abc import Collection
+from collections.abc import Awaitable, Collection
 from importlib.metadata import version
 from typing import Annotated, Any
 
@@ -19,7 +20,7 @@ from causalnlp.serving.openapi import describe_predict
 from causalnlp.serving.origin_check import OriginCheck
 from causalnlp.serving.prometheus import Metrics
 from causalnlp.serving.request_limits import Limits
-from causalnlp.serving.request_queue import RequestQueue
+from causalnlp.serving.request_queue import Body, RequestQueue
 from causalnlp.serving.request_rows import RefusedRow, read_rows
 
 Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
@@ -68,7 +69,7 @@ def create_app(
         start = time.perf_counter()
         try:
             rows = await read_rows(request, model.task, limits)
-            body = await queue.predict(rows, statements=statements)
+            body = await _unless_gone(request, queue.predict(rows, statements=statements))
         except HTTPException as error:
             metrics.requests.labels(error.status_code).inc()
             row = {"row": error.number} if isinstance(error, RefusedRow) else {}
@@ -100,6 +101,19 @@ def create_app(
     return app
 
 
+async def _unless_gone(request: Request, answering: Awaitable[Body]) -> Body:
+    """Return the answer, or cancel the work if the client hangs up first."""
+    work, gone = asyncio.ensure_future(answering), asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait([work, gone], return_when=asyncio.FIRST_COMPLETED)
+        if not work.done():
+            raise HTTPException(499, "the client has gone.")  # nginx's code for that
+        return work.result()
+    finally:
+        work.cancel()
+        gone.cancel()
+
+
 def _json(status: int, content: dict[str, Any], headers: Any = None) -> Response:
     """Return JSON in ASCII, since a refusal may quote a key that is not valid Unicode."""
     return Response(json.dumps(content), status, headers, "application/json")
@@ -118,6 +132,7 @@ def _page(model: Classifier, name: str, *, needs_key: bool) -> HTMLResponse:
         needs_key=needs_key,
         nonce=nonce,
         about={"labels": model.labels, "aspect": aspect, "document": task.document},
+        example={field: f"The {field}" for field in model.required_fields or [task.document]},
     )
     own = f"'nonce-{nonce}'"
     policy = f"default-src 'none'; script-src {own}; style-src {own}; connect-src 'self'"

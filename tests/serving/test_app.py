@@ -200,6 +200,63 @@ def test_a_full_queue_gets_503_and_the_rest_are_answered():
     assert "causalnlp_queue_requests 2.0" in metrics.text
 
 
+class Held(ByWords):
+    """Notes each batch's first words, and holds the first batch until it may go on."""
+
+    def __init__(self):
+        super().__init__()
+        self.busy, self.go_on, self.batches = Event(), Event(), []
+
+    def logits(self, examples, progress=None):
+        self.batches.append([example.fields["text"].split()[0] for example in examples])
+        self.busy.set()
+        self.go_on.wait(60)
+        return super().logits(examples)
+
+
+LONG = [{"text": f"{n} tea{' and so on' * 900}", "aspect": "tea"} for n in range(5)]
+
+
+def test_a_large_request_takes_turns_with_a_small_one():
+    model = Held()
+
+    async def both(service):
+        large = asyncio.create_task(service.sending(LONG))
+        await asyncio.to_thread(model.busy.wait, 60)
+        small = asyncio.create_task(service.sending({"text": "small tea", "aspect": "tea"}))
+        while "causalnlp_queue_requests 1.0" not in (await service.client.get("/metrics")).text:
+            await asyncio.sleep(0)
+        model.go_on.set()
+        return await asyncio.gather(large, small)
+
+    large, _ = asyncio.run(both(Service(model)))
+    assert model.batches == [["0", "1"], ["small", "2", "3"], ["4"]]
+    assert [result["row"] for result in large.json()["results"]] == [1, 2, 3, 4, 5]
+
+
+def test_the_work_of_a_client_that_has_gone_is_dropped():
+    model, sent = Held(), []
+    app, body = create_app(model, "m", Limits(), None), [json.dumps(LONG).encode()]
+    scope = {"type": "http", "method": "POST", "path": "/predict", "query_string": b""}
+
+    async def receive():
+        if body:
+            return {"type": "http.request", "body": body.pop()}
+        await asyncio.to_thread(model.busy.wait, 60)
+        return {"type": "http.disconnect"}
+
+    async def send(message):
+        sent.append(message.get("status"))
+
+    async def hang_up():
+        await app(scope | {"headers": [(b"host", b"localhost")]}, receive, send)
+        model.go_on.set()
+        await asyncio.wait(asyncio.all_tasks() - {asyncio.current_task()})
+
+    asyncio.run(hang_up())
+    assert (sent[0], model.batches) == (499, [["0", "1"]])
+
+
 def test_a_failure_of_the_model_spoils_one_request_and_no_text_is_logged_or_counted(caplog):
     class Fragile(ByWords):
         def logits(self, examples, progress=None):

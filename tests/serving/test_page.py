@@ -77,6 +77,20 @@ def test_a_review_is_coloured_and_stays_text_on_a_phone(browser, address):
     submit(TEXT, key="wrong")
     assert (texts("#status"), texts("#marked")) == (["The API key is wrong."], [""])
 
+    assert texts("pre")[0].split() == [
+        *("curl", f"{address}/predict", "\\", "--header", '"Authorization:', "Bearer", '$KEY"'),
+        *("\\", "--json", """'{"text":""", '"The', """text"}'"""),
+    ]
+    browser.execute_script("window.fetch = async () => new Response('<h1>', {status: 502})")
+    submit(TEXT)
+    assert texts("#status") == ["The server failed, with status 502."]
+    browser.execute_script("window.fetch = () => new Promise((_, fail) => window.fail = fail)")
+    found("button")[0].click()
+    assert found("progress")[0].is_displayed() and texts("#status") == ["Reading…"]
+    browser.execute_script("fail(new TypeError('Failed to fetch'))")
+    WebDriverWait(browser, 60, 0.05).until(lambda _: not found("progress")[0].is_displayed())
+    assert texts("#status")[0].startswith("The server did not answer.")
+
 
 @pytest.mark.slow
 def test_the_api_page_shows_the_routes_and_loads_nothing_from_elsewhere(browser, address):

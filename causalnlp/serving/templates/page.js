@@ -1,6 +1,10 @@
 // Texts and labels go into the page only as text nodes, and never as markup.
 const form = document.querySelector("form");
 const part = (id) => document.getElementById(id);
+const progress = document.querySelector("progress");
+const PROBLEMS = { 401: "The API key is wrong.", 503: "The server is busy. Try again in a moment." };
+
+part("address").textContent = new URL("predict", location.href);
 
 function element(tag, text, className = "") {
   return Object.assign(document.createElement(tag), { textContent: text, className });
@@ -51,11 +55,14 @@ function listed(result) {
 async function predict(row) {
   const headers = { "Content-Type": "application/json" };
   if (part("key")) headers.Authorization = `Bearer ${part("key").value}`;
-  const response = await fetch("predict", { method: "POST", headers, body: JSON.stringify([row]) });
-  if (response.status === 401) throw new Error("The API key is wrong.");
-  const body = await response.json();
-  if (!response.ok) throw new Error(body.detail);
-  return body;
+  const request = { method: "POST", headers, body: JSON.stringify([row]) };
+  const response = await fetch("predict", request).catch(() => null);
+  if (!response) throw new Error("The server did not answer. Check that it is running, and try again.");
+  const body = await response.json().catch(() => null); // a proxy's error is no JSON
+  if (response.ok && body) return body;
+  const detail = typeof body?.detail === "string" ? body.detail.replace(/^row 1: /, "") : "";
+  const sentence = detail.charAt(0).toUpperCase() + detail.slice(1);
+  throw new Error(PROBLEMS[response.status] ?? (sentence || `The server failed, with status ${response.status}.`));
 }
 
 form.addEventListener("submit", async (event) => {
@@ -66,7 +73,9 @@ form.addEventListener("submit", async (event) => {
   if (aspects.length) row[about.aspect] = aspects;
   const button = form.querySelector("button");
   for (const id of ["status", "warnings", "marked", "results"]) part(id).replaceChildren();
+  Object.assign(part("status"), { textContent: "Reading…", className: "note" });
   button.disabled = true;
+  progress.hidden = false;
   try {
     const { results, warnings } = await predict(row);
     if (about.aspect) part("marked").append(...markedText(row[about.document], results));
@@ -78,5 +87,6 @@ form.addEventListener("submit", async (event) => {
     Object.assign(part("status"), { textContent: error.message, className: "error" });
   } finally {
     button.disabled = false;
+    progress.hidden = true;
   }
 });
