@@ -189,7 +189,9 @@ class Comparison(Table):
 
     def _differences(self, parts: list[Any]) -> list[str]:
         return [
-            "reference" if row["name"] == self.reference else _format_difference(part)
+            "reference"
+            if row["name"] == self.reference
+            else format_difference(part and part["difference"])
             for row, part in zip(self.rows, parts, strict=True)
         ]
 
@@ -215,8 +217,9 @@ def _slices_of(row: Row) -> Iterator[tuple[str, Row]]:
                 yield f"{column}: {value}, label: {label}", pair
 
 
-def _format_difference(part: Row | None) -> str:
-    if not (change := part and part["difference"]):
+def format_difference(change: Row | None) -> str:
+    """Return a difference with its interval, and a mark if that does not cover seeds."""
+    if not change:
         return "-"
     text = "{:+.2f} ({:+.2f} to {:+.2f})".format(change["mean"], *change["interval"])
     return text if change["covers_seeds"] else f"{text} †"

@@ -85,13 +85,14 @@ def paired_difference(row: Seeds, reference: Seeds) -> dict[str, Any]:
 
     Each argument has the outcomes of each seed. `covers_seeds` is false if either has only one.
     """
-    ours, theirs = group_scores(row), group_scores(reference)
-    by_group = ours.mean(axis=0) - theirs.mean(axis=0)
-    return {
-        "score": "ars" if any(outcome.group is not None for outcome in row[0]) else "accuracy",
-        **with_interval(by_group, ours, theirs),
-        "covers_seeds": min(len(row), len(reference)) > 1,
-    }
+    score = "ars" if any(outcome.group is not None for outcome in row[0]) else "accuracy"
+    return {"score": score, **score_difference(group_scores(row), group_scores(reference))}
+
+
+def score_difference(ours: NDArray[Any], theirs: NDArray[Any]) -> dict[str, Any]:
+    """Return the difference between two rows' `group_scores`, with its 95% interval."""
+    change = with_interval(ours.mean(axis=0) - theirs.mean(axis=0), ours, theirs)
+    return change | {"covers_seeds": min(len(ours), len(theirs)) > 1}
 
 
 def group_scores(seeds: Seeds) -> NDArray[Any]:

@@ -1,6 +1,7 @@
 """Scoring a comparison's finished runs on other rows, or by other slices."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -117,14 +118,16 @@ def _with_scores(run: Run, split: str, scores: Scores, outcomes: list[Outcome]) 
     return _Rescored(run.folder, dict(run.recipe), metrics, run.registry, {split: outcomes})
 
 
-def scored_examples(run: Run, split: str, registry: Registry) -> Sequence[Example]:
+def scored_examples(
+    run: Run, split: str, registry: Registry, *, download: bool = False
+) -> Sequence[Example]:
     """Return the rows of `test` or `dev`, or raise `UserError` if they are gone or have changed."""
     recipe = validate(Recipe, run.recipe)
     data = recipe.data.model_copy(update={"tests": {}, "pool": {}})
     for file in filter(None, (getattr(data, name) for name in SPLITS)):
         if not Path(file).expanduser().exists():  # or it would be looked for on the Hub
             raise UserError(f"{Path(file).name} is not where the run found it.")
-    with no_downloads(), without_warnings():
+    with nullcontext() if download else no_downloads(), without_warnings():
         splits = load_splits(data, recipe.task, registry, known_labels=run.metrics["labels"])
     if splits.hashes[split] != run.metrics["data_hashes"][split]:
         raise UserError(f"the {split} data has changed since the run.")

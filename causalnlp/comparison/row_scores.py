@@ -6,7 +6,7 @@ from typing import Any
 
 from causalnlp.comparison.comparison_table import Comparison
 from causalnlp.comparison.mismatches import mismatch_notes
-from causalnlp.comparison.paired_differences import paired_difference, worst_slice_difference
+from causalnlp.comparison.paired_differences import Seeds, paired_difference, worst_slice_difference
 from causalnlp.comparison.rescoring import without_bare_models
 from causalnlp.errors import UserError
 from causalnlp.evaluation.scores import HEADLINE, Outcome, Scores
@@ -79,10 +79,10 @@ def _summary(runs: Sequence[Run], reference: Sequence[Run] | None, split: str) -
         "difference": None,
         **_slices(scores),
     }
-    if reference and _can_pair([*runs, *reference], split):
-        ours, theirs = ([_outcomes(run, split) for run in row] for row in (runs, reference))
+    if reference and can_pair([*runs, *reference], split):
+        ours, theirs = ([outcomes_of(run, split) for run in row] for row in (runs, reference))
         summary["difference"] = paired_difference(ours, theirs)
-        if len({tuple(seed[0].slices) for seed in ours + theirs}) == 1 and "worst_slice" in summary:
+        if same_slices(ours, theirs) and "worst_slice" in summary:
             summary["worst_slice"]["difference"] = worst_slice_difference(ours, theirs)
     return summary
 
@@ -116,8 +116,14 @@ def _slice_sizes(scores: Scores) -> set[tuple[str, str, str, int]]:
     }
 
 
-def _outcomes(run: Run, split: str) -> list[Outcome]:
+def outcomes_of(run: Run, split: str) -> list[Outcome]:
+    """Return a run's predictions on a set of rows."""
     return run.outcomes if split == "test" else run.outcomes_on(split)  # the first is kept
+
+
+def same_slices(ours: Seeds, theirs: Seeds) -> bool:
+    """Return whether all seeds of two rows are sliced by the same columns."""
+    return len({tuple(seed[0].slices) for seed in (*ours, *theirs)}) == 1
 
 
 def _same_rows(runs: Sequence[Run], split: str) -> bool:
@@ -130,8 +136,8 @@ def _same_rows(runs: Sequence[Run], split: str) -> bool:
     return len(set(map(digest, runs))) == 1
 
 
-def _can_pair(runs: Sequence[Run], split: str) -> bool:
-    """A run may lack its predictions on dev, as the committed ones do."""
+def can_pair(runs: Sequence[Run], split: str) -> bool:
+    """Return whether runs have predictions on the same rows. Committed ones have none on dev."""
     kept = split != "dev" or all((run.folder / predictions_file(split)).exists() for run in runs)
     return kept and _same_rows(runs, split)
 

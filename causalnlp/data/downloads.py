@@ -16,6 +16,10 @@ log = logging.getLogger(__name__)
 _ALLOWED = ContextVar("downloads", default=True)
 
 
+class NotDownloadedError(UserError):
+    """A file is needed inside `no_downloads`, and is not there yet."""
+
+
 @contextmanager
 def no_downloads() -> Iterator[None]:
     """Make a file that has not been downloaded an error, inside the `with` block."""
@@ -63,7 +67,7 @@ class PinnedFile:
                 )
             return path
         if not _ALLOWED.get():
-            raise UserError(f"{self.name} has not been downloaded.")
+            raise NotDownloadedError(f"{self.name} has not been downloaded.")
         log.info("Downloading %s", self.url)
         pooch.get_logger().setLevel(logging.WARNING)
         try:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from statistics import NormalDist, variance
 from typing import Any
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 RESAMPLES = 2000
 _Z = NormalDist().inv_cdf(0.975)
 _DRAWS_AT_ONCE = 100_000
+_MOST_KEPT = 2000  # groups, whose draws then take 32 MB
 
 
 def intervals(
@@ -21,7 +23,7 @@ def intervals(
     `statistics` gets how often each group was drawn, (resamples, groups), and gives (resamples,
     statistics). The draws are fixed, so the same predictions always get the same intervals.
     """
-    values = [statistics(count_by_row(block, groups)) for block in _resamples(groups, rows)]
+    values = [statistics(counts) for counts in _draws(groups, rows)]
     return np.nanpercentile(np.concatenate(values), [2.5, 97.5], axis=0).T.tolist()
 
 
@@ -36,7 +38,9 @@ def count_by_row(
 
 def mean_interval(by_group: NDArray[Any]) -> list[float]:
     """Return the 95% interval of the mean of per-group values, with the draws of `intervals`."""
-    means = [by_group[block].mean(axis=1) for block in _resamples(len(by_group), len(by_group))]
+    groups = len(by_group)
+    draws = [_kept_draws(groups)] if groups <= _MOST_KEPT else _draws(groups, groups)
+    means = [counts @ by_group / groups for counts in draws]
     return np.percentile(np.concatenate(means), [2.5, 97.5]).tolist()
 
 
@@ -59,12 +63,19 @@ def with_seed_noise(mean: float, interval: list[float], *rows: Sequence[float]) 
     return [mean - half, mean + half]
 
 
-def _resamples(groups: int, rows: int) -> Iterator[NDArray[Any]]:
-    """Yield the indices of the drawn groups, in blocks of shape (resamples, groups)."""
+@lru_cache(maxsize=2)
+def _kept_draws(groups: int) -> NDArray[Any]:
+    """Return all draws at once. A report needs them for each pair of its rows."""
+    return np.concatenate(list(_draws(groups, groups)), dtype=float)
+
+
+def _draws(groups: int, rows: int) -> Iterator[NDArray[Any]]:
+    """Yield how often each group is drawn, in blocks of shape (resamples, groups)."""
     generator = np.random.RandomState(0)  # NumPy keeps this generator's stream the same forever
     size = max(_DRAWS_AT_ONCE // rows, 1)
     for done in range(0, RESAMPLES, size):
-        yield generator.randint(groups, size=(min(size, RESAMPLES - done), groups))
+        drawn = generator.randint(groups, size=(min(size, RESAMPLES - done), groups))
+        yield count_by_row(drawn, groups)
 
 
 def wilson_interval(share: float, n: float) -> list[float]:

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from causalnlp.comparison.rescoring import scored_examples
+from causalnlp.data.downloads import NotDownloadedError
 from causalnlp.data.example import Example
 from causalnlp.errors import UserError
 from causalnlp.evaluation.scores import Outcome, Tally
@@ -20,12 +21,17 @@ _TOKEN = re.compile(r"\w+|\S")
 
 
 def disputed_groups(
-    outcomes: Mapping[str, Sequence[Outcome]], run: Run | None, registry: Registry
+    outcomes: Mapping[str, Sequence[Outcome]],
+    run: Run | None,
+    registry: Registry,
+    *,
+    download: bool,
 ) -> dict[str, Any] | None:
     """Return the test groups that some models get right and others wrong.
 
     `outcomes` has each model's outcomes on the same test set, in its order. The texts are read from
-    the data of `run`, if one is given. With fewer than two models, the result is None.
+    the data of `run`, if one is given, which is fetched only with `download`. With fewer than two
+    models, the result is None.
     """
     if len(outcomes) < 2:
         return None
@@ -44,7 +50,9 @@ def disputed_groups(
         notes.append(f"The first {_MAX_GROUPS} of {len(disputed)} groups are here.")
     examples: Sequence[Example] = ()
     try:
-        examples = scored_examples(run, "test", registry) if run else ()
+        examples = scored_examples(run, "test", registry, download=download) if run else ()
+    except NotDownloadedError as error:
+        notes.append(f"The texts are not shown: {error} Give --texts or texts=True to download it.")
     except UserError as error:
         notes.append(f"The texts are not shown: {error}")
     first = next(iter(outcomes.values()))

@@ -14,6 +14,7 @@ from causalnlp.output.terminal import printable
 from causalnlp.registration.registry import Registry
 from causalnlp.reporting import charts, report_tables
 from causalnlp.reporting.causal_graph import causal_graph
+from causalnlp.reporting.differences import Differences
 from causalnlp.reporting.disputed_groups import disputed_groups
 from causalnlp.reporting.run_search import comparisons_in
 from causalnlp.runs.finished_run import Run
@@ -33,9 +34,10 @@ def report(
         folders: A folder, or a list of folders and runs. Folders are searched at any depth.
         out: The file to write, whose name ends in `.html`.
         reference: The model that differences are measured from, by its folder's name. By default,
-            one with no interventions and one branch is preferred.
-        texts: Whether to include the text of the test rows on which the models differ, if the data
-            is at hand. By default, only the texts of the shipped public datasets are included.
+            each is measured from the plain model with its encoder.
+        texts: Whether to include the text of the test rows on which the models differ, for which
+            a dataset is downloaded. By default, only those of the shipped public datasets are
+            included, if they are at hand.
         registry: The parts to use. The default has those of all installed plugins.
 
     Returns:
@@ -57,15 +59,28 @@ def report(
         raise UserError(f"{page}: a report's name must end in .html.")
     given = [folders] if isinstance(folders, str | Path) else folders
     paths = [each.folder if isinstance(each, Run) else Path(each).expanduser() for each in given]
-    write_page(comparisons_in(paths, reference, registry), page, registry, texts=texts)
+    comparisons = comparisons_in(paths, reference, registry)
+    write_page(comparisons, page, registry, texts=texts, own_first=reference is None)
     return page
 
 
 def write_page(
-    comparisons: Sequence[Comparison], page: Path, registry: Registry, *, texts: bool | None
+    comparisons: Sequence[Comparison],
+    page: Path,
+    registry: Registry,
+    *,
+    texts: bool | None,
+    own_first: bool = False,
 ) -> None:
-    """Render the comparisons as one HTML file."""
-    parts = [_page_section(comparison, registry, texts) for comparison in comparisons]
+    """Render the comparisons as one HTML file.
+
+    With `own_first`, differences are at first from each row's plain model, and not the reference.
+    """
+    parts = [
+        _page_section(each, registry, texts)
+        | {"differences": Differences(each).tables(own_first=own_first)}
+        for each in comparisons
+    ]
     with atomically(page) as partial:
         templates = templates_of("causalnlp.reporting")
         templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
@@ -86,13 +101,14 @@ def _page_section(comparison: Comparison, registry: Registry, texts: bool | None
     names = [name for name in (comparison.reference, *comparable) if name in trained]
     source = trained[names[0]][0] if names else None
     hidden = source and not _shows(source, texts, registry)
-    groups = disputed_groups(comparable, None if hidden else source, registry)
+    groups = disputed_groups(comparable, None if hidden else source, registry, download=bool(texts))
     if groups and texts is None and hidden:
         groups["notes"].append("Your texts are left out. For them, give --texts or texts=True.")
     return {
         "title": report_tables.data_name(first, "test"),
         "test": first.metrics["test"],
         "comparison": comparison,
+        "scores": list(map(report_tables.without_differences, comparison.tables())),
         "dots": charts.dot_plot(runs, registry),
         "variants": report_tables.variants(outcomes),
         "curves": charts.learning_curves(trained),

@@ -24,6 +24,12 @@ def data_name(run: Run, split: str) -> str:
     return PurePath(data.get(split) or data.get("name") or data["train"]).name
 
 
+def without_differences(cells: Cells) -> Cells:
+    """Return a table of a comparison without its columns of Δ, which the page shows apart."""
+    kept = [number for number, title in enumerate(cells[0]) if "Δ" not in title.split()]
+    return [[line[number] for number in kept] for line in cells]
+
+
 def variants(outcomes: Mapping[str, Sequence[Sequence[Outcome]]]) -> Cells:
     """Tabulate each variant's accuracy, and its change from the same groups' original rows.
 

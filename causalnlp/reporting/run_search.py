@@ -10,6 +10,7 @@ from causalnlp.comparison.comparison_table import Comparison
 from causalnlp.comparison.row_scores import summarise
 from causalnlp.errors import UserError, did_you_mean
 from causalnlp.registration.registry import Registry
+from causalnlp.reporting.differences import is_plain
 from causalnlp.runs.finished_run import Run, runs_in
 
 log = logging.getLogger(__name__)
@@ -53,9 +54,8 @@ def _default_reference(rows: dict[str, list[Run]]) -> str:
 
     def rank(name: str) -> tuple[bool, int, int, int]:
         run = rows[name][0]
-        main, *sides = run.recipe["branches"].values()
-        plain = not run.recipe["interventions"] and not sides
-        return plain, len(main["inputs"]), len(run.metrics["history"]), len(rows[name])
+        main, *_ = run.recipe["branches"].values()
+        return is_plain(run), len(main["inputs"]), len(run.metrics["history"]), len(rows[name])
 
     return max(reversed(rows), key=rank)
 

@@ -268,7 +268,7 @@ def report(
     out: Annotated[Path, typer.Option(help="The page to write.")] = Path("report.html"),
     reference: Annotated[
         str | None,
-        typer.Option(help="The row that differences are from. Default: one with no interventions."),
+        typer.Option(help="The row that differences are from. Default: each one's plain model."),
     ] = None,
     texts: Texts = None,
     plugins: Plugins = None,

@@ -86,6 +86,41 @@ def test_at_desktop_width_long_labels_do_not_cut_a_confusion_matrix(browser):
     assert hidden == [0] * 4
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("width", [1280, 360])
+def test_a_method_is_measured_from_its_own_plain_model_or_a_chosen_one(browser, width):
+    def find(selector):
+        return browser.find_element(By.CSS_SELECTOR, selector)
+
+    def diner():
+        rows = browser.find_elements(By.CSS_SELECTOR, ".choice:not([hidden]) tbody tr")
+        return rows[0].find_elements(By.CSS_SELECTOR, "td")
+
+    def said(cells):
+        return [cell.get_property("textContent").split()[0] for cell in cells]
+
+    rows = ["diner_roberta-paper", "roberta-short", "roberta-paper", "senta_paper_plain-paper"]
+    folders = [RESULTS / "restaurant" / row for row in rows] + [RESULTS / "cad_snli" / "nli-small"]
+    size = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+    browser.get(page := causalnlp.report(folders).resolve().as_uri())
+    change, _, *about = diner()
+    assert said([change, *about]) == ["+3.30", "roberta-paper", "roberta-base"]
+    assert change.rect["x"] + change.rect["width"] <= width
+    Select(find(".differences select")).select_by_visible_text("senta_paper_plain-paper")
+    assert said(diner())[0] == "+27.14"
+
+    assert not find(".groups").is_displayed()
+    browser.find_element(By.LINK_TEXT, "Where models differ").click()
+    Select(find(".right")).select_by_visible_text("roberta-short")
+    browser.get("about:blank")
+    browser.back()
+    assert browser.current_url.startswith(page)
+    chosen = Select(find(".right")).first_selected_option.get_property("text")
+    assert chosen in find(".said > div").get_property("textContent")
+    browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+
 def test_a_users_texts_go_in_only_if_asked_for_and_if_the_data_is_the_runs(runs, cli):
     def page(*words):
         assert cli(*words).code == 0
@@ -113,7 +148,7 @@ def test_committed_runs_need_no_torch_data_or_network():
     page = Path("report.html").read_text("utf-8")
     assert re.findall(r"<h2>(\w+)", page) == ["laptop", "restaurant"]
     assert re.findall(r"Published: [^<]*", page) == ["Published: 49.53 (Wu et al. 2024)"]
-    assert "has not been downloaded" in page
+    assert "has not been downloaded. Give --texts" in page
     assert not re.search(r'(src|href)="[^#]|url\([^#]|@import', page)
 
 
