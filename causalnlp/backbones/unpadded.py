@@ -11,7 +11,6 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from causalnlp.backbones.pretrained import first_position
 from causalnlp.backbones.tokenising import ID, TYPE, Pieces
@@ -19,8 +18,6 @@ from causalnlp.devices import kernels
 from causalnlp.devices.kernels import ROWS_ROUNDED_TO, dropout, embedding, linear, on_device
 
 _BUCKET_COST = 64  # one more bucket costs about as much as this many padding tokens
-# Not cuDNN's, which plans anew for each shape and has given NaN gradients (pytorch issue 196678).
-_ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 def is_supported(config: Any) -> bool:
@@ -46,9 +43,8 @@ def states(encoder: Any, sequences: Sequence[Pieces], layers: int, *, tokens: bo
         x = x + table.token_type_embeddings(layout.types)
     x = x + table.position_embeddings(layout.positions + first_position(encoder))
     x = dropout(table.LayerNorm(x), table.dropout)
-    with sdpa_kernel(_ATTENTION_KERNELS):
-        for number, layer in enumerate(encoder.encoder.layer[:layers], 1):
-            x = _layer(layer, x, layout, first_only=number == layers and not tokens)
+    for number, layer in enumerate(encoder.encoder.layer[:layers], 1):
+        x = _layer(layer, x, layout, first_only=number == layers and not tokens)
     if tokens:
         return x.index_select(0, layout.restore_tokens).unflatten(0, (len(sequences), -1))
     return x.index_select(0, layout.restore).unsqueeze(1)

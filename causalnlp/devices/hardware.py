@@ -4,13 +4,14 @@ import os
 import platform
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any, TypeVar
 
 import torch
 from accelerate import PartialState
 from accelerate.utils import gather_object
 from torch import Tensor, distributed
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from causalnlp.errors import UserError
 
@@ -18,6 +19,8 @@ Value = TypeVar("Value")
 
 _CUDNN: Any = torch.backends.cudnn
 _TF32_SWITCHES = (torch.backends.cuda.matmul, _CUDNN.conv, _CUDNN.rnn)
+# Not cuDNN's, which plans anew for each shape and has given NaN gradients (pytorch issue 196678).
+_ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 # As the CPU's allocator, the CUDA runtime, cuBLAS and cuDNN word it.
 _OUT_OF_MEMORY = re.compile(r"can't allocate memory|out of memory|_STATUS_\w*ALLOC(ATION)?_FAILED")
 
@@ -87,13 +90,17 @@ class Hardware:
 
     @contextmanager
     def computing(self, advice: str, *, training: bool = False) -> Iterator[None]:
-        """Give `advice` if memory runs out. A GPU may use TF32 only to train in bfloat16."""
+        """Choose a GPU's kernels, and give `advice` if memory runs out.
+
+        A GPU may use TF32 only to train in bfloat16.
+        """
         switches = _TF32_SWITCHES if self.device.type == "cuda" else ()
         before = [switch.fp32_precision for switch in switches]
         for switch in switches:
             switch.fp32_precision = "tf32" if training and self.bf16 else "ieee"
         try:
-            yield
+            with sdpa_kernel(_ATTENTION_KERNELS) if switches else nullcontext():
+                yield
         except (MemoryError, RuntimeError) as error:
             exhausted = isinstance(error, MemoryError | torch.OutOfMemoryError)
             if exhausted or _OUT_OF_MEMORY.search(str(error)):

@@ -5,11 +5,12 @@ from functools import partial
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from causalnlp.data.example import Example
 from causalnlp.devices.hardware import Hardware
 from causalnlp.evaluation.mention_decoding import Tagged, by_text
-from causalnlp.evaluation.predictions import BATCH, Evaluation, Logits
+from causalnlp.evaluation.predictions import BATCH, Evaluation
 from causalnlp.evaluation.split_scoring import predict_split
 from causalnlp.model.network import Model
 from causalnlp.output.progress import Progress
@@ -44,7 +45,7 @@ def evaluate(
     settings are included.
     """
     model.eval()
-    parts: list[tuple[int, dict[str | None, Logits]]] = []
+    computed: list[tuple[int, dict[str | None, Tensor]]] = []
     with torch.no_grad(), hardware.computing("Lower backbone.max_length, or use device=cpu."):
         for start, batch in share(examples, hardware, progress, "predicting"):
             if alternatives:
@@ -56,7 +57,9 @@ def evaluate(
                 }
             else:
                 logits = {None: model.predict(batch)}
-            parts.append((start, {name: value.cpu().numpy() for name, value in logits.items()}))
+            computed.append((start, logits))
+        # They are fetched only now, so that a GPU works while the next batch is tokenised.
+        parts = [(start, {k: v.cpu().numpy() for k, v in own.items()}) for start, own in computed]
     batches = [part for _, part in sorted(hardware.gather(parts), key=lambda entry: entry[0])]
     whole = {name: np.concatenate([part[name] for part in batches]) for name in batches[0]}
     others = {name: values for name, values in whole.items() if name is not None}

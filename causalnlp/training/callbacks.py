@@ -24,7 +24,7 @@ class Callback:
         self.recipe, self.folder = recipe, folder
 
     def step(self, number: int, values: Mapping[str, float]) -> None:
-        """Receive an optimiser step: each one on a CPU, and every 50th one on a GPU.
+        """Receive an optimiser step: each on a CPU, and on a GPU every 50th and an epoch's last.
 
         Args:
             number: The number of steps taken so far.

@@ -25,16 +25,25 @@ class BertAdam(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
-            for weight in group["params"]:
-                if (gradient := weight.grad) is None:
-                    continue
-                if not (state := self.state[weight]):
-                    state.update(mean=torch.zeros_like(weight), square=torch.zeros_like(weight))
-                mean = state["mean"].lerp_(gradient, 1 - _FIRST_DECAY)
-                square = state["square"].mul_(_SECOND_DECAY)
-                square.addcmul_(gradient, gradient, value=1 - _SECOND_DECAY)
-                weight.mul_(1 - group["lr"] * group["weight_decay"])
-                weight.addcdiv_(mean, square.sqrt().add_(_EPSILON), value=-group["lr"])
+            weights = [weight for weight in group["params"] if weight.grad is not None]
+            # A GPU launches one kernel for many tensors, and a CPU keeps one tensor in its cache.
+            size = len(weights) if weights and not weights[0].is_cpu else 1
+            for start in range(0, len(weights), size):
+                self._update(weights[start : start + size], group["lr"], group["weight_decay"])
+
+    def _update(self, weights: list[Any], lr: float, decay: float) -> None:
+        for weight in weights:
+            if not (state := self.state[weight]):
+                state.update(mean=torch.zeros_like(weight), square=torch.zeros_like(weight))
+        gradients = [weight.grad for weight in weights]
+        means, squares = ([self.state[w][key] for w in weights] for key in ("mean", "square"))
+        torch._foreach_lerp_(means, gradients, 1 - _FIRST_DECAY)
+        torch._foreach_mul_(squares, _SECOND_DECAY)
+        torch._foreach_addcmul_(squares, gradients, gradients, 1 - _SECOND_DECAY)
+        torch._foreach_mul_(weights, 1 - lr * decay)
+        roots = torch._foreach_sqrt(squares)
+        torch._foreach_add_(roots, _EPSILON)
+        torch._foreach_addcdiv_(weights, means, roots, -lr)
 
 
 _KINDS: dict[str, Any] = {

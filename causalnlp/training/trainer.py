@@ -143,7 +143,7 @@ class Trainer:
             loss = self.step(batch, lr, lambda share: advance(share / steps), progress)
             self._loss += loss
             position.step += 1
-            if position.step % _CHECK_EVERY[kind] == 0:
+            if position.step % _CHECK_EVERY[kind] == 0 or position.step == steps:
                 terms = {f"loss/{name}": mean for name, mean in self._update_position().items()}
                 for callback in self._callbacks:
                     callback.step(done + 1, {"loss": loss.item() / len(batch), "lr": lr, **terms})

@@ -178,16 +178,3 @@ def test_the_pooler_gives_transformers_own_pooled_output(encoders):
         assert_close(model([row], tokens=True).feature, expected)
     with pytest.raises(UserError, match="has no pooler"):
         backbone(encoders["distilbert"], pooling="pooler")
-
-
-def test_cudnns_attention_is_off_for_our_calls_only(encoders, monkeypatch):
-    attend, allowed = torch.nn.functional.scaled_dot_product_attention, []
-
-    def spy(*arguments):
-        allowed.append(torch.backends.cuda.cudnn_sdp_enabled())
-        return attend(*arguments)
-
-    monkeypatch.setattr(torch.nn.functional, "scaled_dot_product_attention", spy)
-    backbone(encoders["bert"])([tiny.example("cold soup", "soup")])
-    assert allowed == [False] * 3
-    assert torch.backends.cuda.cudnn_sdp_enabled()

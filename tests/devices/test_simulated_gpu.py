@@ -150,3 +150,33 @@ def test_gradients_and_packed_sequences_lie_where_cuda_has_them(gpu):
     states, lengths = torch.nn.utils.rnn.pad_packed_sequence(packed)
     states.sum().backward()
     assert (states.is_cuda, lengths.is_cuda, lstm.weight_ih_l0.grad.is_cuda) == (True, False, True)
+
+
+@pytest.mark.parametrize("family", ["bert", "distilbert"])
+def test_cudnns_attention_is_off_for_our_calls_only(family, train, encoders, gpu, monkeypatch):
+    attend, allowed = torch.nn.functional.scaled_dot_product_attention, set()
+
+    def spy(*arguments, **options):
+        allowed.add(torch.backends.cuda.cudnn_sdp_enabled())
+        return attend(*arguments, **options)
+
+    monkeypatch.setattr(torch.nn.functional, "scaled_dot_product_attention", spy)
+    run = train("bert", {"backbone.model": encoders[family], "device": "cuda", "train.epochs": 1})
+    run.load("cuda").explain(text="Cold soup", aspect="soup")
+    assert allowed == {False} and torch.backends.cuda.cudnn_sdp_enabled()
+
+
+def test_a_callback_gets_the_loss_of_epochs_that_have_few_steps(train, gpu):
+    seen = []
+
+    class Noting(causalnlp.Callback):
+        def step(self, number, values):
+            seen.append(("step", number, values["loss"] > 0))
+
+        def epoch(self, number, entry):
+            seen.append(("epoch", number, True))
+
+    registry = tiny.registry_with(callbacks={"noting": Noting})
+    train("bert", {"device": "cuda", "train.epochs": 2}, registry=registry)
+    steps = seen[0][1]
+    assert seen == [(kind, n * steps, True) for n in (1, 2) for kind in ("step", "epoch")]

@@ -14,7 +14,7 @@ from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_N
 from causalnlp import UserError, hub_commit, loading_model
 from causalnlp_baselines.prompting import Prompted, PromptOptions
 
-_SEQUENCES_AT_ONCE = 24
+_SEQUENCES_AT_ONCE = {"cpu": 24, "cuda": 96}
 _MOST_TOKENS = 4096  # for a model that states no limit, such as T5: attention grows as its square
 
 
@@ -80,7 +80,7 @@ class LanguageModel(Prompted):
     def answer(self, prompts: Sequence[str]) -> Tensor:
         self.network.eval()
         score = self._score_seq2seq if self.config.is_encoder_decoder else self._score_causal
-        size = max(_SEQUENCES_AT_ONCE // len(self.labels), 1)
+        size = max(_SEQUENCES_AT_ONCE[self.network.device.type] // len(self.labels), 1)
         return torch.cat([score(prompts[n : n + size]) for n in range(0, len(prompts), size)])
 
     def _score_seq2seq(self, prompts: Sequence[str]) -> Tensor:
