@@ -44,7 +44,9 @@ benchmark: $(VENV)/installed
 	$(BIN)/python -m benchmarks.exports --save
 	$(BIN)/python -m benchmarks.serving --save
 	$(BIN)/python -m benchmarks.reviews test --save
-	$(BIN)/python -m benchmarks.statements --save
+	$(BIN)/python -m benchmarks.statements --test --save
+	$(BIN)/python -m benchmarks.statements --test --zero-shot --save
+	$(BIN)/python -m benchmarks.checking --save
 
 docs: $(VENV)/installed
 	$(BIN)/python -m benchmarks.pages

@@ -3,7 +3,6 @@
 People's labels stand in for the checking. The truth is the analysis of all those labels.
 """
 
-import argparse
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -12,9 +11,10 @@ from statistics import fmean
 from typing import Any
 
 import causalnlp
+from benchmarks import records
 from benchmarks.theme_sets import THEMES, cebab, cebab_reviews
 from causalnlp.data.sources import read_rows
-from causalnlp.toolkit import show_table
+from causalnlp.output import markdown
 from causalnlp_reviews.analysis.check_sheet import sheet_beside
 
 Figures = dict[tuple[str, str, str], dict[str, Any]]
@@ -48,16 +48,31 @@ def true_sheet(model: str, reviews: Sequence[Any]) -> Iterator[dict[str, Any]]:
             yield {"id": row.values["id"], "checked": "yes", **empty, **answers}
 
 
-def scores(draws: Sequence[Figures], truth: Figures) -> Iterator[str]:
-    """Yield for each kind of figure how far it is off on average, and how often it is held."""
+def scores(draws: Sequence[Figures], truth: Figures) -> dict[str, dict[str, float]]:
+    """Return for each kind of figure how far it is off on average, and how often it is held."""
+    found = {}
     for kind, key in _VALUES.items():
         pairs = [(own[n], truth[n][key]) for own in draws for n in own if n[0] == kind]
-        yield f"{fmean(abs(found[key] - true) for found, true in pairs):.2f}"
-        yield f"{100 * fmean(found['low'] <= true <= found['high'] for found, true in pairs):.0f}%"
+        found[kind] = {
+            "off": fmean(abs(figure[key] - true) for figure, true in pairs),
+            "held": 100 * fmean(figure["low"] <= true <= figure["high"] for figure, true in pairs),
+        }
+    return found
+
+
+def table(record: records.Record) -> str:
+    """Return Markdown with a line for each size of sample."""
+    lines = [["Checked reviews", "Shares, in points", "Effects, in stars", "Costs, in stars"]]
+    for size, own in record["checked"].items():
+        lines.append([size, *("{off:.2f} off, {held:.0f}% held".format(**own[k]) for k in _VALUES)])
+    return markdown.table(lines) + (
+        f"\nEach cell has the mean error, and the share of the intervals that hold the truth, over "
+        f"{record['draws']} random samples of the {record['reviews']:,} reviews.\n"
+    )
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = records.argument_parser(__doc__)
     parser.add_argument("sizes", nargs="*", type=int, default=[200], help="of the checked sample")
     parser.add_argument("--model", default="reviews_en")
     parser.add_argument("--draws", type=int, default=60)
@@ -65,13 +80,13 @@ def main() -> None:
     model, reviews, random = arguments.model, cebab_reviews("test"), Random(0)
     sheet = list(true_sheet(model, reviews))
     truth = figures(model, reviews, checked=sheet)
-    lines = [["checked", *(each for kind in _VALUES for each in (f"{kind} off by", "held"))]]
-    lines.append(["none", *scores([figures(model, reviews)], truth)])
+    checked = {"none": scores([figures(model, reviews)], truth)}
     for size in arguments.sizes:
         samples = (random.sample(sheet, size) for _ in range(arguments.draws))
         draws = [figures(model, reviews, checked=sample) for sample in samples]
-        lines.append([str(size), *scores(draws, truth)])
-    show_table(lines)
+        checked[str(size)] = scores(draws, truth)
+    found = {"reviews": len(sheet), "draws": arguments.draws, "checked": checked}
+    print(table(records.new_record("checking", found, saved=arguments.save)))
 
 
 if __name__ == "__main__":

@@ -25,6 +25,7 @@ Themes = Mapping[str, Sequence[str]]
 Reader = Callable[[Sequence[str], Themes], list[Said]]
 
 ZERO_SHOT = "facebook/bart-large-mnli"
+_SHIPPED = ["reviews_en_terms", "reviews_en", "reviews_en_base", "reviews_multi"]
 _SAMPLE, _LONG_WORDS = 200, 100
 _HYPOTHESES = {
     "positive": "The customer praises the {}.",
@@ -36,7 +37,7 @@ def read(model: str, texts: Sequence[str], themes: Themes) -> list[Said]:
     """Return the themes that `analyse` finds praised or complained about in each text."""
     rows = [{"text": text} for text in texts]
     findings = causalnlp.analyse(
-        rows, themes=themes, model=model, keep_repeats=True, progress=False
+        rows, themes=themes, model=model, keep_repeats=True, cache=False, progress=False
     )
     found: list[Said] = [set() for _ in texts]
     for each in findings.mentions():
@@ -182,14 +183,14 @@ def zero_shot_table(record: records.Record) -> str:
 
 def main() -> None:
     parser = records.argument_parser(__doc__)
-    parser.add_argument("models", nargs="*", default=["reviews_en_terms", "reviews_en"])
+    parser.add_argument("models", nargs="*", default=_SHIPPED)
     parser.add_argument("--test", action="store_true", help="score on the test sets")
-    parser.add_argument("--zero-shot", action="store_true", help=f"the last model and {ZERO_SHOT}")
+    parser.add_argument("--zero-shot", action="store_true", help=f"reviews_en and {ZERO_SHOT}")
     arguments = parser.parse_args()
     split, saved = "test" if arguments.test else "dev", arguments.save
     logging.disable()
     if arguments.zero_shot:
-        figures = {"split": split, "readers": against_zero_shot(arguments.models[-1], split)}
+        figures = {"split": split, "readers": against_zero_shot("reviews_en", split)}
         print(zero_shot_table(records.new_record(f"zero-shot-{split}", figures, saved=saved)))
         return
     figures = {

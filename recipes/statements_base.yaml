@@ -6,4 +6,4 @@ backbone:
   model: sentence-transformers/all-mpnet-base-v2
   revision: e8c3b32edf5434bc2275fc9bab85f82640a19130
   lora: 8
-train: {epochs: 4, lr: 5.0e-4}
+train: {lr: 5.0e-4}

@@ -6,4 +6,4 @@ backbone:
   model: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
   revision: e8f8c211226b894fcb81acc59f3b34ba3efd5f42
   lora: 16
-train: {epochs: 6, lr: 1.0e-3}
+train: {lr: 1.0e-3}

@@ -260,18 +260,23 @@ def test_the_datasets_have_their_known_sizes(name, sizes, shared, monkeypatch):
         assert len(ids if name == "cebab" else sentences) == size
 
 
-def test_the_shipped_model_is_a_small_adapter_of_its_recipe():
-    folder = tiny.REGISTRY.get("model", "reviews_en")
+SHIPPED = {"reviews_en": "statements", "reviews_en_terms": "extract_reviews"}
+SHIPPED |= {"reviews_en_base": "statements_base", "reviews_multi": "statements_multi"}
+
+
+@pytest.mark.parametrize("name", tiny.REGISTRY.names("model"))
+def test_a_shipped_model_is_a_small_adapter_of_its_recipe(name):
+    folder = tiny.REGISTRY.get("model", name)
     assert sum(file.stat().st_size for file in folder.iterdir()) < 3e6
     description = json.loads((folder / "model.json").read_bytes())
-    recipe = load_recipe("extract_reviews", {}, None, tiny.REGISTRY).to_dict()
+    recipe = load_recipe(SHIPPED[name], {}, None, tiny.REGISTRY).to_dict()
     stored = Architecture(
         **read_stored("model", folder / "model.json", tiny.REGISTRY)["architecture"]
     )
     stored = stored.model_dump(mode="json")
     for key in ("backbone", "branches", "interventions"):
         assert stored[key] == recipe[key]
-    assert description["language"] == "en"
+    assert description["language"] == ("en" if "_en" in name else None)
 
 
 def test_the_shipped_model_reads_words_beside_emoji_and_finds_whole_words(small_encoder):

@@ -202,6 +202,9 @@ def test_the_page_says_what_changed_and_that_the_counts_are_the_models(analysed)
     assert "delivery are rising: 5.0% of the reviews before 1 July 2025, and 55% since." in said
     assert "No clear change overall: 25% of the reviews before 1 July 2025, and 25% since." in said
     assert "The average rating was 4.55 before 1 July 2025, and 3.55 since." in said
+    assert re.findall(r'class="bar (\w+)', source().partition("rating change?")[2])[:2] == [
+        *("complaint", "faint")  # the part of food could be chance
+    ]
     assert "60% of the 30 one- and two-star reviews have a complaint under these themes." in said
     assert "sample of" not in said.partition("What to fix first")[0]
 
@@ -225,12 +228,10 @@ def test_without_texts_no_file_has_a_reviews_words(by_rule):
 
 
 def test_without_texts_an_issues_name_loses_numbers_and_rare_words(analysed):
-    rows = [{"text": f"It came late for Zelda Fox in week {n}"} for n in (1, 2)]
+    rows = [{"text": f"It came late for Zelda Fox in {n}"} for n in (1, 2)]
     rows += [{"text": f"We came for a week and it was prompt in {n}"} for n in range(5)]
     found = causalnlp.analyse(rows, themes=["delivery"], texts=False).themes[0]
-    assert found["issues"] == [
-        {"name": "It came … for … in week …", "reviews": 2, "request": False}
-    ]
+    assert found["issues"] == [{"name": "It came … for … in …", "reviews": 2, "request": False}]
 
 
 def test_the_workbook_has_themes_issues_and_statements(analysed):

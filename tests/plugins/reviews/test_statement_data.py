@@ -74,6 +74,7 @@ def test_an_edit_stays_with_its_original():
         ("shop :: Fine. [a+] Or not.", "must end with a tag"),
         ("shop :: Fine. [price] Bad. [a-]", r"'\[price\]' is not a tag"),
         ("shop :: [a+] Fine. [a+]", "cannot open the line"),
+        ("shop :: Fine. [a+, b+]", "Give each its own tag"),
     ],
 )
 def test_a_bad_line_is_named(line, problem):

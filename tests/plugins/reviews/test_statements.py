@@ -191,6 +191,13 @@ def test_themes_and_issues_are_found_in_any_order_and_can_be_given_back(by_words
         assert other.themes[0]["issues"] == delivery["issues"]
 
 
+def test_a_doubtful_feeling_counts_as_none(by_words):
+    # One word in eight gives the complaint a probability of 0.605, and one in nine 0.575.
+    rows = [{"text": "It came late" + " x" * more} for more in (5, 6)]
+    found = causalnlp.analyse(rows, themes=["delivery"]).mentions()
+    assert [row["prediction"] for row in found] == ["negative", "neutral"]
+
+
 def test_mentions_has_a_row_for_each_statement_under_a_theme(by_words):
     text = "We came. The soup was cold and late. The risotto was tasty please fix delivery"
     themes = {"food": [], "delivery": [], "rice": ["risottos"]}

@@ -107,7 +107,9 @@ def test_a_users_themes_take_their_terms_and_near_ones(caplog):
 @pytest.mark.parametrize("comments", [True, False])
 def test_the_terms_of_a_deleted_line_join_no_other_theme(comments):
     terms = Counter({"food": 9, "wine": 5, "bites": 4, "snack": 2, "staff": 6, "waiter": 1})
-    lines = themes_text(find_themes(terms, embed)).splitlines(keepends=True)
+    lines = themes_text(GivenThemes(find_themes(terms, embed), were_found=True)).splitlines(
+        keepends=True
+    )
     lines.remove("wine: [wine, snack]\n")  # "snack" is near to "bites"
     Path("t.yaml").write_text("".join(each for each in lines if comments or each[0] != "#"))
     assert complete_themes(read_themes("t.yaml"), terms + Counter(["waitress"]), embed) == {
@@ -133,10 +135,10 @@ def test_the_themes_that_a_release_wrote_give_themselves_back():
 
 def test_written_themes_read_back_and_mistakes_are_named():
     themes = {"no": ["no", "007", "a: b", "1e3", "null"], "#1": ["é"], GENERAL: []}
-    Path("t.yaml").write_text(themes_text(themes), "utf-8")
-    assert read_themes("t.yaml") == (themes, True)
+    Path("t.yaml").write_text(themes_text(GivenThemes(themes, were_found=True)), "utf-8")
+    assert read_themes("t.yaml") == GivenThemes(themes, were_found=True)
     Path("t.yaml").write_text("food: meal, dish\nnoise:\n")
-    assert read_themes("t.yaml") == ({"food": ["meal", "dish"], "noise": []}, False)
+    assert read_themes("t.yaml") == GivenThemes({"food": ["meal", "dish"], "noise": []})
     for text, message in [
         ("a: [dish]\nb: [The Dish]", "'The Dish' is in both 'a' and 'b'"),
         ("a: {b: c}", "must have a list of terms"),

@@ -188,7 +188,7 @@ def analyse(
     if not texts:
         opinions, terms = sharing.without_rare_words(reviews.texts, opinions, terms)
         if traits.statement_flags is None and not traits.categories:  # its file lists every term
-            listed = themes_text(terms)
+            listed = themes_text(GivenThemes(terms, were_found=True))
     evidence = Evidence(reviews, opinions, polarities, texts)
     figures = summarise(evidence, terms, design, answers)
     other_language = traits.language == "en" and foreign > 0.5
@@ -236,12 +236,14 @@ def _by_statements(
 ) -> _Read:
     complaint, feelings = polarities["negative"], list(polarities.values())
     statements = reader.statements(polarities, progress)
-    given = given or GivenThemes(group_into_themes(statements, reader.embed, feelings))
+    given = given or GivenThemes(
+        group_into_themes(statements, reader.embed, feelings), are_narrow=True
+    )
     filed = file_statements(statements, given, reader.embed, feelings)
     return _Read(
         with_issues(filed, statements, complaint),
         counted_terms(filed, given.themes),
-        themes_text(given.themes, for_statements=not given.were_found),
+        themes_text(given),
     )
 
 
@@ -258,7 +260,7 @@ def _by_terms(
     by_theme: dict[str | None, list[Opinion]] = {}
     for opinion in opinions:
         by_theme.setdefault(theme_of[opinion.term], []).append(opinion)
-    return _Read(by_theme, grouped, themes_text(grouped))
+    return _Read(by_theme, grouped, themes_text(GivenThemes(grouped, were_found=True)))
 
 
 def _themes(

@@ -24,10 +24,12 @@ Filed = dict[str | None, list[tuple[int, Opinion]]]
 """For each theme, `GENERAL` and None, the opinions under it, each with its statement's number."""
 
 # The least cosines. They were chosen on the dev sets of `benchmarks.statements`.
-LIKE_WORDS = 0.38  # of a statement and a theme's name or term
+_LIKE_WORDS = 0.32  # of a statement and a theme's name or term
+LIKE_NARROW = 0.38  # the same for found themes. Among so many, one would fit by chance
 _LIKE_EXAMPLES = 0.6  # of a statement and an example sentence
 _LIKE_TERM = 0.5  # of an aspect and a theme's name or term
-_BEHIND_THE_BEST = 0.1  # a statement's other themes fit at most this much worse than its best
+_BEHIND_THE_BEST = 0.15  # a statement's other themes fit at most this much worse than its best
+_BEHIND_NARROW = 0.04  # the same for found themes, so that a broad one does not swallow the others
 _ROWS_AT_ONCE = 4096
 _SENTENCE = re.compile(r"(\S+\s+){3}\S|.*[.!?。！？]$|[\u3040-\u9fff]{7}")  # noqa: RUF001
 
@@ -46,13 +48,16 @@ def file_statements(
     """
     themes = {name: [name, *own] for name, own in given.themes.items() if name != GENERAL}
     names = list(themes)
-    anchors = _Anchors([*themes.values(), [OVERALL]], embed)
+    anchors = _Anchors(
+        [*themes.values(), [OVERALL]], embed, LIKE_NARROW if given.are_narrow else _LIKE_WORDS
+    )
     homes = _homes_of_terms(statements, given, anchors, names, embed)
     filed: Filed = {}
+    behind = _BEHIND_NARROW if given.are_narrow else _BEHIND_THE_BEST
     for number, margins in enumerate(anchors.margins(statements.vectors)):
         statement, fits = statements.each[number], margins[:-1]
-        least = max(margins.max() - _BEHIND_THE_BEST, 0)
-        own = {names[n]: float(fits[n]) for n in np.flatnonzero(fits >= least)}
+        least = max(margins.max() - behind, 0)
+        own = {names[n]: anchors.like_words + float(fits[n]) for n in np.flatnonzero(fits >= least)}
         found: list[tuple[str | None, Opinion]] = list(_opinions(statement, own, homes, feelings))
         if not found and statement.opinion.label in feelings:
             terms = {homes[aspect.term] for aspect in statement.aspects}
@@ -77,13 +82,14 @@ def counted_terms(filed: Filed, themes: Themes) -> Themes:
 class _Anchors:
     """The vectors that stand for each theme: one for each entry, and one for each kind's mean."""
 
-    def __init__(self, themes: Sequence[Sequence[str]], embed: Embed) -> None:
+    def __init__(self, themes: Sequence[Sequence[str]], embed: Embed, like_words: float) -> None:
+        self.like_words = like_words
         entries = list(dict.fromkeys(entry for own in themes for entry in own))
         vector_of = dict(zip(entries, embed(entries), strict=True))
         vectors, least, starts = list[NDArray[Any]](), list[float](), []
         for own in themes:
             starts.append(len(vectors))
-            for are_examples, cosine in ((False, LIKE_WORDS), (True, _LIKE_EXAMPLES)):
+            for are_examples, cosine in ((False, like_words), (True, _LIKE_EXAMPLES)):
                 if kind := [vector_of[each] for each in own if _is_example(each) == are_examples]:
                     vectors += [*kind, _unit(np.sum(kind, axis=0))]
                     least += [cosine] * (len(kind) + 1)
@@ -113,7 +119,7 @@ def _homes_of_terms(
     unlisted = sorted(form for form, home in homes.items() if home is None)
     if unlisted and not given.were_found:  # such a list was whole, so what it lacks was deleted
         for form, margins in zip(unlisted, anchors.margins(embed(unlisted)), strict=True):
-            if margins.max() >= _LIKE_TERM - LIKE_WORDS:
+            if margins.max() >= _LIKE_TERM - anchors.like_words:
                 homes[form] = [*names, None][margins.argmax()]
     return {term: homes[form] for term, form in forms.items()}
 
@@ -135,7 +141,7 @@ def _opinions(
         if not opinions and name in fits:
             opinions = [_with_term(statement.opinion, next(iter(aspects or free), None))]
         for opinion in opinions or aspects[:1]:
-            yield name, opinion._replace(fit=LIKE_WORDS + fits.get(name, 0))
+            yield name, opinion._replace(fit=fits.get(name, _LIKE_WORDS))
 
 
 def _with_term(opinion: Opinion, aspect: Opinion | None) -> Opinion:

@@ -14,20 +14,29 @@ from scipy.cluster import hierarchy
 from scipy.sparse import csr_array, issparse
 from scipy.spatial.distance import squareform
 
-from causalnlp_reviews.analysis.filing import LIKE_WORDS, Filed
+from causalnlp_reviews.analysis.filing import LIKE_NARROW, Filed
 from causalnlp_reviews.analysis.quotes import Opinion
 from causalnlp_reviews.analysis.reading_statements import Statements
-from causalnlp_reviews.analysis.theme_names import GENERAL_NAMES, own_names, product_names
+from causalnlp_reviews.analysis.theme_names import (
+    GENERAL_NAMES,
+    own_names,
+    product_names,
+    usual_names,
+)
 from causalnlp_reviews.analysis.themes import GENERAL, Embed, Themes, term_key
 from causalnlp_reviews.statements.matching import OVERALL
 
 _SAMPLE = 3000  # statements of each feeling, and of each theme
 _MOST_THEMES, _MOST_ISSUES, _MOST_TERMS, _MOST_PRODUCTS = 15, 8, 8, 30
-_LEAST_GAIN = 0.0006  # of a theme: how much it raises the mean cosine with the nearest name
+_LEAST_GAIN = 0.00025  # of a theme: how much it raises the mean cosine with the nearest name
+_CLEAR = 0.48  # the cosine from which a name gains. A vague one is a little like everything
+_FEWEST = 8  # statements that fit a name. A small file needs fewer
 _SAME_THEME = 0.72  # the cosine of two names from which they are one theme's
-_SAME_STATEMENTS = 0.6  # likewise, the Dice overlap of the statements that fit them
-_BORROWED = 0.03  # taken from the cosines of a general name that the reviews do not use
-_SAME_ISSUE = 0.25  # the least mean likeness between two groups of complaints that are joined
+_SAME_ENDING = 0.1  # added to that cosine, if one name ends in the other
+_SAME_STATEMENTS = 0.55  # likewise, the Dice overlap of the statements that fit them
+_UNUSUAL = 0.03  # taken from the cosines of a name, unless it is a usual one and the reviews use it
+_MAIN_PRODUCT = 0.03  # the share of the reviews that name a product, from which it has twins
+_SAME_ISSUE = 0.16  # the least mean likeness between two groups of complaints that are joined
 _NAME_LENGTH = 60  # characters. A longer statement names an issue only if none is as short
 
 
@@ -36,7 +45,7 @@ def group_into_themes(statements: Statements, embed: Embed, feelings: Sequence[s
 
     Statements are grouped around names, and each belongs to the nearest. The next name is always
     the one that brings them nearest, until none does so enough. Names that are much like a theme's
-    become its terms.
+    become its terms, and those that are much like the product's make no theme.
     """
     sample: list[int] = []
     for label in feelings:
@@ -46,43 +55,56 @@ def group_into_themes(statements: Statements, embed: Embed, feelings: Sequence[s
     if not sample:
         return {GENERAL: []}
     said = [statements.each[n] for n in sample]
-    products = product_names(own := own_names(said), said)
-    own = [name for name in own if name not in products]
+    own = own_names(said)
+    products = product_names(list(own), said)
     used = set(map(term_key, own))
     names = [*own, *(name for name in GENERAL_NAMES if term_key(name) not in used)]
     vectors, of_names = statements.vectors[sample].astype(np.float32), embed(names)
-    cosines = vectors @ of_names.T - _BORROWED * (np.arange(len(names)) >= len(own))
-    twins = _twins(cosines >= LIKE_WORDS, of_names @ of_names.T)
-    nearest = (vectors @ embed([OVERALL])[0]).clip(min=LIKE_WORDS)  # a verdict needs no theme
+    is_usual = np.array([name in own and name in usual_names() for name in names])
+    cosines = vectors @ of_names.T - _UNUSUAL * ~is_usual
+    twins = _twins(names, fits := cosines >= LIKE_NARROW, of_names @ of_names.T)
+    reviews = len({each.opinion.review for each in said})
+    main = [names.index(name) for name in products if own[name] >= _MAIN_PRODUCT * reviews]
+    free = np.isin(names, GENERAL_NAMES) | ~(np.isin(names, products) | twins[main].any(axis=0))
+    free &= fits.sum(axis=0) >= min(_FEWEST, 1 + len(said) // 50)
+    nearest = (vectors @ embed([OVERALL])[0]).clip(min=_CLEAR)  # a verdict needs no theme
     # Complaints are rarer than praise, and are what findings are read for.
-    labels = np.array([each.opinion.label for each in said])
-    weights = np.array(
-        [1 / (2 * np.sum(labels == label)) if label in labels else 0 for label in feelings]
+    _, kinds, counts = np.unique(
+        [each.opinion.label for each in said], return_inverse=True, return_counts=True
     )
-    weights = weights[[feelings.index(label) for label in labels]]
+    weights = 1 / (2 * counts[kinds])
     themes: Themes = {}
-    free = np.ones(len(names), bool)
     while len(themes) < _MOST_THEMES:
         gains = weights @ (cosines - nearest[:, None]).clip(min=0) * free
         if gains.max() < _LEAST_GAIN:
             break
         members = np.flatnonzero(twins[best := gains.argmax()] & free)
-        terms = [n for n in members if n != best and n < len(own)][:_MOST_TERMS]
-        themes[names[best]] = [names[n] for n in terms]
-        nearest = np.maximum(nearest, cosines[:, [best, *terms]].max(axis=1))
+        chosen = [best, *[n for n in members if n != best and n < len(own)][:_MOST_TERMS]]
+        commonest = min(chosen)  # the names are in order of their use
+        is_rarer = best < len(own) and 2 * own[names[best]] < own[names[commonest]]
+        name = commonest if is_rarer else best
+        themes[names[name]] = [names[n] for n in chosen if n != name]
+        nearest = np.maximum(nearest, cosines[:, chosen].max(axis=1))
         free[members] = False
     return themes | {GENERAL: products[:_MOST_PRODUCTS]}
 
 
-def _twins(fits: NDArray[np.bool_], likeness: NDArray[Any]) -> NDArray[np.bool_]:
+def _twins(
+    names: Sequence[str], fits: NDArray[np.bool_], likeness: NDArray[Any]
+) -> NDArray[np.bool_]:
     """Return which names are one theme's: they are much alike, or fit the same statements.
 
+    So are a word and a phrase that ends in it, if they are fairly alike: "service" and "customer
+    service", but not "quality" and "sound quality".
     `fits` is (statements, names), and `likeness` and the result are (names, names).
     """
     shared = fits.T.astype(np.float32) @ fits
     sizes = shared.diagonal()
     overlap = 2 * shared / (sizes + sizes[:, None]).clip(min=1)
-    return (likeness >= _SAME_THEME) | (overlap >= _SAME_STATEMENTS)
+    ends = np.array([name.split()[-1] for name in names]) == np.array(names)[:, None]
+    return ((likeness + _SAME_ENDING * (ends | ends.T)) >= _SAME_THEME) | (
+        overlap >= _SAME_STATEMENTS
+    )
 
 
 def with_issues(
@@ -167,6 +189,6 @@ def _product(rows: Any, others: Any) -> NDArray[Any]:
 def _tidy(statement: str) -> str:
     """Return a statement on one line, without the word or the mark that joined it to others."""
     words = statement.split()
-    if len(words) > 2 and words[0].casefold().rstrip(",") in ("and", "but", "so", "however"):
+    if len(words) > 1 and words[0].casefold().rstrip(",") in ("and", "but", "so", "however"):
         del words[0]
     return " ".join(words).strip(" .,;:!-") or statement

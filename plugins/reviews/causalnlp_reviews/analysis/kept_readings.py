@@ -78,9 +78,8 @@ class KeptReader:
 
     def statements(self, polarities: Mapping[str, str], progress: Progress) -> Statements:
         def read() -> Arrays:
-            complaint = polarities["negative"]
             found = reading_statements.read_statements(
-                self._model, self._texts, complaint, progress
+                self._model, self._texts, polarities, progress
             )
             each = [list(map(_without_term, (s.opinion, *s.aspects))) for s in found.each]
             return {"json": _packed(each), "vectors": found.vectors}

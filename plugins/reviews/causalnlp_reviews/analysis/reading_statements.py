@@ -1,6 +1,6 @@
 """Having a model read the reviews statement by statement."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +11,8 @@ from causalnlp.toolkit import Progress
 from causalnlp_reviews.analysis.quotes import Opinion
 from causalnlp_reviews.analysis.reading_opinions import in_parts
 from causalnlp_reviews.statements.matching import REQUEST
+
+_SURE = 0.6  # the probability from which praise or a complaint counts. It was chosen on dev sets
 
 
 class Statement(NamedTuple):
@@ -32,10 +34,18 @@ class Statements(NamedTuple):
 
 
 def read_statements(
-    classifier: Classifier, texts: Sequence[str], complaint: str, progress: Progress
+    classifier: Classifier, texts: Sequence[str], polarities: Mapping[str, str], progress: Progress
 ) -> Statements:
-    """Read each review once. A request gets the label `complaint`."""
+    """Read each review once. A request counts as a complaint, and a doubtful feeling as none."""
     statements, vectors = [], []
+
+    def counted(label: str, chances: Mapping[str, float], request: bool) -> str:
+        if request:
+            return polarities["negative"]
+        others = [each for each in chances if each not in polarities.values()]
+        is_doubtful = label not in others and chances[label] < _SURE
+        return max(others, key=chances.__getitem__) if others and is_doubtful else label
+
     readings = (
         reading
         for part in in_parts(texts, "reading reviews", progress)
@@ -45,14 +55,14 @@ def read_statements(
         named = [mention for mention in reading.mentions if mention.start is not None]
         for start, end, label, chances, flags, vector in reading.statements:
             assert start is not None and end is not None and vector is not None
-            label = complaint if REQUEST in flags else label
+            label = counted(label, chances, REQUEST in flags)
             whole = Opinion(
                 review, None, None, None, label, chances[label], (start, end), REQUEST in flags
             )
             aspects = []
             while named and (named[0].start or 0) < end:
                 first, last, own, chances, *_ = named.pop(0)
-                own = complaint if whole.request else own
+                own = counted(own, chances, whole.request)
                 placed = whole._replace(term=text[first:last], start=first, end=last)
                 aspects.append(placed._replace(label=own, confidence=chances[own]))
             statements.append(Statement(text[start:end], whole, aspects))

@@ -18,23 +18,28 @@ GENERAL_NAMES = (
     *("appearance", "size", "fit", "weight", "comfort", "materials", "noise", "smell", "taste"),
     *("cleanliness", "safety", "location", "atmosphere", "login", "crashes", "updates"),
     *("connection", "compatibility", "battery life", "notifications", "ads", "privacy"),
-    *("accuracy", "effectiveness"),
+    *("accuracy", "bugs", "not working", "damage", "missing items", "wrong item", "scams"),
+    *("not as described", "listing accuracy", "defects", "verification"),
 )
 # The tagger takes these verbs for aspects, since its training data marks them so.
-_VERBS = ("work", "worked", "working", "look", "looked", "use", "used", "made", "feel", "arrived")
+_VERBS = (
+    *("work", "worked", "working", "look", "looked", "use", "used", "made", "feel", "arrived"),
+    *("buy", "bought", "performs", "looking"),
+)
 _NO_NAMES = GENERAL_KEYS | set(map(term_key, _VERBS))
 _WHOLES = frozenset(
-    map(term_key, ("app", "application", "device", "unit", "company", "brand", "business", "model"))
-)
+    map(term_key, ("app", "application", "software", "platform", "device", "unit", "model"))
+) | frozenset(map(term_key, ("company", "brand", "business")))
 _POINTED_AT, _CAPITALISED = 0.15, 0.6  # shares of a word's uses, from which it is a product's name
+_LEAST_USED = 0.004  # the share of the reviews that must use a name
 _MOST_OWN, _LONGEST = 400, 3  # names, and words in a name
 
 
-def own_names(statements: Sequence[Statement]) -> list[str]:
-    """Return the phrases of the statements that can name a theme, with the commonest first.
+def own_names(statements: Sequence[Statement]) -> dict[str, int]:
+    """Return the phrases that can name a theme, with their numbers of reviews, commonest first.
 
     They are the aspects that the model has found, and the names of themes in any field of its
-    training data that these statements use themselves. Each must be in more than one review.
+    training data that these statements use themselves. Each must be in several reviews.
     """
     reviews: dict[str, set[int]] = {}
     forms: dict[str, Counter[str]] = {}
@@ -46,12 +51,13 @@ def own_names(statements: Sequence[Statement]) -> list[str]:
             for size in range(1, _LONGEST + 1)
         )
         aspects = (term_form(aspect.term) for aspect in statement.aspects if aspect.term)
-        for form in dict.fromkeys([*aspects, *filter(_known_names().__contains__, runs)]):
+        for form in dict.fromkeys([*aspects, *filter(usual_names().__contains__, runs)]):
             reviews.setdefault(key := term_key(form), set()).add(statement.opinion.review)
             forms.setdefault(key, Counter())[form] += 1
-    keys = [key for key in forms if key not in _NO_NAMES and len(reviews[key]) > 1]
+    fewest = max(_LEAST_USED * len({each.opinion.review for each in statements}), 2)
+    keys = [key for key in forms if key not in _NO_NAMES and len(reviews[key]) >= fewest]
     keys.sort(key=lambda key: -len(reviews[key]))
-    return [forms[key].most_common(1)[0][0] for key in keys[:_MOST_OWN]]
+    return {forms[key].most_common(1)[0][0]: len(reviews[key]) for key in keys[:_MOST_OWN]}
 
 
 def product_names(names: Sequence[str], statements: Sequence[Statement]) -> list[str]:
@@ -78,7 +84,9 @@ def product_names(names: Sequence[str], statements: Sequence[Statement]) -> list
         is_pointed_at = pointed[keys[-1]] > max(_POINTED_AT * uses[keys[-1]], 1)
         return keys[-1] in _WHOLES or is_pointed_at or (has_capitals and is_named)
 
-    return [name for name in names if name not in GENERAL_NAMES and is_product(name)]
+    # What kind of thing the product is, as "banking" in "banking app", is no theme either.
+    kinds = {name.rpartition(" ")[0] for name in names if term_key(name.split()[-1]) in _WHOLES}
+    return [n for n in names if n not in GENERAL_NAMES and (n in kinds or is_product(n))]
 
 
 def _is_english(uses: Counter[str]) -> bool:
@@ -87,5 +95,6 @@ def _is_english(uses: Counter[str]) -> bool:
 
 
 @cache
-def _known_names() -> frozenset[str]:
-    return frozenset(written_themes()) - {OVERALL}
+def usual_names() -> frozenset[str]:
+    """Return the general names, and those of the themes in any field of the training data."""
+    return frozenset({*written_themes(), *GENERAL_NAMES}) - {OVERALL}

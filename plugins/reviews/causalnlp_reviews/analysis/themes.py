@@ -68,6 +68,7 @@ _HEADER = """\
 # The terms of a line that you delete count as no theme. A new term joins the theme that it is like.
 # Terms under (general) count as verdicts on the whole purchase, and as no theme.
 """
+_FOUND_BY_STATEMENT = "# These themes were found in the reviews.\n"
 _HEADER_FOR_STATEMENTS = """\
 # Each theme, with terms and example sentences that show what it is about. A name alone will do too.
 # Edit this file and give it as --themes. Delete a theme to drop it.
@@ -81,6 +82,8 @@ class GivenThemes(NamedTuple):
     themes: Themes
     were_found: bool = False
     """Whether they are in a file that `analyse` wrote, which listed every theme."""
+    are_narrow: bool = False
+    """Whether they were found by grouping statements, which gives many narrow ones."""
 
 
 def term_form(term: str) -> str:
@@ -181,13 +184,14 @@ def read_themes(source: str | Path | Mapping[str, Sequence[str]] | list[str]) ->
         for term in themes[str(name)]:
             if (home := homes.setdefault(term_form(term), str(name))) != str(name):
                 raise UserError(f"{place}: '{term}' is in both '{home}' and '{name}'.")
-    return GivenThemes(themes, were_found=_HEADER.splitlines()[0] in text)
+    return GivenThemes(themes, _HEADER.splitlines()[0] in text, _FOUND_BY_STATEMENT.strip() in text)
 
 
-def themes_text(themes: Themes, *, for_statements: bool = False) -> str:
+def themes_text(given: GivenThemes) -> str:
     """Return the content of `themes.yaml`, with one line for each theme."""
-    return (_HEADER_FOR_STATEMENTS if for_statements else _HEADER) + yaml.safe_dump(
-        themes, sort_keys=False, allow_unicode=True, default_flow_style=None, width=math.inf
+    header = _FOUND_BY_STATEMENT * given.are_narrow + _HEADER_FOR_STATEMENTS
+    return (_HEADER if given.were_found else header) + yaml.safe_dump(
+        given.themes, sort_keys=False, allow_unicode=True, default_flow_style=None, width=math.inf
     )
 
 

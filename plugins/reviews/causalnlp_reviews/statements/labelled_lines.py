@@ -30,6 +30,8 @@ def split_statements(body: str) -> list[Tagged]:
     statements, done = [], 0
     for found in _TAGS.finditer(body):
         tags = [(name.strip().lower(), sign) for name, sign in TAG.findall(found[0]) if name]
+        if joined := next((name for name, _ in tags if re.search(r"[-+?0] ?[,;]", name)), None):
+            raise ValueError(f"'{joined}' is no theme. Give each its own tag: [price-][size-].")
         sign = next((sign for _, sign in tags if sign != "0"), "0")
         themes = tuple(dict.fromkeys(name for name, _ in tags))
         statements.append(Tagged(body[done : found.start()].strip(), themes, sign))
