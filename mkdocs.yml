@@ -44,6 +44,9 @@ nav:
   - Evidence:
       - results.md
       - reviews_en.md
+      - reviews_en_base.md
+      - reviews_multi.md
+      - reviews_en_terms.md
       - performance.md
   - Development:
       - changelog.md

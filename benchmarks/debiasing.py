@@ -1,7 +1,7 @@
 """Run `debias` on four datasets: `python -m benchmarks.debiasing [DATASET...] --save`.
 
-With `--save`, its figures go to `results/measured/`, and those of its runs that `results/runs.txt`
-lists go to `results/`. `make docs` then fills the tables of docs/choosing.md and docs/debias.md.
+With `--save`, its figures go to `results/measured/`. `make docs` then fills the tables of
+docs/choosing.md and docs/debias.md.
 """
 
 from pathlib import Path
@@ -52,12 +52,6 @@ def measure(dataset: str, *, saved: bool) -> None:
     figures: dict[str, Any] = {key: done.figures[key] for key in ("chosen", "reason", "scores")}
     figures |= {"seeds": trial.seeds, "tested": _tested(done)}
     records.new_record(f"debias-{dataset}", figures, saved=saved)
-    for job in results.jobs(RESULTS) if saved and not trial.field else ():
-        runs = done.comparison.runs.get(PLAIN if job.recipe == "bert" else job.recipe, [])
-        is_one = (job.domain, job.setting) == (dataset, trial.setting) and int(job.seed) < len(runs)
-        if is_one and not job.is_done(RESULTS):
-            (RESULTS / job.place).mkdir(parents=True, exist_ok=True)
-            results.copy_without_weights(runs[int(job.seed)], RESULTS / job.place)
 
 
 def _tested(done: causalnlp.Debiased) -> dict[str, Any]:
@@ -91,13 +85,12 @@ def methods_table() -> str:
 
 
 def _cell(method: str, dataset: str, record: records.Record) -> str:
-    """Read the stored runs or, where the slices are those that `debias` made, its record."""
-    trial, recipe = TRIALS[dataset], "bert" if method == PLAIN else method
-    if trial.field:
-        own = record["tested"].get(method)
-        seeds = [(own["accuracy"]["mean"], own["worst_slice"]["mean"])] * trial.seeds if own else []
+    """Read the record of `debias` or, for a method that it did not try, the stored runs."""
+    trial = TRIALS[dataset]
+    if own := record["tested"].get(method):
+        seeds = [(own["accuracy"]["mean"], own["worst_slice"]["mean"])] * trial.seeds
     else:
-        folders = (RESULTS / dataset / f"{recipe}-{trial.setting}").glob("seed-*")
+        folders = (RESULTS / dataset / f"{method}-{trial.setting}").glob("seed-*")
         tests = [causalnlp.Run.open(folder).metrics["test"] for folder in sorted(folders)]
         seeds = [(test["accuracy"], test["worst_slice"]["accuracy"]) for test in tests]
     means = " / ".join(f"{fmean(scores):.1f}" for scores in zip(*seeds, strict=True))

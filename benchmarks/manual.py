@@ -18,7 +18,10 @@ _OUTSIDE = {
     "index.md": ROOT / "README.md",
     "contributing.md": ROOT / "CONTRIBUTING.md",
     "changelog.md": ROOT / "CHANGELOG.md",
-    "reviews_en.md": ROOT / "plugins/reviews/causalnlp_reviews/reviews_en/README.md",
+    **{
+        f"{card.parent.name}.md": card
+        for card in sorted(ROOT.glob("plugins/reviews/causalnlp_reviews/reviews_*/README.md"))
+    },
 }
 _LINK = re.compile(r"\[([^\[\]]*)\]\((?!http|#)([^)#]+)(#[^)]*)?\)")
 _FOR_USERS = {

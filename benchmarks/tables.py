@@ -68,10 +68,10 @@ def speed_up(record: Record) -> str:
 def analysing(record: Record) -> str:
     """Return `analyse`'s time and peak memory for each number of reviews."""
     lines = [
-        [f"{size['reviews']:,}", f"{size['seconds']:.0f} s", f"{size['gigabytes']:.2f} GB"]
+        "{reviews:,}|{seconds:.0f} s|{again:.0f} s|{gigabytes:.2f} GB".format(**size).split("|")
         for size in record["sizes"]
     ]
-    return _noted([["Reviews", "Time", "Peak memory"], *lines], measured_on(record))
+    return _noted([["Reviews", "Time", "A second time", "Peak memory"], *lines], measured_on(record))
 
 
 def exports(record: Record) -> str:

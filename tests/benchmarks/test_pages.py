@@ -23,10 +23,10 @@ def fill(tmp_path, monkeypatch):
 
 
 def test_a_page_shows_a_saved_record_with_its_machine(fill):
-    sizes = [{"reviews": 1000, "seconds": 6.7, "gigabytes": 0.876}]
+    sizes = [{"reviews": 1000, "seconds": 6.7, "again": 1.2, "gigabytes": 0.876}]
     records.save("mine", {"sizes": sizes, **MACHINE})
     assert fill("measured analysing mine")[2:] == [
-        "| 1,000 | 7 s | 0.88 GB |",
+        "| 1,000 | 7 s | 1 s | 0.88 GB |",
         "",
         "Measured on 2 threads of a CPU with bfloat16 instructions (Z80), with torch 2.0.",
     ]

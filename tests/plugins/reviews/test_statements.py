@@ -231,7 +231,6 @@ def test_a_fair_share_of_other_languages_takes_the_multilingual_model(monkeypatc
     monkeypatch.setattr("causalnlp_reviews.analysis.analysing.load", load)
     english = [f"The soup was cold, and we waited for {n} minutes at the door." for n in range(30)]
     german = [f"Die Suppe war leider kalt, und wir warteten {n} Minuten." for n in range(10)]
-    Path("reviews_multi").mkdir()
     causalnlp.analyse(english + german[:2])
     assert "English" not in caplog.text
     causalnlp.analyse(english + german)

@@ -113,7 +113,7 @@ def analyse(
         check: How many random reviews to write to a sheet beside `out`, for checking the model.
         checked: That sheet, once it is checked. Shares, effects and costs are corrected by it.
         model: A model that finds aspects or has fixed categories: a name, a run or an export.
-            The default is `reviews_en`, or for other languages `reviews_multi` if there is one.
+            The default is `reviews_en`, or for other languages `reviews_multi`.
         positive: The model's label for praise, if it is not `positive`, `pos` or `good`.
         negative: Its label for complaints, likewise.
         encoder: For a model that reads no statements, the sentence encoder that groups its terms
@@ -162,7 +162,7 @@ def analyse(
     design = design_of(reviews, by=by, dated_by=date, since=since, compare=_listed(compare))
     answers = None if checked is None else check_sheet.read_sheet(checked, reviews.texts, registry)
     foreign = _share_not_english(reviews.texts)
-    model = model or _default_model(foreign, registry)
+    model = model or _default_model(foreign)
     is_kept = cache and len(reviews.texts) >= FEWEST_TO_KEEP
     reader = KeptReader(
         partial(load, model, device=device, registry=registry),
@@ -293,10 +293,9 @@ def _share_not_english(texts: Sequence[str]) -> float:
     return 1 - languages["en"] / languages.total() if languages else 0.0
 
 
-def _default_model(not_english: float, registry: Registry) -> str:
-    """Return the multilingual model if it is needed and there is one, and else the English one."""
-    is_there = _MULTILINGUAL in registry.names("model") or Path(_MULTILINGUAL).is_dir()
-    if not_english < _FAIR_SHARE or not is_there:
+def _default_model(not_english: float) -> str:
+    """Return the multilingual model if it is needed, and else the English one."""
+    if not_english < _FAIR_SHARE:
         return _ENGLISH
     log.info(
         "%.0f%% of the reviews do not look English, so %s reads them. --model names another.",
