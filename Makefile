@@ -40,6 +40,7 @@ benchmark: $(VENV)/installed
 		--model FacebookAI/roberta-base
 	$(BIN)/python -m benchmarks.speed --save --device cpu --steps 6 --rows 256 \
 		--model sentence-transformers/all-MiniLM-L6-v2
+	$(BIN)/python -m benchmarks.commands --save
 	$(BIN)/python -m benchmarks.analysing --save
 	$(BIN)/python -m benchmarks.exports --save
 	$(BIN)/python -m benchmarks.serving --save

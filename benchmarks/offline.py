@@ -5,7 +5,6 @@ commands need only that folder, the checkout, and the libraries in `HOST_HAS`.
 """
 
 import argparse
-import json
 import os
 import re
 import shutil
@@ -16,6 +15,8 @@ import tomllib
 import zipfile
 from pathlib import Path
 from typing import Any
+
+from benchmarks import offline_encoder
 
 ROOT = Path(__file__).parents[1]
 FOLDER = ROOT / "offline"
@@ -36,12 +37,14 @@ HOST_HAS = {
     ),
 }
 """What a PyTorch and transformers image brings. The tests also need pytest and hypothesis."""
-NOT_NEEDED = {
-    *("datasets", "defusedxml", "openpyxl", "pandas"),  # for formats that these runs never see
-    *("dateparser", "ftfy", "py3langid"),  # for analysing reviews
+NOT_NEEDED = {"datasets", "defusedxml", "pandas"}  # for formats that these runs never see
+MOST_BYTES = 64 * 2**20
+"""For the folder and the checkout together."""
+_COMMANDS = {
+    "compare": "diner senta bert --preset small device={}",
+    "debias": "examples/comments.csv --confounder source device={}",
+    "analyse": "examples/reviews.csv --rating stars --date date --by product --device {}",
 }
-MEGABYTES = 50
-_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def settings() -> dict[str, Any]:
@@ -58,12 +61,20 @@ def lacking(requirements: list[str]) -> list[str]:
 def gather(python: str, platform: str) -> None:
     shutil.rmtree(FOLDER, ignore_errors=True)
     _gather_wheels(python, platform)
-    _gather_encoder()
+    offline_encoder.pack(FOLDER / "encoder.zip")
     _gather_data()
-    size = sum(file.stat().st_size for file in FOLDER.rglob("*") if file.is_file()) / 1e6
-    print(f"{FOLDER} holds {size:.1f} MB.")
-    if size > MEGABYTES:
-        sys.exit(f"That is over {MEGABYTES} MB. Does the host have a library that HOST_HAS lacks?")
+    size = sum(file.stat().st_size for file in FOLDER.rglob("*") if file.is_file())
+    total = size + checkout_bytes()
+    print(f"{FOLDER} holds {size / 2**20:.1f} MiB, and with the checkout {total / 2**20:.1f} MiB.")
+    if total > MOST_BYTES:
+        sys.exit("That is over 64 MiB. Does the host have a library that HOST_HAS lacks?")
+
+
+def checkout_bytes() -> int:
+    """Return the size of the files that git does not ignore."""
+    listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    names = subprocess.check_output(listing, cwd=ROOT, text=True).split("\0")
+    return sum((ROOT / name).stat().st_size for name in names if (ROOT / name).is_file())
 
 
 def _gather_wheels(python: str, platform: str) -> None:
@@ -75,19 +86,6 @@ def _gather_wheels(python: str, platform: str) -> None:
     for wheel in list((FOLDER / "wheels").iterdir()):
         if not lacking([wheel.name.partition("-")[0]]):
             wheel.unlink()
-
-
-def _gather_encoder() -> None:
-    from causalnlp.backbones import pretrained
-
-    config = pretrained.encoder_config(_ENCODER, None)
-    tokenizer = pretrained.fast_tokenizer(_ENCODER, None)
-    with pretrained.quietly():
-        encoder = pretrained.pretrained_encoder(_ENCODER, None, config, pooler=False)
-        encoder.half().save_pretrained(FOLDER / "encoder")
-    tokenizer.save_pretrained(FOLDER / "encoder")
-    file = FOLDER / "encoder" / "tokenizer.json"
-    file.write_text(json.dumps(json.loads(file.read_bytes()), separators=(",", ":")), "utf-8")
 
 
 def _gather_data() -> None:
@@ -118,25 +116,27 @@ def run_in_place(arguments: list[str]) -> int:
         path = [folder, *(str((ROOT / package).parent) for package in packages)]
         path += filter(None, [os.environ.get("PYTHONPATH")])
         own = {"PYTHONPATH": os.pathsep.join(path), "CAUSALNLP_DATA": folder, "HF_HUB_OFFLINE": "1"}
+        if "causalnlp_cli" in arguments:
+            own["HF_HUB_CACHE"] = str(Path(folder, "hub"))
+            offline_encoder.unpack(FOLDER / "encoder.zip", Path(folder, "hub"))
         return subprocess.call([sys.executable, *arguments], env=os.environ | own, cwd=ROOT)
 
 
 def command(name: str, device: str) -> list[str]:
-    """Return Python's arguments for one of the three commands."""
+    """Return Python's arguments for one of the commands."""
     if name == "tests":
         gpu = "--simulate-gpu" if device == "cpu" else "--require-gpu"
         return ["-m", "pytest", "tests/devices/test_cuda.py", gpu]
     if name == "benchmark":
         size = ["--size", "tiny", "--steps", "2"] if device == "cpu" else ["--steps", "20"]
         return ["-m", "benchmarks.speed", "--device", device, *size]
-    setting = ["--preset", "small", "backbone.model=./offline/encoder", f"device={device}"]
-    return ["-m", "causalnlp_cli", "compare", "diner", "senta", "bert", *setting]
+    return ["-m", "causalnlp_cli", name, *_COMMANDS[name].format(device).split()]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
-    parser.epilog = "Other arguments go on to pytest, the benchmark or compare."
-    parser.add_argument("command", choices=["gather", "tests", "benchmark", "compare"])
+    parser.epilog = "Other arguments go on to pytest, the benchmark or the command."
+    parser.add_argument("command", choices=["gather", "tests", "benchmark", *_COMMANDS])
     parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda", help="cpu rehearses")
     parser.add_argument("--python", default="3.12", help="the host's version, for gather")
     parser.add_argument("--platform", default="manylinux2014_x86_64", help="the host's, for gather")

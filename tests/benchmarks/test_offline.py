@@ -6,9 +6,11 @@ import sys
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
+import numpy as np
+import pytest
 from hatchling.builders.sdist import SdistBuilder
 
-from benchmarks import offline
+from benchmarks import offline, offline_encoder
 
 
 def plain(name):
@@ -44,3 +46,23 @@ def test_the_sdist_leaves_out_the_results():
     files = SdistBuilder(str(offline.ROOT)).recurse_included_files()
     folders = {Path(file.relative_path).parts[0] for file in files}
     assert "recipes" in folders and "results" not in folders
+
+
+def test_the_checkout_leaves_room_for_the_offline_folder():
+    """`make offline` checks the real folder, which needs a network. It holds about 31 MiB."""
+    if not (offline.ROOT / ".git").exists():
+        pytest.skip("this is no git checkout")
+    assert 2**20 < offline.checkout_bytes() < offline.MOST_BYTES - 35 * 2**20
+
+
+def test_the_encoder_is_stored_in_eight_bits_to_within_half_a_step():
+    weights = {
+        "matrix": np.array([[1.27, -0.504, 0.006], [0, 0, 0]], np.float32),
+        "bias": np.array([0.123456], np.float32),
+    }
+    stored = offline_encoder.quantised(weights)
+    assert stored["matrix"].tolist() == [[127, -50, 1], [0, 0, 0]]
+    back = offline_encoder.restored(stored)
+    assert back.keys() == weights.keys() and back["bias"] == weights["bias"]
+    assert back["matrix"].dtype == np.float32
+    np.testing.assert_allclose(back["matrix"], [[1.27, -0.5, 0.01], [0, 0, 0]], atol=1e-6)
