@@ -25,5 +25,9 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def peak_gigabytes() -> float:
-    unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
+    return gigabytes(resource.getrusage(resource.RUSAGE_SELF))
+
+
+def gigabytes(usage: resource.struct_rusage) -> float:
+    """Return a process's peak of memory."""
+    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9

@@ -12,7 +12,16 @@ from pathlib import Path
 from statistics import fmean, stdev
 
 import causalnlp
-from benchmarks import ablation, adapting, checking, debiasing, records, statements, tables
+from benchmarks import (
+    ablation,
+    adapting,
+    checking,
+    commands,
+    debiasing,
+    records,
+    statements,
+    tables,
+)
 from benchmarks.claims import CLAIMS
 from benchmarks.verdicts import polar, verdicts
 from causalnlp import Registry, Run
@@ -170,6 +179,7 @@ _KINDS: dict[str, Callable[..., str]] = {
     "slices": _worst_slices,
     "adapted": lambda file, score: adapting.table(RESULTS / file, score),
     "measured": lambda form, record: getattr(tables, form)(records.load(record)),
+    "commands": lambda record: commands.table(records.load(record)),
     "methods": debiasing.methods_table,
     "debiased": debiasing.debias_table,
     "statements": lambda record: statements.table(records.load(record)),

@@ -32,6 +32,7 @@ from causalnlp.output.writers import write_rows
 REVIEWS = Path(__file__).parents[1] / "examples" / "reviews.csv"
 HOST = "127.0.0.1"
 _PARTS = 10  # memory is read after each
+_LONG = 95_000  # characters, of which ten rows just fit in a request
 _LENGTH = re.compile(rb"content-length: (\d+)")
 
 Results = list[dict[str, Any]]
@@ -99,6 +100,18 @@ async def send(port: int, texts: Sequence[str], requests: int, clients: int) -> 
     return exchanges
 
 
+async def behind_a_large_one(port: int, texts: Sequence[str]) -> float:
+    """Return the longest wait of a review while a request of ten long rows is answered."""
+    long = " ".join(islice(cycle(texts), _LONG))
+    body = json.dumps({"rows": [{"text": long[n : n + _LONG]} for n in range(10)]}).encode()
+    url, waits = f"http://{HOST}:{port}/predict", [0.0]
+    large = asyncio.create_task(asyncio.to_thread(lambda: urlopen(url, body).read()))
+    while not large.done():
+        waits += [exchange.seconds for exchange in await send(port, texts, 1, 1)]
+    await large
+    return max(waits)
+
+
 def differences(exchanges: Sequence[Exchange], expected: Sequence[Results]) -> tuple[int, float]:
     """Return how many answers differ in an aspect or a label, and the others' largest change."""
 
@@ -146,6 +159,7 @@ def main() -> None:
             exchanges += asyncio.run(send(port, texts, requests, given.clients))
             taken += time.perf_counter() - start
             megabytes.append(resident_megabytes(port))
+        behind = asyncio.run(behind_a_large_one(port, texts))
     median, slowest = 1000 * np.percentile([each.seconds for each in exchanges], [50, 99])
     different, largest = differences(exchanges, expected)
     figures = {
@@ -155,6 +169,7 @@ def main() -> None:
         "rate": len(exchanges) / taken,
         "file_rate": file_rate,
         "latency_ms": {"median": float(median), "99th": float(slowest)},
+        "behind_a_large_one": behind,
         "different": different,
         "largest_change": largest,
         "megabytes": megabytes,

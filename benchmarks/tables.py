@@ -71,7 +71,9 @@ def analysing(record: Record) -> str:
         "{reviews:,}|{seconds:.0f} s|{again:.0f} s|{gigabytes:.2f} GB".format(**size).split("|")
         for size in record["sizes"]
     ]
-    return _noted([["Reviews", "Time", "A second time", "Peak memory"], *lines], measured_on(record))
+    return _noted(
+        [["Reviews", "Time", "A second time", "Peak memory"], *lines], measured_on(record)
+    )
 
 
 def exports(record: Record) -> str:
@@ -105,8 +107,13 @@ def serving(record: Record) -> str:
         [record["model"], "Measured"],
         ["Reviews a second, served", f"{record['rate']:.0f}"],
         ["Reviews a second, by predict on a file", f"{record['file_rate']:.0f}"],
+        ["The first as a share of the second", f"{record['rate'] / record['file_rate']:.0%}"],
         ["Median latency", f"{latency['median']:.0f} ms"],
         ["99th percentile of latency", f"{latency['99th']:.0f} ms"],
+        [
+            "Longest wait behind a request of ten rows of 95,000 characters",
+            f"{record['behind_a_large_one']:.1f} s",
+        ],
         ["Answers that differ from those of predict", str(record["different"])],
         ["Largest change of a probability", _change(record["largest_change"])],
         ["Memory after a tenth of the requests", f"{memory[0]:.0f} MB"],

@@ -1,4 +1,7 @@
-"""Reading a transformers model from the Hub or a folder, quietly and with plain errors."""
+"""Reading a transformers model from the Hub or a folder, quietly and with plain errors.
+
+The functions import transformers themselves, so that checking a recipe need not wait for it.
+"""
 
 import os
 from collections.abc import Iterator
@@ -9,19 +12,12 @@ from pickle import UnpicklingError
 from typing import Any
 
 import torch
-import transformers
 from safetensors import SafetensorError
-from transformers import AutoConfig, AutoModel, AutoTokenizer
-from transformers.initialization import no_init_weights
-from transformers.models.auto.modeling_auto import (
-    MODEL_FOR_CAUSAL_LM_MAPPING_NAMES,
-    MODEL_FOR_MASKED_LM_MAPPING_NAMES,
-)
-from transformers.utils import CONFIG_NAME
 
 from causalnlp.data.hub_cache import cached_snapshot, hub_snapshot
 from causalnlp.errors import UserError
 
+CONFIG_NAME = "config.json"
 # A model in the cache needs no Hub if it has a file of each of these kinds.
 _NEEDED_FILES = (
     (CONFIG_NAME,),
@@ -55,6 +51,12 @@ def hub_commit(model: str, revision: str | None = None) -> str | None:
 
 
 def encoder_config(model: str, commit: str | None) -> Any:
+    from transformers import AutoConfig
+    from transformers.models.auto.modeling_auto import (
+        MODEL_FOR_CAUSAL_LM_MAPPING_NAMES,
+        MODEL_FOR_MASKED_LM_MAPPING_NAMES,
+    )
+
     with loading_model(model, commit) as source:
         config = AutoConfig.from_pretrained(source, revision=commit, trust_remote_code=False)
         known = MODEL_FOR_MASKED_LM_MAPPING_NAMES.keys() | MODEL_FOR_CAUSAL_LM_MAPPING_NAMES.keys()
@@ -70,6 +72,8 @@ def encoder_config(model: str, commit: str | None) -> Any:
 
 
 def fast_tokenizer(model: str, commit: str | None) -> Any:
+    from transformers import AutoTokenizer
+
     with loading_model(model, commit) as source:
         tokenizer = AutoTokenizer.from_pretrained(source, revision=commit, trust_remote_code=False)
     if not tokenizer.is_fast:
@@ -85,6 +89,8 @@ def fast_tokenizer(model: str, commit: str | None) -> Any:
 
 def is_decoder(config: Any) -> bool:
     """Return whether a model's tokens see only those before them."""
+    from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
+
     masked = config.model_type in MODEL_FOR_MASKED_LM_MAPPING_NAMES
     return not masked or bool(getattr(config, "is_decoder", False))
 
@@ -100,6 +106,8 @@ def lowest_parameters(encoder: Any, depth: int, layers: int) -> list[torch.nn.Pa
 
 
 def pretrained_encoder(model: str, commit: str | None, config: Any, *, pooler: bool) -> Any:
+    from transformers import AutoModel
+
     with loading_model(model, commit) as source:
         encoder, report = AutoModel.from_pretrained(
             source, revision=commit, config=config, **LOADING
@@ -121,6 +129,9 @@ def unread_weights(report: Any) -> list[str]:
 
 def empty_encoder(config: Any, *, pooler: bool) -> Any:
     """An encoder whose weights are still to be filled in."""
+    from transformers import AutoModel
+    from transformers.initialization import no_init_weights
+
     with no_init_weights():
         encoder = AutoModel.from_config(config, dtype=torch.float32)
     encoder.tie_weights()
@@ -176,6 +187,8 @@ def loading_model(model: str, commit: str | None = None) -> Iterator[str]:
 
 @contextmanager
 def quietly() -> Iterator[None]:
+    import transformers
+
     verbosity = transformers.logging.get_verbosity()
     bars = transformers.logging.is_progress_bar_enabled()
     transformers.logging.set_verbosity_error()

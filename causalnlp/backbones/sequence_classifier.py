@@ -16,8 +16,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import AutoConfig, AutoModelForSequenceClassification
-from transformers.initialization import no_init_weights
 
 from causalnlp.backbones import pretrained
 from causalnlp.backbones.backbone import Encoded
@@ -43,6 +41,8 @@ class ClassifierBackbone(PretrainedBackbone):
     def __init__(
         self, options: PretrainedBackbone.Options, fields: Sequence[str], folder: Path | None = None
     ) -> None:
+        from transformers import AutoConfig
+
         super().__init__(options, fields, folder)
         if self.commit:
             self._source = str(downloaded(options.model, self.commit))
@@ -74,6 +74,8 @@ class ClassifierBackbone(PretrainedBackbone):
 
     def load_whole(self) -> None:
         """Read the model with its last layer, so that the feature is its logits."""
+        from transformers import AutoModelForSequenceClassification
+
         with pretrained.loading_model(self._source) as source:
             model, report = AutoModelForSequenceClassification.from_pretrained(
                 source, config=self.config, use_safetensors=True, **pretrained.LOADING
@@ -171,6 +173,9 @@ class ClassifierBackbone(PretrainedBackbone):
 
 
 def _empty(config: Any) -> Any:
+    from transformers import AutoModelForSequenceClassification
+    from transformers.initialization import no_init_weights
+
     with no_init_weights(), pretrained.quietly():
         model = AutoModelForSequenceClassification.from_config(
             config, dtype=torch.float32, trust_remote_code=False

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from causalnlp.evaluation import bootstrap
-from causalnlp.evaluation.bootstrap import count_by_row
 from causalnlp.evaluation.scores import Outcome, Tally, single_answers
 
 Seeds = Sequence[Sequence[Outcome]]
@@ -38,6 +37,8 @@ def accuracy_difference(row: Seeds, reference: Seeds) -> dict[str, Any]:
 def _slice_difference(
     row: Seeds, reference: Seeds, summary: Callable[..., NDArray[Any]]
 ) -> dict[str, Any]:
+    from scipy import sparse
+
     seeds = [single_answers(seed) for seed in (*row, *reference)]
     tally, numbers = Tally(seeds[0]), dict[tuple[str, str, str], int]()
     pairs = np.array(
@@ -46,13 +47,18 @@ def _slice_difference(
             for o in seeds[0]
         ]
     )  # (rows, columns)
-    rights = [Tally(seed).right.repeat(pairs.shape[1]) for seed in seeds]
+    places, shape = (
+        (tally.group.repeat(pairs.shape[1]), pairs.ravel()),
+        (tally.groups, len(numbers)),
+    )
+    counted = [np.ones(len(pairs)), *(Tally(seed).right.astype(float) for seed in seeds)]
+    counts = sparse.hstack(
+        [sparse.csr_array((each.repeat(pairs.shape[1]), places), shape) for each in counted]
+    )  # for each group: its rows in each pair, and then each seed's right ones
 
     def score(draws: NDArray[Any]) -> NDArray[Any]:
-        weights = draws[:, tally.group].repeat(pairs.shape[1], axis=1)
-        places = np.broadcast_to(pairs.ravel(), weights.shape)
-        sizes = count_by_row(places, len(numbers), weights)
-        hits = np.array([count_by_row(places, len(numbers), weights * each) for each in rights])
+        totals = (draws @ counts).reshape(len(draws), len(counted), -1).swapaxes(0, 1)
+        sizes, hits = totals[0], totals[1:]
         return summary(np.where(sizes > 0, 100 * hits / sizes.clip(min=1), np.nan), axis=-1)
 
     return _difference(score, len(row), tally.groups, pairs.size)

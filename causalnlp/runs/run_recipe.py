@@ -4,17 +4,13 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-from causalnlp.devices.hardware import find_device
 from causalnlp.output.progress import Progress
 from causalnlp.recipes.layers import Overrides, override_layer, with_fields, with_rows_of
 from causalnlp.recipes.resolving import RecipeSource, load_recipe, recipe_name
 from causalnlp.recipes.schema import Recipe
 from causalnlp.registration.registry import Registry
 from causalnlp.runs.default_folders import default_root, run_folder
-from causalnlp.runs.execution import Execution
 from causalnlp.runs.finished_run import Run
-from causalnlp.runs.plan import make_plan, recipe_splits, start_hash
-from causalnlp.runs.workspace import stored_hashes
 
 log = logging.getLogger(__name__)
 
@@ -67,6 +63,11 @@ def run(
     registry = registry or Registry()
     layer = with_rows_of(recipe, with_fields(override_layer(overrides), fields))
     resolved = load_recipe(recipe, layer, preset, registry)
+    # Only now, so that a mistake in the recipe's own keys is told without waiting for torch.
+    from causalnlp.devices.hardware import find_device
+    from causalnlp.runs.execution import Execution
+    from causalnlp.runs.plan import make_plan, recipe_splits
+
     if resume and out and (former := _former_start(Path(out).expanduser(), resolved, registry)):
         log.info("the run began from the weights that are now called %s.", former)
         resolved = load_recipe(recipe, layer | {"init": former}, preset, registry)
@@ -88,6 +89,9 @@ def run(
 
 def _former_start(folder: Path, recipe: Recipe, registry: Registry) -> str | None:
     """Return the new name of a run's starting weights, if their old name now means other ones."""
+    from causalnlp.runs.plan import start_hash
+    from causalnlp.runs.workspace import stored_hashes
+
     shipped = registry.names("model")
     if recipe.init not in shipped or not (began := stored_hashes(folder, registry).get("init")):
         return None

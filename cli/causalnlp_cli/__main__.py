@@ -1,3 +1,3 @@
-from causalnlp_cli.app import main
+from causalnlp_cli.app import program
 
-main()
+program()

@@ -1,6 +1,8 @@
 """The command line: which commands there are, and how they end."""
 
+import atexit
 import errno
+import gc
 import inspect
 import io
 import logging
@@ -55,6 +57,7 @@ _BUILT_IN: Commands = {
     "plugins": plugin_commands.app,
 }
 _WITH_FIELDS = ("predict", "explain")  # these take a flag for each field of the model's task
+_LONG_RUNNING = {"run", "compare", "sweep", "reproduce", "debias", "serve"}
 
 
 def build_app(commands: Commands) -> typer.Typer:
@@ -147,3 +150,14 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(2)
     finally:
         log.removeHandler(messages)
+
+
+def program() -> None:
+    """Run the command line as a process of its own, in which Python collects garbage less often.
+
+    Otherwise it walks all of torch's objects several times as they are imported, and again at exit.
+    """
+    atexit.register(gc.freeze)
+    if _LONG_RUNNING.isdisjoint(sys.argv[1:2]):
+        gc.set_threshold(100_000)
+    main()

@@ -135,5 +135,19 @@ assert "torch" not in sys.modules
     assert "F1 of 好" in done.stdout.decode()
 
 
+@pytest.mark.parametrize(
+    ("arguments", "status", "unneeded"),
+    [("run diner train.epocs=3", 2, "torch"), ("recipes diner", 0, "transformers")],
+)
+def test_checking_a_recipe_does_not_wait_for_a_library_that_it_does_not_need(
+    arguments, status, unneeded
+):
+    command = [sys.executable, "-X", "importtime", "-m", "causalnlp_cli", *arguments.split()]
+    done = subprocess.run(command, capture_output=True, text=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.returncode == status
+    assert "pydantic" in imported and unneeded not in imported
+
+
 def test_every_public_name_can_be_imported():
     assert all(getattr(causalnlp, name) is not None for name in causalnlp.__all__)

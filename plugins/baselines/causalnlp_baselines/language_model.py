@@ -5,11 +5,8 @@ from pathlib import Path
 from typing import Any
 
 import torch
-import transformers
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
-from transformers.initialization import no_init_weights
-from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
 from causalnlp import UserError, hub_commit, loading_model
 from causalnlp_baselines.prompting import Prompted, PromptOptions
@@ -32,6 +29,10 @@ class LanguageModel(Prompted):
     tokenizer: Any
 
     def __init__(self, options: Options, fields: Sequence[str], folder: Path | None = None) -> None:
+        import transformers
+        from transformers.initialization import no_init_weights
+        from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
+
         super().__init__(options, fields, folder)
         self._commit = None if folder else hub_commit(options.model, options.revision)
         self.revisions = {options.model: self._commit} if self._commit else {}

@@ -99,6 +99,7 @@ class AspectTagger(Finder):
         knows_statements = self.statement_head is not None and self.statement_head.is_trained
         if self.partial_marks:
             start = deepcopy(preparation.model).freeze()
+            start.backbone(self.branch).prepare_for_prediction()  # which makes its passes faster
             self._tags_at_start = partial(_tags_of, start, knows_statements)
         if self.statement_head is not None:
             if not (knows_statements or any(map(is_statement, preparation.examples))):

@@ -98,17 +98,21 @@ class AmazonStatements(_ForTraining):
                 yield {"id": f"{path.stem}-{number}", **row}
 
 
+def amazon_file(department: str) -> Path:
+    """Return the file that has a line `STARS #### TEXT` for each review of a department."""
+    name = f"{department}.txt"
+    return PinnedFile(f"amazon/{name}", f"{_AMAZON}/{name}", DEPARTMENTS[department]).fetch()
+
+
 def amazon_reviews(department: str) -> dict[int, str]:
     """Return the reviews that may be trained on, by their line. None is scored on in DMASTE."""
-    name = f"{department}.txt"
-    path = PinnedFile(f"amazon/{name}", f"{_AMAZON}/{name}", DEPARTMENTS[department]).fetch()
     dmaste = Registry().get("dataset", "dmaste")
     scored = {
         _letters(row["text"])
         for split in ("dev", "test")
         for row in dmaste.domain(department, split)
     }
-    with path.open(encoding="utf-8") as file:
+    with amazon_file(department).open(encoding="utf-8") as file:
         texts = [line.rstrip("\n").partition(" #### ")[2] for line in islice(file, _FOR_TRAINING)]
     return {n: text for n, text in enumerate(texts, 1) if _letters(text) not in scored}
 
