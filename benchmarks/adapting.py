@@ -1,7 +1,8 @@
-"""`adapt` on a few labels: `python -m benchmarks.adapting choose`, or `report SETFIT_PYTHON`.
+"""`adapt` on a few labels: `python -m benchmarks.adapting choose|suggest|report [SETFIT_PYTHON]`.
 
-`choose` scores schedules on SemEval's and MAMS's dev rows. `report` scores the shipped recipe and
-its rivals on DMASTE's test rows. Each score is appended to a file, and is not computed again.
+`choose` scores schedules on SemEval's and MAMS's dev rows, and `suggest` sets suggested rows
+against random ones there. `report` scores the shipped recipe and its rivals on DMASTE's test rows.
+Each score is appended to a file, and is not computed again.
 """
 
 import argparse
@@ -58,9 +59,10 @@ def _from_scratch(train: Rows, test: Rows, seed: int) -> Scores:
         return _predicted(out, test)
 
 
-def _suggested(pool: Rows, test: Rows, size: int, seed: int) -> Scores:
-    chosen = causalnlp.suggest(_START, pool, n=size, seed=seed, progress=False)
-    return _adapted([{key: row[key] for key in pool[0]} for row in chosen], test, seed, {})
+def _suggested(pool: Rows, test: Rows, size: int, seed: int, start: str) -> Scores:
+    chosen = causalnlp.suggest(start, pool, n=size, seed=seed, progress=False)
+    train = [{key: row[key] for key in pool[0]} for row in chosen]
+    return _adapted(train, test, seed, {"init": start})
 
 
 def _setfit(python: str, train: Rows, test: Rows, seed: int) -> Scores:
@@ -80,6 +82,23 @@ def choosing() -> Iterator[Trial]:
                 yield key | {"model": title}, partial(_adapted, train, dev, 0, schedule)
 
 
+def suggesting() -> Iterator[Trial]:
+    """Each draw is a pool of its own, so that the suggested rows differ between the draws too."""
+    start, size = "reviews_en", min(_SIZES)
+    for name in ("laptop", "restaurant"):
+        dataset = _REGISTRY.get("dataset", name)
+        rows, dev = (placed_rows(dataset.split(s), _REGISTRY) for s in ("train", "dev"))
+        untouched = cache(partial(_predicted, start, dev))
+        for draw in _DRAWS:
+            key, pool = {"data": name, "rows": size, "draw": draw}, Random(draw).sample(rows, 700)
+            trials = {
+                start: untouched,
+                "random rows": partial(_adapted, pool[:size], dev, draw, {"init": start}),
+                "suggested rows": partial(_suggested, pool, dev, size, draw, start),
+            }
+            yield from ((key | {"model": model}, trial) for model, trial in trials.items())
+
+
 def reporting(setfit_python: str) -> Iterator[Trial]:
     for domain in ("book", "grocery"):
         pool, test = (placed_rows(Dmaste().domain(domain, s), _REGISTRY) for s in ("dev", "test"))
@@ -90,9 +109,7 @@ def reporting(setfit_python: str) -> Iterator[Trial]:
             yield key | {"model": "from scratch"}, partial(_from_scratch, train, test, draw)
             yield key | {"model": "reviews_en"}, untouched
             yield key | {"model": "adapt"}, partial(_adapted, train, test, draw, {})
-            if size == min(_SIZES):
-                yield key | {"model": "suggest, adapt"}, partial(_suggested, pool, test, size, draw)
-            else:
+            if size == max(_SIZES):
                 yield key | {"model": "SetFit"}, partial(_setfit, setfit_python, train, test, draw)
 
 
@@ -114,14 +131,15 @@ def table(file: Path, score: str) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("purpose", choices=["choose", "report"])
+    parser.add_argument("purpose", choices=["choose", "suggest", "report"])
     parser.add_argument("setfit_python", nargs="?", help="the Python of SetFit's environment")
     parser.add_argument("--results", type=Path, default=Path("results"))
     arguments = parser.parse_args()
     logging.disable()
     file = arguments.results / f"adapt-{arguments.purpose}.jsonl"
-    trials = choosing() if arguments.purpose == "choose" else reporting(arguments.setfit_python)
-    for key, compute in trials:
+    report = partial(reporting, arguments.setfit_python)
+    purposes = {"choose": choosing, "suggest": suggesting, "report": report}
+    for key, compute in purposes[arguments.purpose]():
         is_done = any(key.items() <= line.items() for line in read_lines(file))
         if not is_done and (key["model"] != "SetFit" or arguments.setfit_python):
             scores = compute()

@@ -43,7 +43,7 @@ def suggest(
     registry: Registry | None = None,
     progress: bool = True,
 ) -> list[dict[str, Any]]:
-    """Choose rows to label: those that a model is unsure of, and that are unlike each other.
+    """Choose rows to label: those that a model is least sure of.
 
     Args:
         model: A loaded model, or what `load` takes: a run, an export or a shipped model's name.
@@ -62,7 +62,7 @@ def suggest(
         progress: Whether to show progress on standard error.
 
     Returns:
-        The chosen rows, the most useful first, as `Classifier.predict` gives them: each with its
+        The chosen rows, the most doubtful first, as `Classifier.predict` gives them: each with its
         own columns, `prediction` and `probabilities`. A statement stands in the place of the
         aspect, and has a true `is_statement`.
 
@@ -89,7 +89,7 @@ def suggest(
 
     asked = model.questions(source, options, keep_going=keep_going)
     predicted = _candidates(model, asked, Progress(progress))
-    chosen = choose(exclusion.new(predicted), model.task, n, seed)
+    chosen = choose(exclusion.new(predicted), n, seed)
     name = source_name(source)
     if not chosen:
         cause = "every row is excluded" if exclusion.left_out else "no aspect was found"

@@ -149,7 +149,7 @@ def suggest(
     plugins: Plugins = None,
     as_json: AsJson = False,
 ) -> None:
-    """Choose rows to label next: those the model is unsure of, and unlike each other."""
+    """Choose rows to label next: those that the model is least sure of."""
     rows = causalnlp.suggest(
         model,
         file,

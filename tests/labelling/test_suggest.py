@@ -15,7 +15,7 @@ from causalnlp.data.sources import read_rows
 from causalnlp.data.tasks import ASPECT_SENTIMENT
 from causalnlp.evaluation.mention_decoding import Tagged
 from causalnlp.inference.classifier import Classifier
-from causalnlp.labelling import candidates, suggesting
+from causalnlp.labelling import suggesting
 from causalnlp.output.writers import write_rows
 from tests import tiny
 
@@ -65,27 +65,19 @@ def read(path):
     return read_examples(path, ASPECT_SENTIMENT, tiny.REGISTRY)
 
 
-def test_the_unsure_come_first_unless_they_are_like_one_chosen():
-    sure, unsure, twin = (
-        "bill came late p99",
-        "tea was sort of warm p50",
-        "tea was sort of warm p51",
-    )
-    other = "soup tasted odd p30"
-    rows = [row | {"label": "mine"} for row in asking(sure, twin, other, unsure, unsure.upper())]
+def test_the_unsure_come_first_and_a_repeat_is_offered_once():
+    sure, unsure, other = "bill came late p99", "tea was sort of warm p50", "soup tasted odd p30"
+    rows = [row | {"label": "mine"} for row in asking(sure, other, unsure, unsure.upper())]
     chosen = suggest(rows, n=9)
-    assert texts(chosen[:2]) == [unsure, other] and set(texts(chosen[2:])) == {sure, twin}
-    assert chosen[1] == Stated().predict(rows)[2]
+    assert texts(chosen) == [unsure, other, sure]
+    assert chosen[1] == Stated().predict(rows)[1]
     assert chosen[1]["label"] == "mine"
 
 
-def test_the_seed_settles_ties_and_only_a_shortlist_is_compared(monkeypatch):
+def test_the_seed_settles_ties():
     rows = asking(*(f"a{n} b{n}" for n in range(60)), "last p50")
-    monkeypatch.setattr(candidates, "_LEAST_SHORTLIST", 1)
-    compared, words = [], candidates._words
-    monkeypatch.setattr(candidates, "_words", lambda *given: compared.append(1) or words(*given))
     first = suggest(iter(rows), n=3)
-    assert (first[0]["text"], len(compared)) == ("last p50", 30)
+    assert first[0]["text"] == "last p50"
     assert first == suggest(rows, n=3) != suggest(rows, n=3, seed=1)
 
 
