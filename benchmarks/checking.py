@@ -3,6 +3,7 @@
 People's labels stand in for the checking. The truth is the analysis of all those labels.
 """
 
+import logging
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -77,6 +78,7 @@ def main() -> None:
     parser.add_argument("--model", default="reviews_en")
     parser.add_argument("--draws", type=int, default=60)
     arguments = parser.parse_args()
+    logging.disable()  # each sample here skips rows of the sheet, of which a user is warned
     model, reviews, random = arguments.model, cebab_reviews("test"), Random(0)
     sheet = list(true_sheet(model, reviews))
     truth = figures(model, reviews, checked=sheet)
