@@ -91,7 +91,7 @@ def suggesting() -> Iterator[Trial]:
         untouched = cache(partial(_predicted, start, dev))
         for draw in _DRAWS:
             key, pool = {"data": name, "rows": size, "draw": draw}, Random(draw).sample(rows, 700)
-            trials = {
+            trials: dict[str, Callable[[], Scores]] = {
                 start: untouched,
                 "random rows": partial(_adapted, pool[:size], dev, draw, {"init": start}),
                 "suggested rows": partial(_suggested, pool, dev, size, draw, start),
@@ -138,6 +138,7 @@ def main() -> None:
     logging.disable()
     file = arguments.results / f"adapt-{arguments.purpose}.jsonl"
     report = partial(reporting, arguments.setfit_python)
+    purposes: dict[str, Callable[[], Iterator[Trial]]]
     purposes = {"choose": choosing, "suggest": suggesting, "report": report}
     for key, compute in purposes[arguments.purpose]():
         is_done = any(key.items() <= line.items() for line in read_lines(file))

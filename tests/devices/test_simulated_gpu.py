@@ -15,7 +15,7 @@ RECIPES = tiny.REGISTRY.names("recipe")
 WAITS_IN_A_STEP = {"gcn": 1, "graph_merge": 1}  # to line the parses up with the tokens
 WAITS_IN_A_STEP |= {name: 1 for name in RECIPES if name.startswith("statements")}
 NOT_EXPORTED = ("td_lstm", "att_lstm", "gated_cnn", "memnet", "gcn", "prompted")
-NOT_EXPORTED += ("caps_bert", "graph_merge")
+NOT_EXPORTED += ("caps_bert", "graph_merge", "corsair")
 
 
 @pytest.fixture

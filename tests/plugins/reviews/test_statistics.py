@@ -85,9 +85,8 @@ def test_a_planted_change_is_flagged_and_chance_ones_rarely_are():
 
     def flagged(table):
         said = {"negative": table}
-        return changes.surviving(
-            changes.trends(said, days, days[200]) + changes.group_differences(said, groups)
-        )
+        tests = changes.trends(said, days, days[200]) + changes.group_differences(said, groups)
+        return changes.beyond_chance(tests, range(12))
 
     for _ in range(100):
         table = random.random((400, 20)) < 0.15
@@ -97,6 +96,16 @@ def test_a_planted_change_is_flagged_and_chance_ones_rarely_are():
     table[1::4, 7] = random.random(100) < 0.5
     found = {(change["theme"], change.get("group", change["kind"])) for change in flagged(table)}
     assert found == {(3, "falling"), (7, "b")}
+
+
+def test_many_tests_of_groups_do_not_hide_a_shown_themes_trend():
+    """The bar is 0.025 / 10 for the ten trends, and 0.025 / 100 for the rest."""
+    trends = [
+        {"theme": n, "of": "negative", "p": p} for n, p in enumerate([0.002, 0.003] + [1] * 8)
+    ]
+    groups = [{"theme": 0, "of": "negative", "group": "a", "p": p} for p in [2e-4, 3e-4] + [1] * 98]
+    assert changes.beyond_chance(trends + groups, range(10)) == [trends[0], groups[0]]
+    assert changes.beyond_chance(groups, range(10)) == groups[:2]  # 0.05 / 100, without dates
 
 
 def test_a_trend_is_fishers_test_of_the_reviews_before_a_date_and_since():

@@ -12,6 +12,7 @@ from scipy import stats
 
 POLARITIES = ("positive", "negative")
 MOST_GROUPS = 30
+_LEVEL = 0.05
 _FEWEST_EVENTS = 10
 _MOST_PERIODS = 24
 
@@ -123,7 +124,7 @@ def group_differences(said: Indicators, groups: Sequence[str | None]) -> list[Ch
     ]
 
 
-def surviving(tests: Sequence[Change], level: float = 0.05) -> list[Change]:
+def surviving(tests: Sequence[Change], level: float = _LEVEL) -> list[Change]:
     """Return the tests that Holm's correction keeps: any false one has the chance `level`."""
     kept = []
     for rank, test in enumerate(sorted(tests, key=lambda test: test["p"])):
@@ -131,6 +132,21 @@ def surviving(tests: Sequence[Change], level: float = 0.05) -> list[Change]:
             break
         kept.append(test)
     return kept
+
+
+def beyond_chance(tests: Sequence[Change], shown: Sequence[int]) -> list[Change]:
+    """Return the changes to report, with a chance of 5% that any is false.
+
+    Half of that level is kept for the trends in the complaints about the `shown` themes, so that
+    the many tests of groups and of praise do not hide a theme that is getting worse.
+    """
+    main: list[Change] = []
+    others: list[Change] = []
+    for test in tests:
+        is_main = test["of"] == "negative" and "group" not in test and test["theme"] in shown
+        (main if is_main else others).append(test)
+    level = _LEVEL / 2 if main and others else _LEVEL
+    return surviving(main, level) + surviving(others, level)
 
 
 def _late_and_dated(

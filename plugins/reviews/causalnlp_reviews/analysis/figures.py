@@ -181,7 +181,7 @@ def _add_changes(
         by_group = changes.trends_in_groups(said["negative"], top, dates, design.since, groups)
     for theme, direction in zip(themes, changes.directions(said, dates, design.since), strict=True):
         theme |= {"changes": [], "direction": direction}
-    for change in changes.surviving(tests + by_group):
+    for change in changes.beyond_chance(tests + by_group, top):
         theme = themes[change.pop("theme")]
         verdict = "worse" if change["to"] > change["from"] else "better"
         if change["kind"] == "group":
