@@ -32,7 +32,7 @@ from causalnlp.output.layout import is_finished
 from causalnlp.papers.published import published
 from causalnlp.recipes.resolving import load_recipe
 from causalnlp.reporting.causal_graph import causal_graph
-from causalnlp.reporting.charts import dot_plot
+from causalnlp.reporting.charts import dot_plot, learning_curves
 
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "results"
@@ -62,6 +62,13 @@ def _ars_of_each_model() -> str:
     return templates_of("causalnlp.reporting").from_string(drawing).render(plot=plot)
 
 
+def _ars_by_epoch(row: str) -> str:
+    (panels,) = learning_curves(_rows([row])).values()
+    drawing = '{% import "charts.html" as charts %}{{ charts.curve(panel, 340, 240) }}'
+    panel = panels[-1] | {"title": f"ARS of {Path(row).name}"}
+    return templates_of("causalnlp.reporting").from_string(drawing).render(panel=panel)
+
+
 def _diners_graph() -> str:
     return causal_graph(load_recipe("diner", {}, None, _REGISTRY).to_dict(), _REGISTRY)
 
@@ -69,6 +76,8 @@ def _diners_graph() -> str:
 CHARTS = {
     ROOT / "docs/laptop.svg": _ars_of_each_model,
     ROOT / "docs/diner.svg": _diners_graph,
+    ROOT / "docs/bert_xu.svg": lambda: _ars_by_epoch("laptop/bert_xu-paper"),
+    ROOT / "docs/bert_long.svg": lambda: _ars_by_epoch("laptop/bert-long"),
 }
 
 
@@ -162,6 +171,24 @@ def _fusions(*patterns: str) -> str:
     return markdown.table(lines)
 
 
+def _epochs(*patterns: str) -> str:
+    """Each run's scores at the epoch that it kept, and its highest test scores in any epoch."""
+    kept = ["epoch kept", "dependence", "original rows", "AddDiff", "all rows", "ARS"]
+    lines = [["model", "seed", *kept, "highest: all rows", "highest: ARS"]]
+    for name, runs in _rows(patterns).items():
+        for run in runs:
+            metrics, test = run.metrics, run.metrics["test"]
+            scores = [
+                metrics["dependence"]["aspect"]["changed"],
+                *(test["variants"][variant]["accuracy"] for variant in ("original", "adddiff")),
+                *(test[key] for key in ("accuracy", "ars")),
+                *(max(e["test"][key] for e in metrics["history"]) for key in ("accuracy", "ars")),
+            ]
+            cells = (f"{score:.1f}" for score in scores)
+            lines.append([name, str(run.recipe["seed"]), str(metrics["selected_epoch"]), *cells])
+    return markdown.table(lines)
+
+
 def _cell(ours: Sequence[float], theirs: float | None = None) -> str:
     if not ours:
         return ""
@@ -176,6 +203,7 @@ _KINDS: dict[str, Callable[..., str]] = {
     "reproduce": lambda *paper: causalnlp.reproduce(*paper, results=RESULTS).to_markdown(),
     "headline": _headline,
     "fusions": _fusions,
+    "epochs": _epochs,
     "slices": _worst_slices,
     "adapted": lambda file, score: adapting.table(RESULTS / file, score),
     "measured": lambda form, record: getattr(tables, form)(records.load(record)),
