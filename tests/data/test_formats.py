@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 
 import causalnlp
 from causalnlp import UserError
+from causalnlp.data.cell_values import is_empty
 from causalnlp.data.parser import read_examples
 from causalnlp.data.tasks import ASPECT_SENTIMENT
 from causalnlp.output.writers import write_rows
@@ -80,7 +81,7 @@ def rows_of(draw, name):
     plain = name.endswith((".xml", ".seg", ".txt"))
     letters = st.characters(codec="utf-8", exclude_categories=["Cc", "Cn"] if plain else [])
     text = st.text(letters | st.sampled_from(" ,;\"'=<&_"), max_size=12)
-    word = text.map(str.strip).filter(bool)
+    word = text.map(str.strip).filter(lambda word: not is_empty(word))
     parts = st.tuples(text, word, text, st.sampled_from(["good", "bad"]))
     return [
         {
