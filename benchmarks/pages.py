@@ -55,18 +55,21 @@ def filled(page: Path) -> str:
     return _PART.sub(part, page.read_text("utf-8"))
 
 
+def _drawn(macro: str, *arguments: object) -> str:
+    """Draw one of the report's charts by itself."""
+    charts = templates_of("causalnlp.reporting").get_template("charts.html").module
+    return str(getattr(charts, macro)(*arguments))
+
+
 def _ars_of_each_model() -> str:
     plot = dot_plot(_rows(["laptop/*-short", "laptop/*-paper", "laptop/*-own"]), _REGISTRY)
     plot["lines"].sort(key=lambda line: -line["mean"])
-    drawing = '{% import "charts.html" as charts %}{{ charts.dot_plot(plot, 720) }}'
-    return templates_of("causalnlp.reporting").from_string(drawing).render(plot=plot)
+    return _drawn("dot_plot", plot, 720)
 
 
 def _ars_by_epoch(row: str) -> str:
     (panels,) = learning_curves(_rows([row])).values()
-    drawing = '{% import "charts.html" as charts %}{{ charts.curve(panel, 340, 240) }}'
-    panel = panels[-1] | {"title": f"ARS of {Path(row).name}"}
-    return templates_of("causalnlp.reporting").from_string(drawing).render(panel=panel)
+    return _drawn("curve", panels[-1] | {"title": f"ARS of {Path(row).name}"}, 340, 240)
 
 
 def _diners_graph() -> str:
