@@ -15,8 +15,9 @@ from causalnlp.data.example import Example
 from causalnlp.data.labels import label_names
 from causalnlp.data.tasks import get_task
 from causalnlp.errors import UserError, prefixing_errors
+from causalnlp.model.finder import Finder
 from causalnlp.model.graph import Fusion, Graph, Node
-from causalnlp.model.intervention import Finder, Head, Intervention, Outputs, Step
+from causalnlp.model.intervention import Head, Intervention, Outputs, Step
 from causalnlp.recipes.schema import Architecture, Part
 from causalnlp.registration.components import validate
 from causalnlp.registration.registry import Registry

@@ -9,7 +9,7 @@ from causalnlp.data.splits import Splits, load_splits
 from causalnlp.data.tasks import get_task
 from causalnlp.errors import UserError, prefixing_errors
 from causalnlp.model.continuing import new_model
-from causalnlp.model.intervention import Finder
+from causalnlp.model.finder import Finder
 from causalnlp.recipes.init_model import check_starting_labels, starting_description, starting_hash
 from causalnlp.recipes.layers import Layer, rows_in_memory
 from causalnlp.recipes.resolving import RecipeSource, recipe_title, stage_recipe
