@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -60,11 +61,13 @@ def test_every_claim_has_its_runs_listed():
     assert {Path(p.domain, name) for p in pairs for name in (p.row, p.reference)} <= listed
 
 
-def test_a_claim_gets_one_line_with_its_least_favourable_comparison():
+def test_a_claim_gets_one_line_with_its_least_favourable_comparison(tmp_path):
+    for run in ("laptop/diner-paper/seed-0", "laptop/bert-paper/seed-0"):
+        shutil.copytree(RESULTS / run, tmp_path / run)
     won = Pair("laptop", "diner-paper", "bert-paper")  # 308 groups right of 638, and 254
     lost = Pair("laptop", "bert-paper", "diner-paper")
     claims = [Claim("One", "ars", [won]), Claim("Both", "ars", [won, lost])]
-    header, _, one, both = verdicts(RESULTS, claims).splitlines()
+    header, _, one, both = verdicts(tmp_path, claims).splitlines()
     assert header == "| claim | score | laptop |"
     assert one.startswith("| One | ARS | agrees, in one run: +8.46 (+")
     assert one.endswith("; 1 seed; published +4.23 |")
