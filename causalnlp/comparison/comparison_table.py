@@ -52,8 +52,8 @@ class Comparison(Table):
                 if count := run.metrics["overlap"].get(self.split):
                     seen.setdefault((count, run.metrics[self.split]["examples"]), {})[name] = None
         return found + [
-            f"Warning: {count} of the {total} {self.split} rows have a text that is in the "
-            f"training data of {', '.join(names)}."
+            f"Warning: {count} of the {total} {self.split} rows {'has' if count == 1 else 'have'} "
+            f"a text that is in the training data of {', '.join(names)}."
             for (count, total), names in seen.items()
         ]
 

@@ -180,3 +180,10 @@ def test_every_form_says_what_a_model_never_predicts_and_what_it_has_seen(train,
     texts = [shown, *(html.unescape(Path(f).read_text("utf-8")) for f in ["report.html", *files])]
     assert all(f"never predicts '{unsaid}'" in text for text in texts)
     assert all("3 of the 25 test rows have a text that is in the" in text for text in texts[:-1])
+
+
+def test_one_seen_row_is_counted_in_the_singular(train):
+    rows = tiny.sample("train")[:1] + tiny.sample("test")[:24]
+    run = train("bert", {"train.epochs": 0, "data.test": tiny.write_rows(Path("seen.jsonl"), rows)})
+    warning = causalnlp.compare([run.folder]).warnings[-1]
+    assert warning.startswith("Warning: 1 of the 25 test rows has a text that is in the training")
