@@ -42,6 +42,7 @@ _DINER = ("diner_roberta-paper", "roberta-paper")
 _DINER_SHORT = ("diner_roberta-short", "roberta-short")
 _SENTA = ("senta_paper-paper", "senta_paper_plain-paper")
 _ROBUST2 = ("robust2_roberta-own", "robust_roberta-short")
+_EDITS = ("robust_edits_roberta-short", "robust_roberta-short")
 _OTHER_FUSIONS = ("sum_sigmoid", "sum_vanilla", "mul_sigmoid", "mul_vanilla", "mul_tanh")
 
 _AT_THE_PAPERS_SCHEDULES = [
@@ -123,6 +124,11 @@ _ROBUST = [
         margin=1,
     ),
 ]
+_EDITS_AGAINST_RULES = [
+    Claim("Edits beat the reversal rules", "ars", _both(*_EDITS)),
+    Claim("Edits beat the rules on natural sentences", "mams", [Pair("restaurant", *_EDITS)]),
+    Claim("Edits lose under 1 point on the original rows", "original", _both(*_EDITS), margin=1),
+]
 _AGAINST_THE_PRIOR = [
     Claim(
         f"{method} beats dividing by the label prior",
@@ -132,4 +138,9 @@ _AGAINST_THE_PRIOR = [
     for method in ("DINER", "SENTA")
 ]
 
-CLAIMS = {"papers": _AT_THE_PAPERS_SCHEDULES, "robust": _ROBUST, "prior": _AGAINST_THE_PRIOR}
+CLAIMS = {
+    "papers": _AT_THE_PAPERS_SCHEDULES,
+    "robust": _ROBUST,
+    "edits": _EDITS_AGAINST_RULES,
+    "prior": _AGAINST_THE_PRIOR,
+}

@@ -1,0 +1,35 @@
+description: The robust_edits recipe on RoBERTa.
+task: aspect_sentiment
+data: laptop
+backbone: {name: transformer, model: FacebookAI/roberta-base, revision: null, max_length: 120, dropout: null,
+  lora: null, freeze: false, pooling: first, unpad: true}
+branches:
+  fused:
+    inputs: [text, aspect]
+    loss_weight: 0.0
+    dropout: 0.1
+fusion: sum_tanh
+interventions:
+- {name: aspect_anchoring, branch: null}
+- {name: edits, file: laptop, probability: 0.5, others: 0.5, checksum: 045baad9a24b2e1c}
+- {name: context_resampling, absent: null, probability: 0.5, sentences: 2, max_words: 14, excerpts: false}
+train:
+  epochs: 3
+  min_steps: 0
+  batch_size: 32
+  lr: 4.0e-05
+  weight_decay: 0.01
+  optimizer: adamw
+  warmup: 0.2
+  schedule: linear
+  clip: 1.0
+  clip_each: false
+  select: last
+  patience: null
+  precision: fp32
+  micro_batch: null
+  checkpoint_minutes: 5.0
+  log_to: []
+  record_test: false
+seed: 0
+device: auto
