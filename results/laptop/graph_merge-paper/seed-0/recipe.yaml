@@ -1,8 +1,8 @@
 description: GraphMerge (Hou et al. 2021) on BERT and the parses of two spaCy models.
 task: aspect_sentiment
 data: laptop
-backbone: {name: transformer, model: google-bert/bert-base-uncased, revision: null, pooling: first, max_length: 120,
-  dropout: null, lora: null, freeze: false, unpad: true}
+backbone: {name: transformer, model: google-bert/bert-base-uncased, revision: null, max_length: 120, dropout: null,
+  lora: null, freeze: false, pooling: first, unpad: true}
 branches:
   fused:
     inputs: [text, aspect]
@@ -21,17 +21,19 @@ train:
   epochs: 5
   min_steps: 0
   batch_size: 32
-  lr: 1.0e-05
+  lr: 0.0001
   weight_decay: 0.0
   optimizer: adam
   warmup: 0.2
   schedule: linear
   clip: 1.0
+  clip_each: false
   select: last
   patience: null
   precision: fp32
   micro_batch: null
   checkpoint_minutes: 5.0
   log_to: []
+  record_test: false
 seed: 0
 device: auto
