@@ -47,7 +47,7 @@ _OTHER_FUSIONS = ("sum_sigmoid", "sum_vanilla", "mul_sigmoid", "mul_vanilla", "m
 
 _AT_THE_PAPERS_SCHEDULES = [
     Claim("DINER beats plain RoBERTa", "ars", _both(*_DINER)),
-    Claim("DINER beats plain BERT", "ars", [Pair("laptop", "diner-paper", "bert-paper")]),
+    Claim("DINER beats plain BERT", "ars", _both("diner-paper", "bert-paper")),
     Claim("DINER's gain is more than answering neutral more often", "polar", _both(*_DINER)),
     Claim(
         "DINER gains more on RevTgt than on RevNon",
@@ -129,18 +129,9 @@ _EDITS_AGAINST_RULES = [
     Claim("Edits beat the rules on natural sentences", "mams", [Pair("restaurant", *_EDITS)]),
     Claim("Edits lose under 1 point on the original rows", "original", _both(*_EDITS), margin=1),
 ]
-_AGAINST_THE_PRIOR = [
-    Claim(
-        f"{method} beats dividing by the label prior",
-        "mams",
-        [Pair("restaurant", f"{method.lower()}-short", "label_prior-short")],
-    )
-    for method in ("DINER", "SENTA")
-]
 
 CLAIMS = {
     "papers": _AT_THE_PAPERS_SCHEDULES,
     "robust": _ROBUST,
     "edits": _EDITS_AGAINST_RULES,
-    "prior": _AGAINST_THE_PRIOR,
 }

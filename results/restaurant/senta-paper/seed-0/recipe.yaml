@@ -1,10 +1,10 @@
-description: Plain BERT that predicts as if every label had been equally common in training.
+description: SENTA (Bi et al. 2021) on BERT, with the shared schedule.
 task: aspect_sentiment
 data:
   name: restaurant
   tests: {mams: mams}
-backbone: {name: transformer, model: google-bert/bert-base-uncased, revision: null, pooling: first, max_length: 120,
-  dropout: null, lora: null, freeze: false, unpad: true}
+backbone: {name: transformer, model: google-bert/bert-base-uncased, revision: null, max_length: 120, dropout: null,
+  lora: null, freeze: false, pooling: first, unpad: true}
 branches:
   fused:
     inputs: [text, aspect]
@@ -12,22 +12,24 @@ branches:
     dropout: 0.1
 fusion: sum_tanh
 interventions:
-- {name: label_prior, strength: 1.0}
+- {name: senta, branch: null, confounder: bert, alpha: head, prototypes: gold}
 train:
-  epochs: 3
+  epochs: 20
   min_steps: 0
-  batch_size: 32
-  lr: 4.0e-05
+  batch_size: 256
+  lr: 5.0e-05
   weight_decay: 0.01
   optimizer: adamw
   warmup: 0.2
   schedule: linear
   clip: 1.0
+  clip_each: false
   select: last
   patience: null
   precision: bf16
   micro_batch: null
   checkpoint_minutes: 5.0
   log_to: []
+  record_test: false
 seed: 0
 device: auto
