@@ -46,16 +46,27 @@ class Comparison(Table):
     def warnings(self) -> list[str]:
         """Each row's warnings under its name, and how many scored rows were trained on."""
         found = [f"Warning, {row['name']}: {each}" for row in self.rows for each in row["warnings"]]
+        counts = {  # a run that stored no count has that of any run on the same data
+            self._data_of(run): count
+            for runs in self.runs.values()
+            for run in runs
+            if (count := run.metrics["overlap"].get(self.split))
+        }
         seen: dict[tuple[int, int], dict[str, None]] = {}
         for name, runs in self.runs.items():
             for run in runs:
-                if count := run.metrics["overlap"].get(self.split):
+                if count := run.metrics["overlap"].get(self.split, counts.get(self._data_of(run))):
                     seen.setdefault((count, run.metrics[self.split]["examples"]), {})[name] = None
         return found + [
             f"Warning: {count} of the {total} {self.split} rows {'has' if count == 1 else 'have'} "
             f"a text that is in the training data of {', '.join(names)}."
             for (count, total), names in seen.items()
         ]
+
+    def _data_of(self, run: Run) -> tuple[str | None, str | None]:
+        """Return the hashes of a run's training rows and of its scored rows."""
+        hashes = run.metrics["data_hashes"]
+        return hashes.get("train"), hashes.get(self.split)
 
     def to_dict(self) -> dict[str, Any]:
         """Convert the comparison to what `compare --json` prints.

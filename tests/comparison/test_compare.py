@@ -182,6 +182,21 @@ def test_every_form_says_what_a_model_never_predicts_and_what_it_has_seen(train,
     assert all("3 of the 25 test rows have a text that is in the" in text for text in texts[:-1])
 
 
+def test_a_run_without_a_count_of_seen_rows_has_that_of_a_run_on_the_same_data(train):
+    rows = tiny.sample("train")[:3] + tiny.sample("test")[:22]
+    run = train("bert", {"train.epochs": 0, "data.test": tiny.write_rows(Path("seen.jsonl"), rows)})
+    for name, changed in {"same": {}, "other": {"train": "0" * 64}}.items():
+        file = Path(shutil.copytree(run.folder, name)) / "metrics.json"
+        metrics = json.loads(file.read_text("utf-8"))
+        del metrics["overlap"]
+        metrics["data_hashes"] |= changed
+        file.write_text(json.dumps(metrics), "utf-8")
+    warning = causalnlp.compare(["./same", "./other", "./run"]).warnings[-1]
+    assert warning == (
+        "Warning: 3 of the 25 test rows have a text that is in the training data of same, run."
+    )
+
+
 def test_one_seen_row_is_counted_in_the_singular(train):
     rows = tiny.sample("train")[:1] + tiny.sample("test")[:24]
     run = train("bert", {"train.epochs": 0, "data.test": tiny.write_rows(Path("seen.jsonl"), rows)})
